@@ -1,0 +1,327 @@
+/* recsep reads files as records, whatever separates them.
+ *
+ *     recsep_error error;
+ *     recsep_options *options = recsep_options_new();
+ *     recsep_set(options, "delimiter", "||", &error);
+ *     recsep_reader *reader = recsep_open(options, "people.txt", &error);
+ *     recsep_batch *batch;
+ *     while (recsep_next(reader, &batch, &error) == RECSEP_OK && batch) {
+ *         for (size_t i = 0; i < batch->count; i++)
+ *             use(batch->data + batch->starts[i], batch->ends[i] - batch->starts[i]);
+ *         recsep_release(batch);
+ *     }
+ *     recsep_close(reader);
+ *     recsep_options_free(options);
+ *
+ * The records are those of one left-to-right pass, whatever the threads, chunks and ranges.
+ * The library never prints, exits or installs a signal handler.
+ * One thread at a time may use a handle, unless a call says otherwise.
+ */
+#ifndef RECSEP_H
+#define RECSEP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RECSEP_VERSION "0.1.0"
+#define RECSEP_API __attribute__((visibility("default")))
+#define RECSEP_UNKNOWN UINT64_MAX
+
+/* ---- Errors ---- */
+
+typedef enum recsep_status {
+    RECSEP_OK = 0,
+    RECSEP_UNKNOWN_OPTION,
+    RECSEP_BAD_OPTION,   /* a bad value, options that do not go together, or a misused call */
+    RECSEP_SYSTEM_ERROR, /* a failed open or read; see system_error */
+    RECSEP_BAD_DATA,     /* corrupt, cut short, unclosed or too long */
+    RECSEP_BAD_TEXT,     /* invalid in the encoding */
+    RECSEP_NO_MEMORY,
+    RECSEP_STOPPED /* by one of the caller's callbacks */
+} recsep_status;
+
+/* Filled on failure only. Every call takes NULL in its place. */
+typedef struct recsep_error {
+    recsep_status status;
+    int system_error; /* an errno value, or 0 */
+    size_t file;      /* index for recsep_file_name, or SIZE_MAX */
+    uint64_t offset;  /* or RECSEP_UNKNOWN */
+    /* "FILE: byte N: cause; remedy", as valid UTF-8 with no control characters. */
+    char message[1024];
+} recsep_error;
+
+/* ---- Options ---- */
+
+typedef struct recsep_options recsep_options;
+
+/* NULL when out of memory. */
+RECSEP_API recsep_options *recsep_options_new(void);
+RECSEP_API void recsep_options_free(recsep_options *options);
+
+/* Names match without regard to case, '-' or '_', and Hadoop's and Spark's names are known.
+ * Values are copied and hold no escapes. Flags take "true" or "false"; sizes take K, M or G. */
+RECSEP_API recsep_status recsep_set(recsep_options *options, const char *name, const char *value,
+                                    recsep_error *error);
+RECSEP_API recsep_status recsep_set_bytes(recsep_options *options, const char *name,
+                                          const void *value, size_t size, recsep_error *error);
+
+/* ---- Reading ---- */
+
+typedef struct recsep_reader recsep_reader;
+
+/* Consecutive records of one file. Record i is data[starts[i]] up to data[ends[i]]. */
+typedef struct recsep_batch {
+    const char *data;
+    size_t size; /* bytes that may be read at `data` */
+    size_t count;
+    const uint32_t *starts;
+    const uint32_t *ends;
+    const char *path;
+    size_t file; /* index for recsep_file_name */
+
+    /* The rest is NULL or zero unless recsep_request asked for it. */
+    const uint64_t *offsets;
+    const uint64_t *numbers;
+    const uint32_t *delimiter_starts;
+    const uint32_t *delimiter_ends;
+    uint32_t raw_start;
+    uint32_t raw_end;
+    bool is_ascii;
+
+    /* For `work` to hand its result to `commit`; see recsep_scratch. */
+    void *output;
+    size_t output_size;
+} recsep_batch;
+
+/* Checks and copies the options (NULL: the defaults), then adds `path` unless it is NULL.
+ * Returns NULL on failure. A reader is read once, by one of recsep_next, recsep_count, recsep_run
+ * and recsep_export_arrow; inputs and settings come before that. */
+RECSEP_API recsep_reader *recsep_open(const recsep_options *options, const char *path,
+                                      recsep_error *error);
+
+/* Gives the next batch, or NULL at the end. Records that precede an error come out before it, and
+ * later calls repeat the error. The calling thread is one of the `threads` while it is in here. */
+RECSEP_API recsep_status recsep_next(recsep_reader *reader, recsep_batch **batch,
+                                     recsep_error *error);
+
+/* A batch from recsep_next is valid until this call, which any thread may make, even after
+ * recsep_close. Batches that the caller holds do not hold up the reader. */
+RECSEP_API void recsep_release(recsep_batch *batch);
+
+RECSEP_API recsep_status recsep_count(recsep_reader *reader, uint64_t *count, recsep_error *error);
+
+/* Stops and joins the reader's threads. In a child of fork, reading an inherited reader fails with
+ * RECSEP_BAD_OPTION, and closing it or releasing its batches does nothing. */
+RECSEP_API void recsep_close(recsep_reader *reader);
+
+/* Takes the oldest warning, or NULL. Call it at least after the read, whether or not that failed:
+ * warnings say how many records were skipped, and when a result may not be what was meant.
+ * The text has the form of an error's message and lasts until recsep_close. */
+RECSEP_API const char *recsep_next_warning(recsep_reader *reader);
+
+/* ---- More columns ---- */
+
+enum {
+    RECSEP_OFFSETS = 1 << 0, /* where each record starts in the decoded input */
+    RECSEP_NUMBERS = 1 << 1, /* from 1 in each file, before any record is dropped */
+    /* As RECSEP_OFFSETS, but a range of a compressed file does not decode what precedes it: its
+     * `offsets` are then only unique and increasing, across all ranges of the file. */
+    RECSEP_KEYS = 1 << 2,
+    /* Values are valid UTF-8, as the option `errors` directs. Sets `is_ascii`. */
+    RECSEP_TEXT = 1 << 3,
+    /* Where in `data` the delimiter or line end that followed each record lies. It is empty after
+     * an unterminated last record, under `keep`, and for `paragraphs`, `open` and `xml`. */
+    RECSEP_DELIMITERS = 1 << 4,
+    /* data[raw_start] up to data[raw_end], over all batches, is the whole decoded input, with its
+     * mark and the text outside records. Batches may then hold no record. It does not go with
+     * `range`, RECSEP_TEXT or options that drop or alter records. */
+    RECSEP_RAW = 1 << 5,
+    /* Batches hold `count`, `path` and `file` alone. */
+    RECSEP_COUNT_ONLY = 1 << 6
+};
+
+RECSEP_API recsep_status recsep_request(recsep_reader *reader, unsigned columns,
+                                        recsep_error *error);
+
+/* ---- More inputs, read in the order added ---- */
+
+/* A file, directory, glob or comma-separated list. It is expanded now. */
+RECSEP_API recsep_status recsep_add_path(recsep_reader *reader, const char *path,
+                                         recsep_error *error);
+
+/* In the next three, `name` appears in batches and messages, and its extension can name a codec. */
+
+/* Reads on from the descriptor's position, and leaves it open. */
+RECSEP_API recsep_status recsep_add_descriptor(recsep_reader *reader, const char *name,
+                                               int descriptor, recsep_error *error);
+
+/* The bytes are not copied: they must outlive the reader and its batches. */
+RECSEP_API recsep_status recsep_add_memory(recsep_reader *reader, const char *name,
+                                           const void *data, size_t size, recsep_error *error);
+
+/* Puts up to `capacity` bytes from `offset` in `buffer`. Returns how many, 0 at the end, or a
+ * negative number, which ends the read with RECSEP_STOPPED after the records before it. */
+typedef int64_t recsep_read_fn(void *context, void *buffer, size_t capacity, uint64_t offset);
+
+/* `read` runs only on the thread that calls the reader, during that call. With a `size` it must
+ * serve any offset, though most reads follow on from the last; with RECSEP_UNKNOWN they all do. */
+RECSEP_API recsep_status recsep_add_callback(recsep_reader *reader, const char *name,
+                                             recsep_read_fn *read, void *context, uint64_t size,
+                                             recsep_error *error);
+
+RECSEP_API size_t recsep_file_count(const recsep_reader *reader);
+RECSEP_API const char *recsep_file_name(const recsep_reader *reader, size_t file);
+/* Stored bytes, or RECSEP_UNKNOWN. It may ask the file system. */
+RECSEP_API uint64_t recsep_file_size(const recsep_reader *reader, size_t file);
+
+/* ---- Pushing batches to callbacks ---- */
+
+/* Returns false to end the read with RECSEP_STOPPED. The batch lasts until `commit` returns. */
+typedef bool recsep_batch_fn(void *context, recsep_batch *batch);
+
+/* `work` runs on many threads at once and in any order, while the batch is in that core's cache;
+ * it may see batches that an earlier failure keeps from `commit`. `commit` runs in input order, on
+ * any of the threads but one call at a time. Either may be NULL. When `work` returns false, the
+ * batches before that one are still committed. */
+RECSEP_API recsep_status recsep_run(recsep_reader *reader, recsep_batch_fn *work,
+                                    recsep_batch_fn *commit, void *context, recsep_error *error);
+
+/* Sets `output` to at least `size` bytes that live and are reused with the batch, and returns it.
+ * Growing keeps the first `output_size` bytes. NULL when out of memory. */
+RECSEP_API void *recsep_scratch(recsep_batch *batch, size_t size);
+
+/* ---- Progress ---- */
+
+typedef struct recsep_progress {
+    uint64_t bytes;   /* stored bytes behind what has come out; within a range, from its start */
+    uint64_t files;   /* finished */
+    uint64_t records; /* that came out */
+    uint64_t skipped; /* for their length */
+    uint64_t truncated;
+} recsep_progress;
+
+/* Any thread may call this, and so may a callback. */
+RECSEP_API recsep_progress recsep_get_progress(recsep_reader *reader);
+
+/* `tick` runs about ten times a second on the thread that is inside a reading call, even while a
+ * pipe is silent. It returns false to end the read with RECSEP_STOPPED. */
+typedef bool recsep_tick_fn(void *context);
+RECSEP_API void recsep_on_tick(recsep_reader *reader, recsep_tick_fn *tick, void *context);
+
+/* ---- Arrow ---- */
+
+struct ArrowArrayStream;
+
+typedef enum recsep_arrow_type {
+    RECSEP_ARROW_STRING_VIEW, /* the two views point into the read buffers */
+    RECSEP_ARROW_BINARY_VIEW,
+    RECSEP_ARROW_STRING,
+    RECSEP_ARROW_BINARY,
+    RECSEP_ARROW_LARGE_STRING,
+    RECSEP_ARROW_LARGE_BINARY
+} recsep_arrow_type;
+
+/* Fills an Arrow C stream. `columns` is a comma-separated choice of value, path, offset and number.
+ * The stream borrows the reader: release it before recsep_close. Its arrays outlive both. */
+RECSEP_API recsep_status recsep_export_arrow(recsep_reader *reader, const char *columns,
+                                             recsep_arrow_type type,
+                                             struct ArrowArrayStream *stream, recsep_error *error);
+
+/* ---- Clusters ----
+ *
+ * A reader with the option `range` is always exact, but for some rules and columns it has to scan
+ * from the start of the file. A first pass avoids that:
+ *
+ *   1. Tile the file with parts, by recsep_part_init.
+ *   2. In parallel, recsep_summarize each pending part. Gather them, and recsep_combine.
+ *   3. If parts are still pending, do step 2 once more.
+ *   4. If parts are still pending, one task calls recsep_settle.
+ *   5. In parallel, read each part, after recsep_use_part.
+ *
+ * Each call takes a reader with that one file, the same options, and no `range`. */
+
+typedef enum recsep_splitting {
+    RECSEP_SPLIT_NEVER, /* the range that holds byte 0 owns every record */
+    RECSEP_SPLIT_FREELY,
+    RECSEP_SPLIT_AFTER_FIRST_PASS
+} recsep_splitting;
+
+/* Plain bytes, to be copied between processes that run the same version. */
+typedef struct recsep_part {
+    uint64_t start; /* in stored bytes */
+    uint64_t end;
+    uint64_t pending;      /* not 0: it needs recsep_summarize */
+    uint64_t first_number; /* of its first record, once no part is pending */
+    uint64_t opaque[44];
+} recsep_part;
+
+/* Says how one of the reader's files splits, under its options and requested columns, by reading
+ * the file's head. This and the next three leave the reader unread. */
+RECSEP_API recsep_status recsep_inspect(recsep_reader *reader, size_t file,
+                                        recsep_splitting *splitting, recsep_error *error);
+RECSEP_API recsep_status recsep_summarize(recsep_reader *reader, recsep_part *part,
+                                          recsep_error *error);
+RECSEP_API recsep_status recsep_settle(recsep_reader *reader, recsep_part *parts, size_t count,
+                                       recsep_error *error);
+RECSEP_API recsep_status recsep_use_part(recsep_reader *reader, const recsep_part *part,
+                                         recsep_error *error);
+RECSEP_API void recsep_part_init(recsep_part *part, uint64_t start, uint64_t end);
+/* Takes all the parts of a file, in order. Returns how many are pending. */
+RECSEP_API size_t recsep_combine(recsep_part *parts, size_t count);
+
+/* ---- For front ends ---- */
+
+typedef enum recsep_option_type {
+    RECSEP_TYPE_FLAG,
+    RECSEP_TYPE_BYTES, /* a command line gives these with escapes */
+    RECSEP_TYPE_TEXT,  /* a regex, a name or a range */
+    RECSEP_TYPE_NUMBER,
+    RECSEP_TYPE_SIZE,
+    RECSEP_TYPE_CHOICE
+} recsep_option_type;
+
+typedef enum recsep_option_group {
+    RECSEP_GROUP_RULE,      /* what a record is */
+    RECSEP_GROUP_SELECTION, /* drops or alters records */
+    RECSEP_GROUP_INPUT,
+    RECSEP_GROUP_TUNING /* never changes the records */
+} recsep_option_group;
+
+typedef struct recsep_option_info {
+    const char *name;
+    char letter; /* or 0 */
+    recsep_option_type type;
+    recsep_option_group group;
+    const char *argument; /* "BYTES", or a choice's "drop|end|start"; NULL for a flag */
+    const char *fallback; /* the default, in words, or NULL */
+    const char *help;
+    const char *aliases; /* Hadoop's and Spark's names, separated by spaces, or NULL */
+} recsep_option_info;
+
+/* The option table. Both give NULL where there is no such option. */
+RECSEP_API const recsep_option_info *recsep_option_at(size_t index);
+RECSEP_API const recsep_option_info *recsep_option_find(const char *name);
+
+/* The value as it was set, followed by a NUL; or NULL if it is unset or a false flag. */
+RECSEP_API const char *recsep_get(const recsep_options *options, const char *name, size_t *size);
+
+/* Parses "128M" and the like. */
+RECSEP_API bool recsep_parse_size(const char *text, uint64_t *size);
+
+/* Writes `text` as it may go to a terminal: control characters and invalid UTF-8 become escapes.
+ * Stops at a whole character when `capacity` is near, adds a NUL, and returns the length. */
+RECSEP_API size_t recsep_printable(char *out, size_t capacity, const char *text, size_t size);
+
+RECSEP_API const char *recsep_version(void);
+/* "avx2", "sse2", "neon" or "portable". The environment variable RECSEP_KERNEL forces one. */
+RECSEP_API const char *recsep_kernel(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
