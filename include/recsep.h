@@ -119,6 +119,9 @@ RECSEP_API recsep_status recsep_count(recsep_reader *reader, uint64_t *count, re
  * RECSEP_BAD_OPTION, and closing it or releasing its batches does nothing. */
 RECSEP_API void recsep_close(recsep_reader *reader);
 
+/* Ends the read early, as recsep_close would, so that its warnings can still be taken. */
+RECSEP_API void recsep_stop(recsep_reader *reader);
+
 /* Takes the oldest warning, or NULL. Call it at least after the read, whether or not that failed:
  * warnings say how many records were skipped, and when a result may not be what was meant.
  * The text has the form of an error's message and lasts until recsep_close. */
@@ -132,14 +135,15 @@ enum {
     /* As RECSEP_OFFSETS, but a range of a compressed file does not decode what precedes it: its
      * `offsets` are then only unique and increasing, across all ranges of the file. */
     RECSEP_KEYS = 1 << 2,
-    /* Values are valid UTF-8, as the option `errors` directs. Sets `is_ascii`. */
+    /* Values are valid UTF-8, as the option `errors` directs. Sets `is_ascii`. It does not go with
+     * the next two. */
     RECSEP_TEXT = 1 << 3,
     /* Where in `data` the delimiter or line end that followed each record lies. It is empty after
      * an unterminated last record, under `keep`, and for `paragraphs`, `open` and `xml`. */
     RECSEP_DELIMITERS = 1 << 4,
     /* data[raw_start] up to data[raw_end], over all batches, is the whole decoded input, with its
      * mark and the text outside records. Batches may then hold no record. It does not go with
-     * `range`, RECSEP_TEXT or options that drop or alter records. */
+     * `range`, or options that drop or alter records. */
     RECSEP_RAW = 1 << 5,
     /* Batches hold `count`, `path` and `file` alone. */
     RECSEP_COUNT_ONLY = 1 << 6
@@ -227,7 +231,8 @@ typedef enum recsep_arrow_type {
 } recsep_arrow_type;
 
 /* Fills an Arrow C stream. `columns` is a comma-separated choice of value, path, offset and number.
- * The stream borrows the reader: release it before recsep_close. Its arrays outlive both. */
+ * The stream borrows the reader: release it before recsep_close. Its arrays outlive both. Until it
+ * is asked for an array, the reader stays unread. */
 RECSEP_API recsep_status recsep_export_arrow(recsep_reader *reader, const char *columns,
                                              recsep_arrow_type type,
                                              struct ArrowArrayStream *stream, recsep_error *error);
@@ -238,10 +243,9 @@ RECSEP_API recsep_status recsep_export_arrow(recsep_reader *reader, const char *
  * from the start of the file. A first pass avoids that:
  *
  *   1. Tile the file with parts, by recsep_part_init.
- *   2. In parallel, recsep_summarize each pending part. Gather them, and recsep_combine.
- *   3. If parts are still pending, do step 2 once more.
- *   4. If parts are still pending, one task calls recsep_settle.
- *   5. In parallel, read each part, after recsep_use_part.
+ *   2. At most twice, while recsep_combine leaves parts pending: recsep_summarize those in parallel.
+ *   3. If it still leaves some, one task calls recsep_settle.
+ *   4. In parallel, read each part, after recsep_use_part.
  *
  * Each call takes a reader with that one file, the same options, and no `range`. */
 
@@ -255,9 +259,9 @@ typedef enum recsep_splitting {
 typedef struct recsep_part {
     uint64_t start; /* in stored bytes */
     uint64_t end;
-    uint64_t pending;      /* not 0: it needs recsep_summarize */
-    uint64_t first_number; /* of its first record, once no part is pending */
-    uint64_t opaque[44];
+    uint64_t pending;        /* not 0: it needs recsep_summarize */
+    uint64_t records_before; /* that are complete at `start`; set once no part is pending */
+    uint64_t opaque[56];
 } recsep_part;
 
 /* Says how one of the reader's files splits, under its options and requested columns, by reading
@@ -309,6 +313,12 @@ RECSEP_API const recsep_option_info *recsep_option_find(const char *name);
 
 /* The value as it was set, followed by a NUL; or NULL if it is unset or a false flag. */
 RECSEP_API const char *recsep_get(const recsep_options *options, const char *name, size_t *size);
+
+/* For highlighting: fills `edges` with the start and end of each non-empty match, in `text`, of the
+ * reader's `contains` or `match`, as `option` says. Returns how many; any thread may call it. */
+RECSEP_API size_t recsep_find_matches(const recsep_reader *reader, const char *option,
+                                      const char *text, size_t size, size_t (*edges)[2],
+                                      size_t capacity);
 
 /* Parses "128M" and the like. */
 RECSEP_API bool recsep_parse_size(const char *text, uint64_t *size);

@@ -1,0 +1,93 @@
+#include "json.h"
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#define STRIDE 64
+
+static bool is_special(unsigned char byte) {
+    return byte < 0x20 || byte == '"' || byte == '\\' || byte == 0x7F;
+}
+
+typedef uint8_t vector __attribute__((vector_size(16)));
+
+/* A bit for each special byte of 64. */
+static inline uint64_t find_special(const char *data) {
+    uint64_t mask = 0;
+    for (size_t at = 0; at < STRIDE; at += sizeof(vector)) {
+        vector bytes;
+        memcpy(&bytes, data + at, sizeof bytes);
+        vector found = (vector)((bytes < 0x20) | (bytes == '"') | (bytes == '\\') | (bytes == 0x7F));
+#if defined(__SSE2__)
+        mask |= (uint64_t)_mm_movemask_epi8((__m128i)found) << at;
+#else
+        uint64_t halves[2];
+        found &= (vector){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+        memcpy(halves, &found, sizeof halves);
+        for (size_t half = 0; half < 2; half++)
+            mask |= halves[half] * 0x0101010101010101ULL >> 56 << (at + 8 * half);
+#endif
+    }
+    return mask;
+}
+
+static inline char *put_escape(char *out, unsigned char byte) {
+    static const char letters[0x80] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
+                                       ['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\'};
+    out[0] = '\\';
+    out[1] = letters[byte];
+    if (out[1])
+        return out + 2;
+    const char digits[] = {'u', '0', '0', (char)('0' + (byte >> 4)), "0123456789abcdef"[byte & 15]};
+    memcpy(out + 1, digits, sizeof digits);
+    return out + JSON_GROWTH;
+}
+
+char *put_json(char *out, const char *data, size_t size, const char *readable_end) {
+    const char *end = data + size;
+    /* Each copy is of a whole stride, and the next one overwrites its excess. */
+    while (data < end && readable_end - data >= (ptrdiff_t)2 * STRIDE) {
+        size_t length = MIN((size_t)(end - data), STRIDE);
+        size_t done = 0;
+        memcpy(out, data, STRIDE);
+        for (uint64_t mask = find_special(data) & ~0ULL >> (STRIDE - length); mask; mask &= mask - 1) {
+            size_t at = (size_t)__builtin_ctzll(mask);
+            out = put_escape(out + (at - done), (unsigned char)data[at]);
+            done = at + 1;
+            memcpy(out, data + done, STRIDE);
+        }
+        out += length - done;
+        data += length;
+    }
+    for (; data < end; data++) {
+        if (is_special((unsigned char)*data))
+            out = put_escape(out, (unsigned char)*data);
+        else
+            *out++ = *data;
+    }
+    return out;
+}
+
+text path_as_column(const char *path, bool json, bool terminal) {
+    size_t size = strlen(path);
+    size_t room = 4 * size + 1;
+    char *out = grow(NULL, room * (json ? 2 : 1) + JSON_GROWTH * size + JSON_SLACK);
+    if (!json) {
+        bool plain = !terminal;
+        for (size_t i = 0; i < size; i++)
+            plain &= (unsigned char)path[i] >= 0x20;
+        return (text){out, plain ? (size_t)(stpcpy(out, path) - out) : recsep_printable(out, room, path, size)};
+    }
+    char *shown = grow(NULL, room);
+    char *end = out;
+    for (size_t length; *path; path += length) {
+        for (length = 0; (unsigned char)path[length] >= 0x80;)
+            length++;
+        size_t width = length ? recsep_printable(shown, room, path, length) : (length = 1);
+        const char *piece = (unsigned char)*path >= 0x80 ? shown : path;
+        end = put_json(end, piece, width, piece + width);
+    }
+    free(shown);
+    return (text){out, (size_t)(end - out)};
+}

@@ -1,0 +1,94 @@
+/* The opening and closing that every command shares. */
+#include "cli.h"
+
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECONDS_BEFORE_PROGRESS 1.0
+/* Below this, reading a file is quicker than mapping it. */
+#define WORTH_MAPPING (1 << 20)
+
+static char fault_message[1200];
+static size_t fault_size;
+
+static double seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static bool tick(void *context) {
+    reading *self = context;
+    if (seconds() - self->began > SECONDS_BEFORE_PROGRESS)
+        show_progress(self->reader, &self->total_bytes);
+    return true;
+}
+
+static void report_fault(int number) {
+    (void)number;
+    static volatile sig_atomic_t reported;
+    if (__atomic_exchange_n(&reported, 1, __ATOMIC_SEQ_CST))
+        for (;;)
+            pause(); /* another thread met the same fault, and is ending the program */
+    write_all(STDERR_FILENO, fault_message, fault_size);
+    _exit(EXIT_TROUBLE);
+}
+
+static void catch_faults(const recsep_reader *reader) {
+    char name[1024] = "an input";
+    const char *path = recsep_file_name(reader, 0);
+    if (recsep_file_count(reader) == 1)
+        recsep_printable(name, sizeof name, path, strlen(path));
+    fault_size = (size_t)snprintf(fault_message, sizeof fault_message,
+                                  "recsep: %s: the file shrank, or its disk failed, while it was being read\n", name);
+    signal(SIGBUS, report_fault);
+}
+
+static recsep_reader *open_reader(const request *asked) {
+    recsep_error error;
+    recsep_reader *reader = recsep_open(asked->options, NULL, &error);
+    if (!reader)
+        die("%s", error.message);
+    for (size_t i = 0; i < MAX(asked->path_count, 1); i++) {
+        bool standard = !asked->path_count || strcmp(asked->paths[i], "-") == 0;
+        if (standard ? recsep_add_descriptor(reader, "(standard input)", STDIN_FILENO, &error)
+                     : recsep_add_path(reader, asked->paths[i], &error))
+            die("%s", error.message);
+    }
+    return reader;
+}
+
+void open_inputs(reading *self, const request *asked, unsigned columns) {
+    *self = (reading){.reader = open_reader(asked), .began = seconds()};
+    /* A fault does not say which file it is in, so only a lone file is mapped. */
+    uint64_t size = recsep_file_count(self->reader) == 1 ? recsep_file_size(self->reader, 0) : 0;
+    if (asked->may_map && size >= WORTH_MAPPING && size != RECSEP_UNKNOWN) {
+        recsep_close(self->reader);
+        recsep_set(asked->options, "mmap", "true", NULL);
+        self->reader = open_reader(asked);
+    }
+    if (recsep_get(asked->options, "mmap", NULL))
+        catch_faults(self->reader);
+
+    for (size_t i = 0; i < asked->column_count && columns != RECSEP_COUNT_ONLY; i++)
+        columns |= asked->columns[i] == NUMBER ? RECSEP_NUMBERS : asked->columns[i] == OFFSET ? RECSEP_OFFSETS : 0U;
+    recsep_error error;
+    if (recsep_request(self->reader, columns, &error))
+        die("%s", error.message);
+    bool streams_records = command_bit(asked->command) & (CAT | HEAD | GREP) && !asked->count;
+    if (!asked->quiet_progress && isatty(STDERR_FILENO) && !(streams_records && isatty(STDOUT_FILENO)))
+        recsep_on_tick(self->reader, tick, self);
+}
+
+bool finish_reading(reading *self, recsep_status status, const recsep_error *error) {
+    recsep_stop(self->reader);
+    clear_progress();
+    for (const char *warning; (warning = recsep_next_warning(self->reader));)
+        warn("warning: %s", warning);
+    bool ok = status == RECSEP_OK || status == RECSEP_STOPPED;
+    if (!ok)
+        warn("%s", error->message);
+    recsep_close(self->reader);
+    return ok;
+}

@@ -1,0 +1,48 @@
+option(RECSEP_ISAL "Inflate with ISA-L where it is installed" ON)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(BZip2 REQUIRED)
+pkg_check_modules(libraries REQUIRED libpcre2-8 libzstd liblzma liblz4 zlib)
+find_library(snappy_library snappy REQUIRED)
+if(RECSEP_ISAL)
+  pkg_check_modules(isal QUIET libisal)
+endif()
+set(links ${libraries_LINK_LIBRARIES} ${BZIP2_LIBRARIES} ${snappy_library})
+if(RECSEP_ISAL AND isal_FOUND)
+  set(inflate decode/inflate_isal.c)
+  list(APPEND links ${isal_LINK_LIBRARIES})
+else()
+  set(inflate decode/inflate_zlib.c)
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(kernels simd/avx2.c simd/sse2.c)
+  set_source_files_properties(simd/avx2.c PROPERTIES
+                              COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpclmul;-mpopcnt")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(kernels simd/neon.c)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     base/*.c source/*.c decode/*.c scan/*.c read/*.c)
+list(FILTER sources EXCLUDE REGEX inflate_)
+add_library(recsep_objects OBJECT ${sources} ${inflate} ${kernels} simd/portable.c simd/kernel.c)
+target_include_directories(recsep_objects PRIVATE . ../include)
+target_include_directories(recsep_objects SYSTEM PRIVATE ${libraries_INCLUDE_DIRS})
+
+add_library(recsep_static STATIC $<TARGET_OBJECTS:recsep_objects>)
+add_library(recsep_shared SHARED $<TARGET_OBJECTS:recsep_objects>)
+foreach(kind static shared)
+  target_include_directories(recsep_${kind} INTERFACE
+                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(recsep_${kind} PRIVATE ${links} -pthread)
+  set_target_properties(recsep_${kind} PROPERTIES OUTPUT_NAME recsep)
+endforeach()
+set_target_properties(recsep_static PROPERTIES EXPORT_NAME static)
+set_target_properties(recsep_shared PROPERTIES EXPORT_NAME recsep VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(recsep_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
+add_library(recsep::recsep ALIAS recsep_shared)
+add_library(recsep::static ALIAS recsep_static)
+set(recsep_links ${links} PARENT_SCOPE)

@@ -1,0 +1,46 @@
+#ifndef RS_COMMON_H
+#define RS_COMMON_H
+
+#include "recsep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RS_KIB ((size_t)1 << 10)
+#define RS_MIB ((size_t)1 << 20)
+#define RS_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define RS_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define RS_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define RS_INLINE static inline __attribute__((always_inline))
+#define RS_SWAP(type, a, b)                                                                        \
+    do {                                                                                           \
+        type swapped = (a);                                                                        \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
+/* Functions that can fail return false and fill a recsep_error. */
+#define RS_TRY(call)                                                                               \
+    do {                                                                                           \
+        if (!(call))                                                                               \
+            return false;                                                                          \
+    } while (0)
+
+typedef struct rs_bytes {
+    const uint8_t *data; /* NULL for an option that is not set */
+    size_t size;
+} rs_bytes;
+
+static inline bool rs_holds(rs_bytes bytes, int byte) {
+    return bytes.size && memchr(bytes.data, byte, bytes.size);
+}
+
+static inline bool rs_is_line_end(int byte) {
+    return byte == '\n' || byte == '\r';
+}
+
+static inline bool rs_is_space(int byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+#endif

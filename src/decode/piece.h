@@ -1,0 +1,44 @@
+/* A stretch of the input on its way from stored bytes to text. */
+#ifndef RS_PIECE_H
+#define RS_PIECE_H
+
+#include "base/buffer.h"
+
+/* Room before a piece for the unfinished record of the piece before, so that the two join without
+ * moving this one. */
+#define RS_HEADROOM (64 * RS_KIB)
+
+typedef enum rs_piece_form { RS_PIECE_READY, RS_PIECE_UNREAD, RS_PIECE_PACKED } rs_piece_form;
+
+typedef struct rs_piece {
+    rs_piece_form form;
+    const uint8_t *data;
+    size_t size;
+    size_t headroom;
+    bool lent; /* `data` and its headroom are the source's, not in `buffer` */
+    bool last;
+    bool rewritten; /* set by whatever changes its bytes, for one who has scanned them to clear */
+    uint64_t position;   /* the stored byte whose range owns this piece */
+    uint64_t stored_end; /* for progress */
+    rs_buffer buffer;
+
+    rs_buffer packed;
+    size_t expected_size;
+    size_t first_bit, bit_count; /* bzip2 blocks are not whole bytes */
+    bool unpacked;
+} rs_piece;
+
+/* Forgets all but the memory. */
+void rs_piece_clear(rs_piece *piece);
+void rs_piece_free(rs_piece *piece);
+
+/* Makes room for `capacity` bytes in all, and keeps those it has. */
+bool rs_piece_reserve(rs_piece *piece, size_t capacity, recsep_error *error);
+bool rs_piece_prepend(rs_piece *piece, const uint8_t *data, size_t size, recsep_error *error);
+
+/* Where to write, after rs_piece_reserve. */
+static inline uint8_t *rs_piece_end(const rs_piece *piece) {
+    return piece->buffer.data + piece->headroom + piece->size;
+}
+
+#endif

@@ -1,0 +1,111 @@
+/* A line that matches, and the lines up to the next that does. */
+#include "base/utf8.h"
+#include "scan/needle.h"
+#include "scan/rule.h"
+
+/* At a line's start, `end` is where the line before it ended, if there is one. */
+enum { IN_LINE, AT_LINE_START };
+
+#define FIRST_LOOK_AHEAD 256
+
+static const rs_probe line_probe = {.kind = RS_PROBE_LINE_END};
+
+typedef struct starts_with_rule {
+    rs_rule rule;
+    rs_regex regex;
+} starts_with_rule;
+
+static rs_outcome try_line(const rs_scan *scan, rs_subject *line) {
+    const rs_regex *regex = &((const starts_with_rule *)scan->rule)->regex;
+    rs_span match;
+    return rs_regex_find(regex, scan->matcher, line, line->start, &match, scan->error);
+}
+
+/* For a line whose end is not in sight: most regexes decide on its first bytes. */
+static rs_outcome try_long_line(const rs_scan *scan, int64_t start) {
+    const rs_window *window = &scan->window;
+    int64_t end = start;
+    for (int64_t ahead = FIRST_LOOK_AHEAD;; ahead *= 4) {
+        int64_t until = RS_MIN(window->size, start + ahead);
+        while (end < until && !rs_is_line_end(window->data[end]))
+            end++;
+        rs_subject line = rs_subject_of(window->data, start, end, false);
+        line.ends_text = end < until || (window->final && end == window->size);
+        if (!line.ends_text && !scan->rule->settings->as_bytes)
+            line.end -= (int64_t)rs_utf8_unfinished(line.data + start, (size_t)(end - start));
+        rs_outcome outcome = line.end == start && !line.ends_text ? RS_NEEDS_MORE : try_line(scan, &line);
+        if (outcome == RS_NEEDS_MORE && end - start > RS_LONGEST_MATCH) {
+            rs_fail_long_match(&((const starts_with_rule *)scan->rule)->regex, start, scan->error);
+            return RS_MATCH_FAILED;
+        }
+        if (outcome != RS_NEEDS_MORE || until == window->size)
+            return outcome;
+    }
+}
+
+static bool scan_lines(const rs_scan *scan, rs_state *state, int64_t limit) {
+    const rs_regex *regex = &((const starts_with_rule *)scan->rule)->regex;
+    const rs_window *window = &scan->window;
+    const uint8_t *data = window->data;
+    int64_t stop = RS_MIN(limit, rs_settled_size(window));
+    int64_t valid_end = 0;
+    rs_cursor cursor;
+    rs_cursor_init(&cursor, scan->rule->kernel, &line_probe, data, stop, window->size);
+    while (state->position < limit) {
+        int64_t at = state->position;
+        int64_t end = rs_cursor_next(&cursor, at);
+        if (state->mode == AT_LINE_START && (regex->first[data[at]] || rs_is_line_end(data[at]))) {
+            bool ascii = true;
+            if (valid_end < end)
+                valid_end = at + (int64_t)rs_utf8_valid(scan->rule->kernel, data + at, cursor.search.to - (size_t)at, &ascii);
+            rs_subject line = rs_subject_of(data, at, end, end <= valid_end);
+            rs_outcome outcome = end == RS_NOT_FOUND ? try_long_line(scan, at) : try_line(scan, &line);
+            if (outcome == RS_MATCH_FAILED || outcome == RS_NEEDS_MORE)
+                return outcome == RS_NEEDS_MORE;
+            if (outcome == RS_MATCH) {
+                RS_TRY(state->end == RS_NOWHERE || rs_emit(scan, state->start, state->end));
+                scan->sink->matched = true;
+                state->start = at;
+            }
+        }
+        state->mode = end == RS_NOT_FOUND ? IN_LINE : AT_LINE_START;
+        state->end = end == RS_NOT_FOUND ? RS_NOWHERE : end;
+        state->position = end == RS_NOT_FOUND ? RS_MAX(at, stop) : rs_after_line_end(window, end);
+        if (end == RS_NOT_FOUND)
+            break;
+    }
+    return true;
+}
+
+static bool finish_lines(const rs_scan *scan, rs_state *state) {
+    return state->end == RS_NOWHERE ? rs_finish_delimited(scan, state)
+                                    : rs_emit(scan, state->start, state->end);
+}
+
+/* Every line belongs to some record, so any place in a line will do. */
+static bool pin_in_line(const rs_rule *rule, const rs_window *window, rs_state *state) {
+    (void)rule;
+    state->position -= memcmp(window->data + state->position - 1, "\r\n", 2) == 0;
+    return true;
+}
+
+static void free_rule(rs_rule *rule) {
+    rs_regex_free(&((starts_with_rule *)rule)->regex);
+}
+
+static bool init(rs_rule *rule, recsep_error *error) {
+    const rs_settings *settings = rule->settings;
+    rule->scan = scan_lines;
+    rule->finish = finish_lines;
+    rule->pin = pin_in_line;
+    rule->free = free_rule;
+    rule->initial.mode = AT_LINE_START;
+    rule->delimited = true;
+    rule->sought = "a line that starts with a match";
+    return rs_regex_compile(&((starts_with_rule *)rule)->regex, settings->starts_with,
+                            RS_REGEX_ANCHORED | RS_REGEX_PARTIAL | RS_REGEX_ONE_LINE |
+                                (settings->as_bytes ? RS_REGEX_BYTES : 0),
+                            "starts-with", rule->kernel, error);
+}
+
+const rs_rule_type rs_starts_with_rule = {sizeof(starts_with_rule), init};

@@ -1,0 +1,54 @@
+#include "base/common.h"
+
+#include <immintrin.h>
+
+#define KERNEL rs_kernel_avx2
+#define KERNEL_NAME "avx2"
+#define LANE_SIZE 32
+typedef __m256i lane;
+
+RS_INLINE lane lane_load(const uint8_t *data) {
+    return _mm256_loadu_si256((const lane *)data);
+}
+
+RS_INLINE lane lane_splat(uint8_t byte) {
+    return _mm256_set1_epi8((char)byte);
+}
+
+RS_INLINE lane lane_and(lane a, lane b) {
+    return _mm256_and_si256(a, b);
+}
+
+RS_INLINE lane lane_or(lane a, lane b) {
+    return _mm256_or_si256(a, b);
+}
+
+RS_INLINE lane lane_minus(lane a, lane b) {
+    return _mm256_sub_epi8(a, b);
+}
+
+RS_INLINE lane lane_equal(lane a, lane b) {
+    return _mm256_cmpeq_epi8(a, b);
+}
+
+RS_INLINE lane lane_at_most(lane a, lane b) {
+    return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a);
+}
+
+RS_INLINE uint64_t top_bits(const lane *lanes) {
+    return (uint32_t)_mm256_movemask_epi8(lanes[0]) |
+           (uint64_t)(uint32_t)_mm256_movemask_epi8(lanes[1]) << 32;
+}
+
+#define HAS_PREFIX_XOR
+RS_INLINE uint64_t prefix_xor(uint64_t mask) {
+    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)mask), _mm_set1_epi8(-1), 0);
+    return (uint64_t)_mm_cvtsi128_si64(product);
+}
+
+#define HAS_LOWEST_BIT
+RS_INLINE uint32_t lowest_bit(uint64_t mask) {
+    return (uint32_t)_tzcnt_u64(mask);
+}
+
+#include "simd/kernel_body.h"

@@ -1,0 +1,65 @@
+/* The loops that look at every byte. kernel_body.h writes them once; each CPU's file supplies a few
+ * primitives over 64 bytes and includes it. */
+#ifndef RS_KERNEL_H
+#define RS_KERNEL_H
+
+#include "base/buffer.h"
+
+typedef enum rs_probe_kind {
+    RS_PROBE_ONE,       /* bytes[0] */
+    RS_PROBE_TWO,       /* bytes[i] at at[i], for each i */
+    RS_PROBE_THREE,     /* the same */
+    RS_PROBE_LINE_END,  /* the first byte of LF, CR or CRLF */
+    RS_PROBE_ANY,       /* any of the four bytes */
+    RS_PROBE_BLANK,     /* the last byte of a line end that no visible character follows */
+    RS_PROBE_MARKUP,    /* "<!", "<?", or "<" or "</" and then bytes[0] */
+} rs_probe_kind;
+
+/* What to look for. Only the first four kinds heed `quote` and `escape`. */
+typedef struct rs_probe {
+    rs_probe_kind kind;
+    uint8_t bytes[4];
+    uint32_t at[3];
+    uint32_t reach;  /* the furthest byte looked at, from a hit */
+    uint32_t extent; /* bytes after a hit that must exist */
+    bool alternate;  /* of hits at adjacent bytes, take every other one */
+    bool quoted, escaped;
+    uint8_t quote, escape;
+} rs_probe;
+
+/* What quotes and escapes carry from one byte to the next. */
+enum { RS_IN_QUOTES = 1, RS_HIDE_NEXT = 2, RS_HIDE_LF = 4 };
+
+/* Room that `hits` needs beyond one entry for each byte searched. */
+#define RS_HIT_SLACK 16
+
+typedef struct rs_search {
+    const uint8_t *data;
+    size_t size;     /* readable bytes; those beyond count as zeros */
+    size_t from, to; /* where hits may lie */
+    uint32_t *hits;  /* NULL to count alone, for the first four kinds */
+    unsigned slots;  /* hits to expect in 64 bytes; each search sets it for the next */
+    unsigned hiding; /* in and out */
+    bool after_word; /* a letter or digit precedes `from` */
+    size_t last;     /* out, when counting: the last hit */
+    size_t stray;    /* out, left alone if none: the first quote to open after a letter or digit */
+} rs_search;
+
+typedef struct rs_kernel {
+    const char *name;
+    size_t (*search)(const rs_probe *probe, rs_search *search);
+    /* A length up to which the text is valid but for a character that may be cut there. */
+    size_t (*skim_utf8)(const uint8_t *data, size_t size, bool *ascii);
+} rs_kernel;
+
+/* The best that this CPU runs, or the one that RECSEP_KERNEL names. NULL if that cannot run. */
+const rs_kernel *rs_kernel_choose(recsep_error *error);
+
+/* The length of the valid UTF-8 at the start. Clears `ascii` if that holds more than ASCII. */
+size_t rs_utf8_valid(const rs_kernel *kernel, const uint8_t *data, size_t size, bool *ascii);
+
+/* Appends the text with U+FFFD for each invalid sequence. */
+bool rs_utf8_repair(const rs_kernel *kernel, const uint8_t *data, size_t size, rs_buffer *out,
+                    recsep_error *error);
+
+#endif

@@ -1,0 +1,204 @@
+#include "source/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Up to here, one read takes the whole file and its descriptor is closed at once. */
+#define SMALL_FILE (32 * RS_KIB)
+#define PIPE_SIZE (1 << 20)
+#define PULSE_MILLISECONDS 20
+
+/* Files under /proc hold text but claim to be empty, so they are read as streams. */
+static uint64_t known_size(const struct stat *status) {
+    return S_ISREG(status->st_mode) && status->st_size ? (uint64_t)status->st_size : RECSEP_UNKNOWN;
+}
+
+uint64_t rs_input_size(const rs_input *input) {
+    struct stat status;
+    if (input->kind == RS_MEMORY || input->kind == RS_CALLBACK)
+        return input->size;
+    int failed =
+        input->kind == RS_PATH ? stat(input->name, &status) : fstat(input->descriptor, &status);
+    return failed || !S_ISREG(status.st_mode) ? RECSEP_UNKNOWN : (uint64_t)status.st_size;
+}
+
+static bool fail_shrunk(uint64_t offset, recsep_error *error) {
+    return rs_fail(error, RECSEP_BAD_DATA, offset, "the file shrank while it was being read");
+}
+
+static bool wait_for_bytes(const rs_source *source, recsep_error *error) {
+    struct pollfd watched = {.fd = source->descriptor, .events = POLLIN};
+    for (int ready; (ready = poll(&watched, 1, PULSE_MILLISECONDS)) <= 0;) {
+        if (ready < 0 && errno != EINTR)
+            return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot wait for input");
+        if (!source->pulse.goes_on(source->pulse.context))
+            return rs_fail_stopped(error);
+    }
+    return true;
+}
+
+static bool read_once(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
+                      size_t *size, recsep_error *error) {
+    const rs_input *input = source->input;
+    if (input->kind == RS_CALLBACK) {
+        int64_t got = input->read(input->context, buffer, capacity, offset);
+        if (got < 0 || (uint64_t)got > capacity)
+            return rs_fail(error, RECSEP_STOPPED, offset, "the read callback failed");
+        *size = (size_t)got;
+        return true;
+    }
+    for (;;) {
+        bool stream = rs_source_is_stream(source);
+        RS_TRY(!stream || wait_for_bytes(source, error));
+        ssize_t got =
+            stream ? read(source->descriptor, buffer, capacity)
+                   : pread(source->descriptor, buffer, capacity, (off_t)(source->skipped + offset));
+        if (got >= 0) {
+            *size = (size_t)got;
+            return true;
+        }
+        if (errno != EINTR && !(stream && errno == EAGAIN))
+            return rs_fail_system(error, errno, offset, "cannot read");
+    }
+}
+
+static bool read_until_full(const rs_source *source, uint8_t *buffer, size_t capacity,
+                            uint64_t offset, size_t *size, recsep_error *error) {
+    for (size_t got = 1; got && *size < capacity; *size += got)
+        RS_TRY(read_once(source, buffer + *size, capacity - *size, offset + *size, &got, error));
+    return true;
+}
+
+bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
+                    size_t *size, recsep_error *error) {
+    *size = 0;
+    if (!source->pulse.goes_on(source->pulse.context))
+        return rs_fail_stopped(error);
+    if (rs_source_is_stream(source))
+        return read_once(source, buffer, capacity, offset, size, error);
+    if (offset >= source->size)
+        return true;
+    size_t wanted = (size_t)RS_MIN(capacity, source->size - offset);
+    const uint8_t *memory = source->memory ? source->memory : source->small.data;
+    if (memory && !source->mapping) {
+        memcpy(buffer, memory + offset, wanted);
+        *size = wanted;
+        return true;
+    }
+    RS_TRY(read_until_full(source, buffer, wanted, offset, size, error));
+    return *size == wanted || fail_shrunk(offset + *size, error);
+}
+
+static void close_descriptor(rs_source *source) {
+    if (source->descriptor >= 0 && source->input->kind == RS_PATH)
+        close(source->descriptor);
+    source->descriptor = -1;
+}
+
+static bool read_small_file(rs_source *source, recsep_error *error) {
+    rs_buffer *small = &source->small;
+    RS_TRY(rs_buffer_reset(small, (size_t)source->size, error));
+    RS_TRY(read_until_full(source, small->data, (size_t)source->size, 0, &small->size, error));
+    /* Files under /sys always hold less than they claim. */
+    if (small->size < source->size && rs_input_size(source->input) != source->skipped + source->size)
+        return fail_shrunk(small->size, error);
+    source->size = small->size;
+    close_descriptor(source);
+    return true;
+}
+
+/* Mapping is only a faster way to the same bytes, so a refusal is no error. */
+static void try_to_map(rs_source *source) {
+    uint64_t size = source->skipped + source->size;
+    rs_mapping *mapping = size <= SIZE_MAX / 2 ? malloc(sizeof *mapping) : NULL;
+    void *address = mapping ? mmap(NULL, (size_t)size, PROT_READ, MAP_SHARED, source->descriptor, 0)
+                            : MAP_FAILED;
+    if (address == MAP_FAILED) {
+        free(mapping);
+        return;
+    }
+    *mapping = (rs_mapping){1, address, (size_t)size};
+    source->mapping = mapping;
+    source->memory = (const uint8_t *)address + source->skipped;
+}
+
+bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_pulse pulse,
+                    recsep_error *error) {
+    *source = (rs_source){.input = input,
+                          .pulse = pulse,
+                          .descriptor = -1,
+                          .size = input->size,
+                          .memory = input->memory};
+    if (input->kind == RS_MEMORY || input->kind == RS_CALLBACK)
+        return true;
+    source->descriptor = input->descriptor;
+    /* Without O_NONBLOCK, nothing could interrupt the wait for a FIFO's writer. */
+    if (input->kind == RS_PATH)
+        source->descriptor =
+            (int)TEMP_FAILURE_RETRY(open(input->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+    struct stat status;
+    if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
+        return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot open");
+    source->size = known_size(&status);
+    if (S_ISFIFO(status.st_mode) && fcntl(source->descriptor, F_GETPIPE_SZ) < PIPE_SIZE)
+        fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_SIZE);
+    if (rs_source_is_stream(source))
+        return true;
+    if (input->kind == RS_DESCRIPTOR) {
+        off_t position = lseek(source->descriptor, 0, SEEK_CUR);
+        source->skipped = RS_MIN((uint64_t)RS_MAX(position, 0), source->size);
+        source->size -= source->skipped;
+    }
+    if (source->size <= SMALL_FILE)
+        return read_small_file(source, error);
+    if (map)
+        try_to_map(source);
+    return true;
+}
+
+void rs_source_close(rs_source *source) {
+    if (!source->input)
+        return;
+    close_descriptor(source);
+    rs_mapping_release(source->mapping);
+    rs_buffer_free(&source->small);
+    *source = (rs_source){0};
+}
+
+void rs_source_touch(const rs_source *source, uint64_t offset, size_t size) {
+#ifdef MADV_POPULATE_READ
+    if (!source->mapping)
+        return;
+    size_t start = (size_t)(source->skipped + offset);
+    size_t into_page = start % (size_t)getpagesize();
+    madvise((uint8_t *)source->mapping->address + start - into_page, size + into_page,
+            MADV_POPULATE_READ);
+#else
+    (void)source, (void)offset, (void)size;
+#endif
+}
+
+bool rs_source_check_mapping(const rs_source *source, recsep_error *error) {
+    struct stat status;
+    if (source->mapping && fstat(source->descriptor, &status) == 0 &&
+        (uint64_t)status.st_size < source->mapping->size)
+        return fail_shrunk((uint64_t)status.st_size, error);
+    return true;
+}
+
+rs_mapping *rs_mapping_share(rs_mapping *mapping) {
+    if (mapping)
+        atomic_fetch_add(&mapping->users, 1);
+    return mapping;
+}
+
+void rs_mapping_release(rs_mapping *mapping) {
+    if (mapping && atomic_fetch_sub(&mapping->users, 1) == 1) {
+        munmap(mapping->address, mapping->size);
+        free(mapping);
+    }
+}

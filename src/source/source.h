@@ -1,0 +1,72 @@
+/* Stored bytes, from a file, a pipe, memory or a callback. */
+#ifndef RS_SOURCE_H
+#define RS_SOURCE_H
+
+#include "base/buffer.h"
+
+#include <stdatomic.h>
+
+typedef enum rs_input_kind { RS_PATH, RS_DESCRIPTOR, RS_MEMORY, RS_CALLBACK } rs_input_kind;
+
+/* What the caller asked to read. */
+typedef struct rs_input {
+    rs_input_kind kind;
+    int descriptor;
+    char *name;
+    uint64_t size;
+    const uint8_t *memory;
+    recsep_read_fn *read;
+    void *context;
+} rs_input;
+
+/* Batches point into a mapped file, so it lasts until the last of them is released. */
+typedef struct rs_mapping {
+    atomic_size_t users;
+    void *address;
+    size_t size;
+} rs_mapping;
+
+/* Asked before each read, and again and again while a pipe is silent. */
+typedef struct rs_pulse {
+    bool (*goes_on)(void *context);
+    bool (*is_due)(void *context); /* whether `goes_on` has something to do or to say; quick */
+    void *context;
+} rs_pulse;
+
+typedef struct rs_source {
+    const rs_input *input;
+    rs_pulse pulse;
+    int descriptor;
+    uint64_t skipped; /* bytes of the descriptor before the input starts */
+    uint64_t size;    /* RECSEP_UNKNOWN for a stream, which is read in order and may keep us waiting */
+    const uint8_t *memory; /* all of it, where it may be lent to batches */
+    rs_mapping *mapping;
+    rs_buffer small; /* all of a small file */
+} rs_source;
+
+uint64_t rs_input_size(const rs_input *input);
+
+/* Close the source even if this fails. */
+bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_pulse pulse,
+                    recsep_error *error);
+void rs_source_close(rs_source *source);
+
+static inline bool rs_source_is_stream(const rs_source *source) {
+    return source->size == RECSEP_UNKNOWN;
+}
+
+/* A stream gives what has arrived, and 0 bytes at its end. Any other source fills the buffer as far
+ * as it can, and many threads may read it at once unless it is a callback. */
+bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
+                    size_t *size, recsep_error *error);
+
+/* Readies lent memory for a scan. */
+void rs_source_touch(const rs_source *source, uint64_t offset, size_t size);
+
+/* A mapped file that shrinks within its last page reads as zeros, with no signal. */
+bool rs_source_check_mapping(const rs_source *source, recsep_error *error);
+
+rs_mapping *rs_mapping_share(rs_mapping *mapping);
+void rs_mapping_release(rs_mapping *mapping);
+
+#endif
