@@ -46,3 +46,4 @@ target_link_options(recsep_shared PRIVATE LINKER:--as-needed LINKER:--no-undefin
 add_library(recsep::recsep ALIAS recsep_shared)
 add_library(recsep::static ALIAS recsep_static)
 set(recsep_links ${links} PARENT_SCOPE)
+set(recsep_kernels ${kernels} PARENT_SCOPE)

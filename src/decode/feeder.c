@@ -77,7 +77,6 @@ bool rs_feeder_next(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_erro
 static bool load_plain(const rs_source *source, rs_piece *piece, recsep_error *error) {
     size_t size = piece->expected_size;
     if (source->memory) {
-        rs_source_touch(source, piece->position, size);
         piece->lent = true;
         piece->data = source->memory + piece->position;
         piece->headroom = (size_t)RS_MIN(piece->position, RS_HEADROOM);

@@ -136,7 +136,9 @@ static rs_outcome try_record(const filtering *job, int64_t start, int64_t end) {
     const uint8_t *data = job->records->data;
     bool valid = job->valid && (start == end || (!rs_utf8_continues(data[start]) &&
                                                  (end == job->batch.end || !rs_utf8_continues(data[end]))));
-    rs_subject record = rs_subject_of(data, start, end, valid);
+    if (valid)
+        return rs_regex_test(&job->filter->regex, job->matcher, data, start, end, job->error);
+    rs_subject record = rs_subject_of(data, start, end, false);
     rs_span match;
     return rs_regex_find(&job->filter->regex, job->matcher, &record, start, &match, job->error);
 }

@@ -21,12 +21,14 @@ void rs_cursor_init(rs_cursor *cursor, const rs_kernel *kernel, const rs_probe *
                     const uint8_t *data, int64_t stop, int64_t size);
 bool rs_cursor_refill(rs_cursor *cursor, size_t from);
 
-/* The first hit at or after `from`, which must never go back; or RS_NOT_FOUND. */
+/* Takes the next hit that is at or after `from`, or gives RS_NOT_FOUND. */
 static inline int64_t rs_cursor_next(rs_cursor *cursor, int64_t from) {
     do {
-        for (; cursor->next < cursor->count; cursor->next++)
-            if (cursor->hits[cursor->next] >= from)
-                return cursor->hits[cursor->next];
+        while (cursor->next < cursor->count) {
+            int64_t hit = cursor->hits[cursor->next++];
+            if (hit >= from)
+                return hit;
+        }
     } while (rs_cursor_refill(cursor, (size_t)from));
     return RS_NOT_FOUND;
 }
@@ -78,7 +80,7 @@ typedef struct rs_finder {
 void rs_finder_init(rs_finder *finder, const rs_kernel *kernel, const rs_needle *needle,
                     const uint8_t *data, int64_t stop, int64_t size);
 
-/* The first occurrence at or after `from`, which must never go back; or RS_NOT_FOUND. */
+/* Takes the next occurrence that is at or after `from`, or gives RS_NOT_FOUND. */
 static inline int64_t rs_finder_next(rs_finder *finder, int64_t from) {
     const rs_search *search = &finder->cursor.search;
     for (int64_t at; (at = rs_cursor_next(&finder->cursor, from)) != RS_NOT_FOUND; from = at + 1)

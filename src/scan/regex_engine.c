@@ -206,7 +206,7 @@ void rs_matcher_free(rs_matcher *matcher) {
     *matcher = (rs_matcher){0};
 }
 
-static bool prepare(rs_matcher *matcher, recsep_error *error) {
+static __attribute__((noinline)) bool prepare(rs_matcher *matcher, recsep_error *error) {
     matcher->data = pcre2_match_data_create(1, NULL);
     matcher->context = pcre2_match_context_create(NULL);
     if (!matcher->data || !matcher->context) {
@@ -233,7 +233,7 @@ static void find_valid_stretch(const rs_regex *regex, rs_subject *subject, int64
     }
 }
 
-static rs_outcome fail_match(const rs_regex *regex, int number, int64_t at, recsep_error *error) {
+static __attribute__((noinline)) rs_outcome fail_match(const rs_regex *regex, int number, int64_t at, recsep_error *error) {
     PCRE2_UCHAR cause[160];
     pcre2_get_error_message(number, cause, sizeof cause);
     rs_error_set(error, number == PCRE2_ERROR_NOMEMORY ? RECSEP_NO_MEMORY : RECSEP_BAD_DATA,
@@ -242,6 +242,21 @@ static rs_outcome fail_match(const rs_regex *regex, int number, int64_t at, recs
                  "them possessive, as in (?:a|b)++",
                  regex->option, (const char *)cause);
     return RS_MATCH_FAILED;
+}
+
+static inline int run(const rs_regex *regex, const rs_matcher *matcher, const uint8_t *data, int64_t size,
+                      int64_t from, uint32_t options) {
+    return regex->compiled_to_machine
+               ? pcre2_jit_match(regex->code, data, (size_t)size, (size_t)from, options, matcher->data, matcher->context)
+               : pcre2_match(regex->code, data, (size_t)size, (size_t)from, options | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
+}
+
+rs_outcome rs_regex_test(const rs_regex *regex, rs_matcher *matcher, const uint8_t *data, int64_t start,
+                         int64_t end, recsep_error *error) {
+    if (!matcher->found && !prepare(matcher, error))
+        return RS_MATCH_FAILED;
+    int outcome = run(regex, matcher, data + start, end - start, 0, 0);
+    return outcome >= 0 ? RS_MATCH : outcome == PCRE2_ERROR_NOMATCH ? RS_NO_MATCH : fail_match(regex, outcome, start, error);
 }
 
 rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject *subject,
@@ -258,15 +273,12 @@ rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject 
                 return RS_NO_MATCH;
             from++;
         }
-        uint32_t options = PCRE2_NO_UTF_CHECK |
-                           (regex->flags & RS_REGEX_NOT_EMPTY ? PCRE2_NOTEMPTY : 0) |
+        uint32_t options = (regex->flags & RS_REGEX_NOT_EMPTY ? PCRE2_NOTEMPTY : 0) |
                            (start == subject->start && subject->starts_text ? 0 : PCRE2_NOTBOL) |
                            (end < subject->end   ? PCRE2_NOTEOL
                             : subject->ends_text ? 0
                                                  : PCRE2_PARTIAL_HARD);
-        int outcome = (regex->compiled_to_machine ? pcre2_jit_match : pcre2_match)(
-            regex->code, subject->data + start, (size_t)(end - start), (size_t)(from - start),
-            options, matcher->data, matcher->context);
+        int outcome = run(regex, matcher, subject->data + start, end - start, from - start, options);
         if (outcome >= 0 || outcome == PCRE2_ERROR_PARTIAL) {
             *match = (rs_span){start + (int64_t)matcher->found[0], start + (int64_t)matcher->found[1]};
             return outcome >= 0 ? RS_MATCH : RS_NEEDS_MORE;

@@ -60,6 +60,10 @@ static inline rs_subject rs_subject_of(const uint8_t *data, int64_t start, int64
 rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject *subject,
                          int64_t from, rs_span *match, recsep_error *error);
 
+/* The same for a subject that is valid and whole, where only the outcome matters. */
+rs_outcome rs_regex_test(const rs_regex *regex, rs_matcher *matcher, const uint8_t *data, int64_t start,
+                         int64_t end, recsep_error *error);
+
 /* How far a match may look before it is refused. */
 #define RS_LONGEST_MATCH ((int64_t)16 << 20)
 bool rs_fail_long_match(const rs_regex *regex, int64_t at, recsep_error *error);

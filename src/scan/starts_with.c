@@ -43,38 +43,55 @@ static rs_outcome try_long_line(const rs_scan *scan, int64_t start) {
     }
 }
 
-static bool scan_lines(const rs_scan *scan, rs_state *state, int64_t limit) {
+/* `end` is the line's, or RS_NOT_FOUND. The text before `valid_end` is known to be UTF-8. */
+static inline rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor, int64_t start, int64_t end,
+                                    int64_t *valid_end) {
     const rs_regex *regex = &((const starts_with_rule *)scan->rule)->regex;
-    const rs_window *window = &scan->window;
-    const uint8_t *data = window->data;
-    int64_t stop = RS_MIN(limit, rs_settled_size(window));
+    const uint8_t *data = scan->window.data;
+    if (!regex->first[data[start]] && start != end)
+        return RS_NO_MATCH;
+    if (end == RS_NOT_FOUND)
+        return try_long_line(scan, start);
+    bool ascii = true;
+    if (*valid_end < end)
+        *valid_end = start + (int64_t)rs_utf8_valid(scan->rule->kernel, data + start, cursor->search.to - (size_t)start, &ascii);
+    if (end <= *valid_end)
+        return rs_regex_test(regex, scan->matcher, data, start, end, scan->error);
+    rs_subject line = rs_subject_of(data, start, end, false);
+    return try_line(scan, &line);
+}
+
+static bool scan_lines(const rs_scan *scan, rs_state *shared, int64_t limit) {
+    const rs_window window = scan->window;
+    rs_state state = *shared; /* a copy stays in registers */
+    int64_t stop = RS_MIN(limit, rs_settled_size(&window));
     int64_t valid_end = 0;
+    bool ok = true;
     rs_cursor cursor;
-    rs_cursor_init(&cursor, scan->rule->kernel, &line_probe, data, stop, window->size);
-    while (state->position < limit) {
-        int64_t at = state->position;
-        int64_t end = rs_cursor_next(&cursor, at);
-        if (state->mode == AT_LINE_START && (regex->first[data[at]] || rs_is_line_end(data[at]))) {
-            bool ascii = true;
-            if (valid_end < end)
-                valid_end = at + (int64_t)rs_utf8_valid(scan->rule->kernel, data + at, cursor.search.to - (size_t)at, &ascii);
-            rs_subject line = rs_subject_of(data, at, end, end <= valid_end);
-            rs_outcome outcome = end == RS_NOT_FOUND ? try_long_line(scan, at) : try_line(scan, &line);
-            if (outcome == RS_MATCH_FAILED || outcome == RS_NEEDS_MORE)
-                return outcome == RS_NEEDS_MORE;
-            if (outcome == RS_MATCH) {
-                RS_TRY(state->end == RS_NOWHERE || rs_emit(scan, state->start, state->end));
-                scan->sink->matched = true;
-                state->start = at;
-            }
+    rs_cursor_init(&cursor, scan->rule->kernel, &line_probe, window.data, stop, window.size);
+    while (state.position < limit) {
+        int64_t end = rs_cursor_next(&cursor, state.position);
+        rs_outcome outcome = state.mode == IN_LINE ? RS_NO_MATCH : judge_line(scan, &cursor, state.position, end, &valid_end);
+        if (outcome != RS_NO_MATCH) {
+            ok = outcome != RS_MATCH_FAILED &&
+                 (outcome != RS_MATCH || state.end == RS_NOWHERE || rs_emit(scan, state.start, state.end));
+            if (!ok || outcome == RS_NEEDS_MORE)
+                break;
+            scan->sink->matched = true;
+            state.start = state.position;
         }
-        state->mode = end == RS_NOT_FOUND ? IN_LINE : AT_LINE_START;
-        state->end = end == RS_NOT_FOUND ? RS_NOWHERE : end;
-        state->position = end == RS_NOT_FOUND ? RS_MAX(at, stop) : rs_after_line_end(window, end);
-        if (end == RS_NOT_FOUND)
+        if (end == RS_NOT_FOUND) {
+            state.mode = IN_LINE;
+            state.end = RS_NOWHERE;
+            state.position = RS_MAX(state.position, stop);
             break;
+        }
+        state.mode = AT_LINE_START;
+        state.end = end;
+        state.position = rs_after_line_end(&window, end);
     }
-    return true;
+    *shared = state;
+    return ok;
 }
 
 static bool finish_lines(const rs_scan *scan, rs_state *state) {

@@ -14,6 +14,8 @@
 /* Hardware prefetching stops at each 4 KiB page, which starves a scan of mapped memory. */
 #define PREFETCH_DISTANCE 2048
 
+#define COUNTING_GROUP 1024
+
 typedef struct block {
     lane lanes[LANES];
 } block;
@@ -82,6 +84,11 @@ RS_INLINE block fetch(const uint8_t *data, size_t size, size_t at, bool careful)
     uint8_t padded[BLOCK];
     pad(padded, data, size, at);
     return load(padded);
+}
+
+RS_INLINE void prefetch(const uint8_t *data, size_t at) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the data
+    __builtin_prefetch((const void *)((uintptr_t)data + at));
 }
 
 RS_INLINE uint64_t first_bits(size_t count) {
@@ -195,8 +202,7 @@ RS_INLINE void write_hits(uint32_t *out, uint32_t at, uint64_t mask, unsigned wa
 }
 
 typedef struct tally {
-    size_t count, last_at;
-    uint64_t last_mask;
+    size_t count, last;
 } tally;
 
 RS_INLINE void search_block(const rs_probe *probe, variant is, rs_search *search, size_t at,
@@ -220,13 +226,10 @@ RS_INLINE void search_block(const rs_probe *probe, variant is, rs_search *search
         carry->taken = mask >> 63;
     }
     unsigned count = (unsigned)__builtin_popcountll(mask);
-    if (is.counting) {
-        uint64_t any = -(uint64_t)(mask != 0);
-        found->last_at = RS_MAX(found->last_at, at & any);
-        found->last_mask = mask | (found->last_mask & ~any);
-    } else {
+    if (!is.counting)
         write_hits(search->hits + found->count, (uint32_t)at, mask, RS_MAX(count, search->slots));
-    }
+    else if (careful && mask)
+        found->last = at + 63 - (size_t)__builtin_clzll(mask);
     found->count += count;
 }
 
@@ -242,10 +245,29 @@ RS_INLINE size_t search_as(variant is, const rs_probe *shared_probe, rs_search *
     size_t margin = RS_MAX(probe.reach, probe.extent);
     size_t safe = RS_MIN(search.to, search.size - RS_MIN(search.size, margin));
     size_t at = search.from;
-    for (; at + BLOCK <= safe; at += BLOCK) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the data
-        __builtin_prefetch((const void *)((uintptr_t)search.data + at + PREFETCH_DISTANCE));
-        search_block(&probe, is, &search, at, false, &carry, &found);
+    /* Noting the last hit would cost as much as finding it. So a count notes only the last group of
+     * blocks that had any, and goes over that one again. */
+    size_t group = is.counting ? COUNTING_GROUP : BLOCK;
+    size_t last_group = SIZE_MAX;
+    carries before_last = carry;
+    for (; at + group <= safe; at += group) {
+        carries before = carry;
+        size_t count = found.count;
+#pragma GCC unroll 2
+        for (size_t step = 0; step < group; step += BLOCK) {
+            prefetch(search.data, at + step + PREFETCH_DISTANCE);
+            search_block(&probe, is, &search, at + step, false, &carry, &found);
+        }
+        if (is.counting && found.count != count) {
+            last_group = at;
+            before_last = before;
+        }
+    }
+    if (last_group != SIZE_MAX) {
+        tally again = {0};
+        for (size_t step = 0; step < group; step += BLOCK)
+            search_block(&probe, is, &search, last_group + step, true, &before_last, &again);
+        found.last = again.last;
     }
     for (; at < search.to; at += BLOCK)
         search_block(&probe, is, &search, at, true, &carry, &found);
@@ -253,8 +275,7 @@ RS_INLINE size_t search_as(variant is, const rs_probe *shared_probe, rs_search *
     shared->hiding = (unsigned)(carry.in_quotes * RS_IN_QUOTES | carry.hide_next * RS_HIDE_NEXT |
                                 carry.hide_lf * RS_HIDE_LF);
     shared->stray = search.stray;
-    if (is.counting && found.count)
-        shared->last = found.last_at + 63 - (size_t)__builtin_clzll(found.last_mask);
+    shared->last = found.last;
     size_t bytes = search.to - search.from;
     shared->slots = found.count * 600 < bytes ? 0
                     : found.count * 60 < bytes ? 2

@@ -169,19 +169,6 @@ void rs_source_close(rs_source *source) {
     *source = (rs_source){0};
 }
 
-void rs_source_touch(const rs_source *source, uint64_t offset, size_t size) {
-#ifdef MADV_POPULATE_READ
-    if (!source->mapping)
-        return;
-    size_t start = (size_t)(source->skipped + offset);
-    size_t into_page = start % (size_t)getpagesize();
-    madvise((uint8_t *)source->mapping->address + start - into_page, size + into_page,
-            MADV_POPULATE_READ);
-#else
-    (void)source, (void)offset, (void)size;
-#endif
-}
-
 bool rs_source_check_mapping(const rs_source *source, recsep_error *error) {
     struct stat status;
     if (source->mapping && fstat(source->descriptor, &status) == 0 &&

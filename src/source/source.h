@@ -60,9 +60,6 @@ static inline bool rs_source_is_stream(const rs_source *source) {
 bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                     size_t *size, recsep_error *error);
 
-/* Readies lent memory for a scan. */
-void rs_source_touch(const rs_source *source, uint64_t offset, size_t size);
-
 /* A mapped file that shrinks within its last page reads as zeros, with no signal. */
 bool rs_source_check_mapping(const rs_source *source, recsep_error *error);
 

@@ -1,0 +1,33 @@
+option(RECSEP_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+set(RECSEP_PROPERTY_CASES 2000 CACHE STRING "Random cases for each kernel")
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(support STATIC support.c cases.c naive.c ways.c encoders.c ../../cli/compress.c)
+target_include_directories(support PUBLIC ../../cli ../../src)
+target_link_libraries(support PUBLIC recsep::static)
+
+add_executable(properties properties.c)
+target_link_libraries(properties PRIVATE support)
+foreach(kernel avx2 sse2 neon portable)
+  if(kernel STREQUAL portable OR "${recsep_kernels}" MATCHES ${kernel})
+    add_test(NAME properties_${kernel} COMMAND properties ${RECSEP_PROPERTY_CASES})
+    set_tests_properties(properties_${kernel} PROPERTIES ENVIRONMENT RECSEP_KERNEL=${kernel}
+                         SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endif()
+endforeach()
+
+foreach(topic reader codecs faults)
+  add_executable(test_${topic} test_${topic}.c)
+  target_link_libraries(test_${topic} PRIVATE support PkgConfig::cmocka)
+  add_test(NAME ${topic} COMMAND test_${topic})
+  set_tests_properties(${topic} PROPERTIES TIMEOUT 600)
+endforeach()
+foreach(call malloc calloc realloc strdup posix_memalign pthread_create pread64 read)
+  target_link_options(test_faults PRIVATE LINKER:--wrap=${call})
+endforeach()
+
+if(RECSEP_FUZZ)
+  add_executable(fuzz fuzz.c)
+  target_link_libraries(fuzz PRIVATE support -fsanitize=fuzzer)
+endif()

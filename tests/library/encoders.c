@@ -1,0 +1,38 @@
+#include "compress.h"
+#include "support.h"
+
+const char *const all_codecs[] = {"gzip", "zlib", "bzip2", "zstd", "xz", "lz4", "hadoop-lz4", "snappy", "bgzf"};
+
+static bool is_bgzf(const char *name) {
+    return strcmp(name, "bgzf") == 0;
+}
+
+const char *name_for(const char *name) {
+    return is_bgzf(name) ? ".bgz" : find_codec(name)->extension;
+}
+
+static void add_member(bytes *out, const char *name, const char *data, size_t size) {
+    char *member = plain_realloc(NULL, compressed_bound(size));
+    size_t stored = find_codec(is_bgzf(name) ? "gzip" : name)->compress(member, compressed_bound(size), data, size);
+    size_t plain_header = is_bgzf(name) ? 10 : 0;
+    size_t last = stored + 7;
+    const unsigned char header[] = {0x1F, 0x8B, 8, 4, 0, 0, 0, 0, 0, 255, 6, 0, 'B', 'C', 2, 0, last & 255, last >> 8 & 255};
+    append(out, header, is_bgzf(name) ? sizeof header : 0);
+    append(out, member + plain_header, stored - plain_header);
+    free(member);
+}
+
+bytes compressed(const char *name, const bytes *plain, size_t member_size, bytes *is_boundary) {
+    bytes out = {0};
+    member_size = MIN(member_size, is_bgzf(name) ? 60000 : SIZE_MAX);
+    for (size_t done = 0; !done || done < plain->size; done += member_size) {
+        add_member(&out, name, plain->data + done, MIN(member_size, plain->size - done));
+        while (is_boundary && is_boundary->size <= out.size)
+            append(is_boundary, is_boundary->size == out.size && !is_bgzf(name) ? "\1" : "\0", 1);
+    }
+    if (is_bgzf(name))
+        add_member(&out, name, "", 0);
+    while (is_boundary && is_boundary->size <= out.size)
+        append(is_boundary, "", 1);
+    return out;
+}

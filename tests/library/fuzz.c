@@ -1,0 +1,145 @@
+/* libFuzzer targets for what the library parses itself. FUZZ_TARGET names one. */
+#include "source/paths.h"
+#include "support.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void require(bool holds) {
+    if (!holds)
+        abort();
+}
+
+/* The first bytes choose the rule and how to read; the rest, from a small alphabet, are the input. */
+static void fuzz_rules(dice *chance) {
+    static const char *const alphabet[] = {"a", "b", "|", "x", " ", "\t", "\r", "\n", "\"", "'", "\\", "<", ">", "/", "r",
+                                           "<r", "</r>", "<!--", "-->", "<![CDATA[", "]]>", "<?", "?>", "<!D", "[",
+                                           "\xE2\x82\xAC", "\xE2", "\xEF\xBB\xBF", "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"};
+    size_t text_size = chance->script_size - MIN(chance->script_size, 48);
+    chance->script_size -= text_size;
+    const uint8_t *text = chance->script + chance->script_size;
+    test_case one = random_case(chance, (enum rule)roll(chance, RULES), true);
+    one.input.size = 0;
+    append_text(&one.input, "");
+    for (size_t i = 0; i < text_size; i++)
+        append_text(&one.input, alphabet[text[i] % LENGTH(alphabet)]);
+    require(!find_disagreement(chance, &one, &one, NULL));
+    clear(&one.input);
+}
+
+/* Damages a good file. Whatever a whole read accepts, ranges must read the same. */
+static void fuzz_blocks(dice *chance, const char *codec) {
+    test_case one = {0};
+    bytes plain = {0};
+    for (size_t left = 1 + roll(chance, 40); left; left--)
+        append_text(&plain, left % 3 ? "a few words " : "and a line end\n");
+    one.input = compressed(codec, &plain, 40 + roll(chance, 200), NULL);
+    set(&one, "max-length", "1M");
+    while (chance->script_size) {
+        size_t at = (roll(chance, 256) << 8 | roll(chance, 256)) % one.input.size;
+        size_t kind = roll(chance, 8);
+        char copy[32];
+        size_t size = MIN(one.input.size - at, sizeof copy);
+        if (kind == 0)
+            one.input.size = at + 1;
+        else if (kind == 1)
+            append(&one.input, memcpy(copy, one.input.data + at, size), size);
+        else
+            one.input.data[at] = (char)roll(chance, 256);
+    }
+    way how = {.name = name_for(codec), .threads = 1, .chunk_size = roll(chance, 100)};
+    uint64_t edges[4];
+    random_edges(chance, one.input.size, edges, 3);
+    outcome whole = {0};
+    outcome ranges = {0};
+    read_case(&one, how, &whole);
+    read_in_ranges(&one, how, edges, 3, &ranges);
+    require(whole.status || (!ranges.status && same_bytes(&whole.records, &ranges.records)));
+    clear(&whole.records);
+    clear(&ranges.records);
+    clear(&one.input);
+    clear(&plain);
+}
+
+static void fuzz_hadoop(dice *chance) {
+    fuzz_blocks(chance, roll(chance, 2) ? "snappy" : "hadoop-lz4");
+}
+
+static void fuzz_bzip2(dice *chance) {
+    fuzz_blocks(chance, "bzip2");
+}
+
+static void fuzz_bgzf(dice *chance) {
+    fuzz_blocks(chance, "bgzf");
+}
+
+static bool check_found(void *context, const char *path, recsep_error *error) {
+    (void)error;
+    struct stat status;
+    require(stat(path, &status) == 0 && !S_ISDIR(status.st_mode));
+    ++*(size_t *)context;
+    return true;
+}
+
+/* In a small tree of its own. No pattern can start with '/' or hold "..", so none leaves it. */
+static void fuzz_globs(dice *chance) {
+    static const char *const alphabet[] = {"a", "b", "d", "d/", "e/", "_h", "*", "?", "[", "]", "{", "}", ",", "\\", "!", "^", "-", "*/", "\xC3\xA9"};
+    static bool planted;
+    if (!planted) {
+        mkdir("fuzz-tree", 0700);
+        require(chdir("fuzz-tree") == 0);
+        mkdir("d", 0700);
+        mkdir("d/e", 0700);
+        static const char *const files[] = {"a", "b", "a,b", "[a]", "_h", "\xC3\xA9", "d/a", "d/_h", "d/e/b"};
+        for (size_t i = 0; i < LENGTH(files); i++)
+            close(creat(files[i], 0600));
+        planted = symlink("..", "d/e/d") == 0 || access("d/e/d", F_OK) == 0;
+    }
+    bool recursive = roll(chance, 2);
+    bytes pattern = {0};
+    append_text(&pattern, "");
+    while (chance->script_size && pattern.size < 40)
+        append_text(&pattern, alphabet[roll(chance, LENGTH(alphabet))]);
+    size_t found = 0;
+    recsep_error error;
+    require(rs_paths_expand(pattern.data, recursive, check_found, &found, &error) ? found > 0 : error.status == RECSEP_SYSTEM_ERROR);
+    clear(&pattern);
+}
+
+/* Any values for any options give records or an error with a printable message. */
+static void fuzz_options(dice *chance) {
+    test_case one = {0};
+    append_text(&one.input, "a,b\r\n\"c\"\n\n<r>\xE2\x82\xAC</r>\xFF|1||2|\n");
+    while (chance->script_size && one.count < 6) {
+        const recsep_option_info *info = recsep_option_at(roll(chance, 40));
+        char value[64] = "true";
+        for (size_t i = 0, size = info && !info->argument ? 0 : roll(chance, 24); i < size; value[++i] = 0)
+            value[i] = (char)roll(chance, 256);
+        if (info && strcmp(info->name, "threads") != 0)
+            set(&one, info->name, value);
+    }
+    outcome got = {0};
+    read_case(&one, (way){.columns = RECSEP_TEXT, .threads = 1}, &got);
+    char shown[sizeof got.error.message];
+    recsep_printable(shown, sizeof shown, got.error.message, strlen(got.error.message));
+    require(!got.status || (*shown && strcmp(shown, got.error.message) == 0));
+    clear(&got.records);
+    clear(&one.input);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const struct {
+        const char *name;
+        void (*run)(dice *chance);
+    } targets[] = {{"rules", fuzz_rules}, {"hadoop", fuzz_hadoop}, {"bzip2", fuzz_bzip2},
+                   {"bgzf", fuzz_bgzf},   {"globs", fuzz_globs},   {"options", fuzz_options}};
+    const char *chosen = getenv("FUZZ_TARGET");
+    size_t i = 0;
+    while (i < LENGTH(targets) && (!chosen || strcmp(chosen, targets[i].name) != 0))
+        i++;
+    require(i < LENGTH(targets));
+    dice chance = {.state = size, .script = data, .script_size = size};
+    targets[i].run(&chance);
+    return 0;
+}

@@ -1,0 +1,207 @@
+/* Fails the 1st, 2nd, ... allocation, read or thread creation in turn. The linker sends the library's
+ * calls here; the sanitizers watch for leaks, and the test's time limit for hangs. */
+#include "unit.h"
+
+#include "read/arrow_abi.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+typedef enum fault { NONE, ALLOCATION, READ, INTERRUPTION, THREAD, FAULTS } fault;
+
+static _Atomic fault armed;
+static atomic_long countdown;
+static atomic_size_t largest_allocation;
+
+static bool strikes(fault kind) {
+    return armed == kind && atomic_fetch_sub(&countdown, 1) == 1;
+}
+
+static bool allocation_fails(size_t size) {
+    if (size > largest_allocation)
+        largest_allocation = size;
+    return strikes(ALLOCATION);
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+#define WRAP(type, name, parameters, arguments, fails, failure)                                    \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters {                                                                \
+        return (fails) ? (failure) : __real_##name arguments;                                      \
+    }
+
+WRAP(void *, malloc, (size_t size), (size), allocation_fails(size), NULL)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(count * size), NULL)
+WRAP(void *, realloc, (void *memory, size_t size), (memory, size), allocation_fails(size), NULL)
+WRAP(char *, strdup, (const char *text), (text), allocation_fails(0), NULL)
+WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t size), (memory, alignment, size), allocation_fails(size), ENOMEM)
+WRAP(int, pthread_create, (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument),
+     (thread, attributes, run, argument), strikes(THREAD), EAGAIN)
+
+/* While interruptions are armed, every read is also short. */
+#define READ_FAILS ((strikes(READ) && (errno = EIO)) || (strikes(INTERRUPTION) && (errno = EINTR)))
+#define SHORT(size) (armed == INTERRUPTION ? (size) / 2 + (size) % 2 : (size))
+WRAP(ssize_t, pread64, (int file, void *buffer, size_t size, off_t offset), (file, buffer, SHORT(size), offset), READ_FAILS, -1)
+WRAP(ssize_t, read, (int file, void *buffer, size_t size), (file, buffer, SHORT(size)), READ_FAILS, -1)
+
+void *plain_realloc(void *memory, size_t size) {
+    return __real_realloc(memory, size);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+
+typedef void reading(const test_case *stored, way how, outcome *got);
+
+static void sweep(reading *read_it, const test_case *stored, way how, const outcome *wanted) {
+    static const recsep_status allowed[FAULTS] = {[ALLOCATION] = RECSEP_NO_MEMORY, [READ] = RECSEP_SYSTEM_ERROR};
+    for (fault kind = ALLOCATION; kind < FAULTS; kind++) {
+        for (long nth = 1;; nth++) {
+            outcome got = {0};
+            countdown = nth;
+            armed = kind;
+            read_it(stored, how, &got);
+            armed = NONE;
+            bool right = got.status ? got.status == allowed[kind] && starts_with_bytes(&wanted->records, &got.records)
+                                    : got.count == wanted->count && same_bytes(&wanted->records, &got.records);
+            if (!right) {
+                print_case(stored);
+                fail_msg("%s: fault %d at call %ld gives status %d: %s", how.name, kind, nth, got.status, got.error.message);
+            }
+            clear(&got.records);
+            if (countdown > 0) {
+                assert_int_equal(got.status, RECSEP_OK);
+                assert_true(kind != ALLOCATION || nth > 5);
+                break;
+            }
+        }
+    }
+}
+
+static void in_parts(const test_case *stored, way how, outcome *got) {
+    uint64_t size = stored->input.size;
+    read_after_first_pass(stored, how, (uint64_t[]){0, size * 2 / 3, size}, 2, got);
+}
+
+static void in_ranges(const test_case *stored, way how, outcome *got) {
+    uint64_t size = stored->input.size;
+    how.columns = 0;
+    read_in_ranges(stored, how, (uint64_t[]){0, size * 2 / 3, size}, 2, got);
+}
+
+static void through_a_pipe(const test_case *stored, way how, outcome *got) {
+    how.route = FROM_PIPE;
+    read_case(stored, how, got);
+}
+
+TEST(each_rule_and_codec_survives_each_fault) {
+    for (size_t i = 0; i < RULES + LENGTH(all_codecs); i++) {
+        dice chance = {.state = i};
+        test_case plain = {0};
+        outcome wanted = {0};
+        while (wanted.status || wanted.count < 5 || plain.input.size < 1500 || plain.input.size > 4000) {
+            clear(&plain.input);
+            clear(&wanted.records);
+            plain = random_case(&chance, (enum rule)(i % RULES), true);
+            wanted = split_naively(&plain, 0);
+        }
+        const char *codec = i < RULES ? NULL : all_codecs[i - RULES];
+        test_case stored = plain;
+        if (codec)
+            stored.input = compressed(codec, &plain.input, 1000, NULL);
+        way how = {.route = FROM_FILE, .push = i % 2, .threads = 3, .chunk_size = 256, .name = codec ? name_for(codec) : "plain"};
+        reading *const readings[] = {read_case, through_a_pipe, in_parts, in_ranges};
+        for (size_t r = 0; r < LENGTH(readings); r++)
+            sweep(readings[r], &stored, how, &wanted);
+        if (codec)
+            clear(&stored.input);
+        clear(&plain.input);
+        clear(&wanted.records);
+    }
+}
+
+static void as_arrow(const test_case *stored, way how, outcome *got) {
+    session open;
+    struct ArrowArrayStream stream = {0};
+    struct ArrowSchema schema = {0};
+    got->status = open_session(&open, stored, how, &got->error);
+    if (!got->status)
+        got->status = recsep_export_arrow(open.reader, "value,path,offset", RECSEP_ARROW_STRING_VIEW, &stream, &got->error);
+    int number = got->status ? 0 : stream.get_schema(&stream, &schema);
+    for (struct ArrowArray array; schema.release && !(number = stream.get_next(&stream, &array)) && array.release; array.release(&array))
+        got->count += (uint64_t)array.length;
+    if (number)
+        got->status = number == ENOMEM ? RECSEP_NO_MEMORY : number == EIO ? RECSEP_SYSTEM_ERROR : RECSEP_BAD_DATA;
+    if (schema.release)
+        schema.release(&schema);
+    if (stream.release)
+        stream.release(&stream);
+    close_session(&open);
+}
+
+TEST(large_files_encodings_and_arrow_survive_each_fault) {
+    static const char *const encodings[] = {"bytes", "utf-8", "latin1"};
+    for (size_t i = 0; i < LENGTH(encodings); i++) {
+        test_case one = table_of(2000);
+        set(&one, "encoding", encodings[i]);
+        set(&one, "errors", "replace");
+        way how = {.route = FROM_FILE, .columns = RECSEP_TEXT | RECSEP_OFFSETS, .threads = 3, .chunk_size = 4096, .name = "table"};
+        outcome wanted = split_naively(&one, how.columns);
+        sweep(read_case, &one, how, &wanted);
+        clear(&wanted.records);
+        sweep(as_arrow, &one, how, &wanted);
+        clear(&one.input);
+    }
+}
+
+TEST(a_length_that_claims_gigabytes_allocates_little) {
+    static const struct {
+        const char *name, *data;
+        size_t size;
+    } liars[] = {{".lz4", "\x7F\xFF\xFF\xFF\x7F\xFF\xFF\xFFxx", 10},
+                 {".lz4", "\x7F\xFF\xFF\xFF\x03\xFF\xFF\xFFxx", 10},
+                 {".lz4", "\x7F\xFF\xFF\xFF\0\0\0\2\x10x", 10},
+                 {".snappy", "\x7F\xFF\xFF\xFF\0\0\0\6\xFF\xFF\xFF\xFF\x07x", 14},
+                 {".zst", "\x28\xB5\x2F\xFD\x80\0\xFF\xFF\xFF\x7F\x09\0\0x", 14},
+                 {".bgz", "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\6\0BC\2\0\x1B\0\3\0\0\0\0\0\xFF\xFF\xFF\x7F", 28}};
+    for (size_t i = 0; i < LENGTH(liars); i++) {
+        test_case one = {0};
+        append(&one.input, liars[i].data, liars[i].size);
+        outcome got = {0};
+        largest_allocation = 0;
+        read_case(&one, (way){.name = liars[i].name}, &got);
+        assert_int_equal(got.status, RECSEP_BAD_DATA);
+        assert_in_range(largest_allocation, 1, 1 << 20);
+        clear(&one.input);
+    }
+}
+
+TEST(what_is_skipped_or_outside_records_is_not_held) {
+    static const char *const settings[][2] = {{"too-long", "skip"}, {"too-long", "truncate"}, {"xml", "r"}, {"open", "<r/"}};
+    for (size_t i = 0; i < LENGTH(settings); i++) {
+        test_case one = {0};
+        set(&one, settings[i][0], settings[i][1]);
+        set(&one, i == 3 ? "close" : "max-length", i == 3 ? ">" : "1000");
+        append_text(&one.input, "<!--");
+        while (one.input.size < 8 << 20)
+            append_text(&one.input, "eight mebibytes with no line end and no element in them ");
+        append_text(&one.input, "-->\n<r/>");
+        outcome got = {0};
+        largest_allocation = 0;
+        read_case(&one, (way){.route = FROM_FILE}, &got);
+        assert_int_equal(got.count, i == 1 ? 2 : 1);
+        assert_in_range(largest_allocation, 1, 1 << 20);
+        clear(&got.records);
+        clear(&one.input);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_rule_and_codec_survives_each_fault),
+        cmocka_unit_test(large_files_encodings_and_arrow_survive_each_fault),
+        cmocka_unit_test(a_length_that_claims_gigabytes_allocates_little),
+        cmocka_unit_test(what_is_skipped_or_outside_records_is_not_held),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
