@@ -52,6 +52,14 @@ static unit unit_at(const splitter *self, const layout *in, size_t i, size_t fro
                   self->raw ? in->batch->ends[i] - in->batch->starts[i] : size - self->how.separator.size};
 }
 
+/* A batch may end in the middle of a comment that follows an element, so that is left out. */
+static unit opening_unit(const splitter *self, const layout *in, size_t i, size_t from) {
+    unit first = unit_at(self, in, i, from);
+    if (self->raw && recsep_get(self->asked->options, "xml", NULL))
+        first.bytes.size = first.value_at + first.value_size;
+    return first;
+}
+
 static void append(bytes *to, const char *data, size_t size) {
     to->data = grow(to->data, to->size + size);
     memcpy(to->data + to->size, data, size);
@@ -92,7 +100,7 @@ static void begin_file(splitter *self, const layout *in) {
     const recsep_batch *batch = in->batch;
     bool joins = !self->raw;
     if (self->raw && batch->count && self->last.bytes.data) {
-        unit both[] = {self->last, unit_at(self, in, 0, in->start)};
+        unit both[] = {self->last, opening_unit(self, in, 0, in->start)};
         joins = reads_back(self, both, LENGTH(both));
     }
     if (!joins || self->asked->header)
@@ -117,7 +125,7 @@ static uint64_t records_that_fit(const splitter *self) {
 
 static bool try_cut(splitter *self, const layout *in, size_t i) {
     unit before = i ? unit_at(self, in, i - 1, bound(in, i - 1)) : self->last;
-    unit after = unit_at(self, in, i, bound(in, i));
+    unit after = opening_unit(self, in, i, bound(in, i));
     /* What starts a part can be misread in any case; what ends one, only by a regex. */
     bool safe = (!before.bytes.data || !recsep_get(self->asked->options, "regex", NULL) || !self->raw ||
                  reads_back(self, &before, 1)) &&

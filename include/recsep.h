@@ -219,7 +219,37 @@ RECSEP_API void recsep_on_tick(recsep_reader *reader, recsep_tick_fn *tick, void
 
 /* ---- Arrow ---- */
 
-struct ArrowArrayStream;
+/* The layouts that Arrow fixes, under the guards that it names for them. */
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+struct ArrowSchema {
+    const char *format, *name, *metadata;
+    int64_t flags, n_children;
+    struct ArrowSchema **children, *dictionary;
+    void (*release)(struct ArrowSchema *schema);
+    void *private_data;
+};
+struct ArrowArray {
+    int64_t length, null_count, offset, n_buffers, n_children;
+    const void **buffers;
+    struct ArrowArray **children, *dictionary;
+    void (*release)(struct ArrowArray *array);
+    void *private_data;
+};
+#endif
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+struct ArrowArrayStream {
+    int (*get_schema)(struct ArrowArrayStream *stream, struct ArrowSchema *out);
+    int (*get_next)(struct ArrowArrayStream *stream, struct ArrowArray *out);
+    const char *(*get_last_error)(struct ArrowArrayStream *stream);
+    void (*release)(struct ArrowArrayStream *stream);
+    void *private_data;
+};
+#endif
 
 typedef enum recsep_arrow_type {
     RECSEP_ARROW_STRING_VIEW, /* the two views point into the read buffers */
@@ -236,6 +266,12 @@ typedef enum recsep_arrow_type {
 RECSEP_API recsep_status recsep_export_arrow(recsep_reader *reader, const char *columns,
                                              recsep_arrow_type type,
                                              struct ArrowArrayStream *stream, recsep_error *error);
+
+/* All of the error that a call on such a stream last met. */
+RECSEP_API const recsep_error *recsep_arrow_error(const struct ArrowArrayStream *stream);
+
+/* Finds the type for an Arrow format string, such as "u". */
+RECSEP_API bool recsep_arrow_type_of(const char *format, recsep_arrow_type *type);
 
 /* ---- Clusters ----
  *

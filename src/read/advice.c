@@ -17,6 +17,19 @@ static void settle(rs_adviser *adviser, rs_job *job, rs_advice_kind kind, bool g
     adviser->settled |= 1U << kind;
 }
 
+void rs_adviser_init(rs_adviser *adviser, const rs_settings *settings) {
+    bool eol_might_help = settings->delimiter.data && !settings->eol && !settings->trim &&
+                          settings->keep != RS_KEEP_START && !rs_holds(settings->delimiter, '\n') &&
+                          !rs_holds(settings->delimiter, '\r');
+    unsigned ruled_out = (unsigned)!eol_might_help << RS_LEADING_LINE_ENDS | (unsigned)!settings->xml.data << RS_UNCLOSED_ROOT;
+    /* The rest are about a whole file, so they are left to the range that sees its start. */
+    *adviser = (rs_adviser){.settled = settings->range_start ? ~(1U << RS_STRAY_QUOTE) : ruled_out};
+}
+
+bool rs_adviser_wants_records(const rs_adviser *adviser) {
+    return is_open(adviser, RS_LEADING_LINE_ENDS);
+}
+
 static void watch_matches(rs_adviser *adviser, rs_job *job) {
     const rs_window *window = &job->window;
     if (!job->sink.matched && job->base + window->floor < CRLF_SEARCH && !adviser->has_crlf) {
@@ -27,11 +40,9 @@ static void watch_matches(rs_adviser *adviser, rs_job *job) {
         settle(adviser, job, RS_NEVER_MATCHES, !job->sink.matched && job->base + window->size > job->origin);
 }
 
-static void watch_line_ends(rs_adviser *adviser, const rs_settings *settings, rs_job *job) {
+static void watch_line_ends(rs_adviser *adviser, rs_job *job) {
     const rs_sink *sink = &job->sink;
-    bool possible = settings->delimiter.data && !settings->eol && !settings->trim &&
-                    settings->keep != RS_KEEP_START && !rs_holds(settings->delimiter, '\n') &&
-                    !rs_holds(settings->delimiter, '\r');
+    bool possible = true;
     /* A file's first record follows no delimiter, and one that reaches back may not be in memory. */
     size_t first = job->first_listed + (!job->records_before || sink->first_start < job->window.floor);
     for (size_t i = first; possible && i < sink->listed && adviser->leading_line_ends < ENOUGH_LINE_ENDS; i++) {
@@ -113,18 +124,18 @@ static void watch_root(rs_adviser *adviser, const rs_plan *plan, rs_job *job) {
         settle(adviser, job, RS_UNCLOSED_ROOT, !closed);
 }
 
-void rs_advise(rs_adviser *adviser, const rs_plan *plan, rs_job *job, bool whole) {
+void rs_advise(rs_adviser *adviser, const rs_plan *plan, rs_job *job) {
     if (job->sink.stray_quote != RS_TO_THE_END && is_open(adviser, RS_STRAY_QUOTE)) {
         adviser->stray_quote = job->offsets_true ? (uint64_t)(job->base + job->sink.stray_quote) : RECSEP_UNKNOWN;
         settle(adviser, job, RS_STRAY_QUOTE, true);
     }
-    if (!whole || job->failed)
+    if (job->failed)
         return;
     if (is_open(adviser, RS_NEVER_MATCHES))
         watch_matches(adviser, job);
     if (is_open(adviser, RS_LEADING_LINE_ENDS))
-        watch_line_ends(adviser, plan->settings, job);
-    if (is_open(adviser, RS_UNCLOSED_ROOT) && plan->settings->xml.data)
+        watch_line_ends(adviser, job);
+    if (is_open(adviser, RS_UNCLOSED_ROOT))
         watch_root(adviser, plan, job);
 }
 

@@ -15,7 +15,7 @@ typedef enum rs_advice_kind {
 
 /* Watches one file's jobs, in order. */
 typedef struct rs_adviser {
-    unsigned settled; /* a bit for each kind that has been given or ruled out */
+    atomic_uint settled; /* a bit for each kind that has been given or ruled out */
     bool has_crlf;
     size_t leading_line_ends;
     uint64_t stray_quote;
@@ -26,8 +26,13 @@ typedef struct rs_adviser {
     size_t root_matched;    /* bytes of that at the end of the last piece */
 } rs_adviser;
 
-/* Sets the job's `advice`. `whole` says that the file is being read from its start. */
-void rs_advise(rs_adviser *adviser, const rs_plan *plan, rs_job *job, bool whole);
+void rs_adviser_init(rs_adviser *adviser, const rs_settings *settings);
+
+/* Any thread may ask. Once false, it stays so. */
+bool rs_adviser_wants_records(const rs_adviser *adviser);
+
+/* Sets the job's `advice`. */
+void rs_advise(rs_adviser *adviser, const rs_plan *plan, rs_job *job);
 void rs_adviser_free(rs_adviser *adviser);
 
 #define RS_WARNINGS_PER_KIND 3

@@ -1,6 +1,5 @@
 /* Batches as an Arrow C stream. The scanning threads lay out each batch's columns in its scratch
  * memory; the stream then takes that memory, and the read buffer if views point into it. */
-#include "read/arrow_abi.h"
 #include "read/reader.h"
 
 #include <errno.h>
@@ -13,6 +12,8 @@
 
 typedef enum column { VALUE, PATH, OFFSET, NUMBER, COLUMNS } column;
 static const char *const column_names[COLUMNS] = {"value", "path", "offset", "number"};
+
+static const char *const formats[] = {"vu", "vz", "u", "z", "U", "Z"};
 
 typedef struct layout {
     column columns[COLUMNS];
@@ -250,8 +251,6 @@ static void release_schema(struct ArrowSchema *schema) {
 }
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
-    static const char *const formats[] = {"vu", "vz", "u", "z", "U", "Z"};
-    const int64_t nullable = 2; /* never null, but schemas that users write and compare default to it */
     exporter *self = stream->private_data;
     const layout *wanted = &self->layout;
     schema_owner *owner = calloc(1, sizeof *owner);
@@ -266,7 +265,7 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
         owner->children[i] = (struct ArrowSchema){
             .format = which >= OFFSET ? "l" : formats[which == PATH ? as_string(wanted->type) : wanted->type],
             .name = column_names[which],
-            .flags = nullable,
+            .flags = ARROW_FLAG_NULLABLE, /* never null, but the schemas that users write say so */
             .release = release_schema,
             .private_data = owner};
     }
@@ -279,8 +278,19 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
     return 0;
 }
 
+const recsep_error *recsep_arrow_error(const struct ArrowArrayStream *stream) {
+    return &((const exporter *)stream->private_data)->error;
+}
+
 static const char *get_last_error(struct ArrowArrayStream *stream) {
-    return ((exporter *)stream->private_data)->error.message;
+    return recsep_arrow_error(stream)->message;
+}
+
+bool recsep_arrow_type_of(const char *format, recsep_arrow_type *type) {
+    for (*type = RECSEP_ARROW_STRING_VIEW; *type <= RECSEP_ARROW_LARGE_BINARY; ++*type)
+        if (strcmp(format, formats[*type]) == 0)
+            return true;
+    return false;
 }
 
 static void release_stream(struct ArrowArrayStream *stream) {
@@ -320,9 +330,8 @@ recsep_status recsep_export_arrow(recsep_reader *reader, const char *columns, re
         return rs_report(rs_fail_memory(&error), &error, out);
     self->reader = reader;
     self->layout.type = type;
-    bool ok = (type <= RECSEP_ARROW_LARGE_BINARY || rs_fail_option(&error, "unknown Arrow type")) &&
-              parse_columns(columns, &self->layout, &self->request, &error) &&
-              recsep_request(reader, self->request, &error) == RECSEP_OK;
+    bool ok = rs_reader_check_unread(reader, &error) && (type <= RECSEP_ARROW_LARGE_BINARY || rs_fail_option(&error, "unknown Arrow type")) &&
+              parse_columns(columns, &self->layout, &self->request, &error);
     if (ok)
         *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, self};
     else

@@ -38,6 +38,7 @@ typedef struct rs_job {
     rs_buffer columns, repaired, scratch;
     uint64_t skipped, truncated;
     unsigned advice; /* a bit for each warning that this piece settles */
+    bool must_list; /* a warning wants to see its records, even in a count */
     bool ends_file, failed;
 
     /* The scheduler's. */

@@ -14,6 +14,7 @@ void rs_lane_init(rs_lane *lane, const rs_plan *plan, const rs_input *input, siz
                       .codec_threads = codec_threads,
                       .tail_size = FIRST_TAIL};
     rs_stitcher_init(&lane->stitcher, plan);
+    rs_adviser_init(&lane->adviser, plan->settings);
 }
 
 void rs_lane_close(rs_lane *lane) {
@@ -67,6 +68,7 @@ bool rs_lane_feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
 
 void rs_lane_scan(rs_lane *lane, rs_job *job, rs_tools *tools) {
     rs_piece *piece = &job->piece;
+    job->must_list = rs_adviser_wants_records(&lane->adviser);
     if (job->failed)
         return;
     job->failed = !rs_feeder_load(&lane->track.feeder, piece, &tools->unpacker, &job->error);
@@ -111,7 +113,7 @@ void rs_lane_confirm(rs_lane *lane, rs_job *job, rs_tools *tools) {
         stitcher->state = rs_rule_initial(lane->plan->rule, stitcher->origin);
     }
     rs_stitch(stitcher, job, tools);
-    rs_advise(&lane->adviser, lane->plan, job, !track->feeder.edges[0]);
+    rs_advise(&lane->adviser, lane->plan, job);
     job->advice |= (unsigned)track->text.looks_wide << RS_LOOKS_WIDE;
     track->text.looks_wide = false;
     job->ends_file = job->failed || piece->last || rs_stitcher_range_done(stitcher);

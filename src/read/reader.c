@@ -106,7 +106,7 @@ void recsep_close(recsep_reader *reader) {
     free(reader);
 }
 
-static bool check_unread(const recsep_reader *reader, recsep_error *error) {
+bool rs_reader_check_unread(const recsep_reader *reader, recsep_error *error) {
     return reader->phase == RS_UNREAD ||
            rs_fail_option(error, "this reader has been read from already; open a new one");
 }
@@ -114,7 +114,7 @@ static bool check_unread(const recsep_reader *reader, recsep_error *error) {
 /* ---- Inputs ---- */
 
 static bool add_input(recsep_reader *reader, const char *name, rs_input input, recsep_error *error) {
-    RS_TRY(check_unread(reader, error));
+    RS_TRY(rs_reader_check_unread(reader, error));
     RS_TRY((input.name = strdup(name)) || rs_fail_memory(error));
     if (rs_buffer_append(&reader->store->inputs, &input, sizeof input, error))
         return true;
@@ -181,7 +181,7 @@ static bool check_columns(const rs_plan *plan, unsigned columns, recsep_error *e
 
 recsep_status recsep_request(recsep_reader *reader, unsigned columns, recsep_error *out) {
     recsep_error error;
-    bool ok = check_unread(reader, &error) && check_columns(&reader->plan, columns, &error);
+    bool ok = rs_reader_check_unread(reader, &error) && check_columns(&reader->plan, columns, &error);
     if (ok)
         reader->plan.columns = columns;
     return rs_report(ok, &error, out);
@@ -200,7 +200,7 @@ static bool check_process(const recsep_reader *reader, recsep_error *error) {
 static bool start(recsep_reader *reader, recsep_batch_fn *work, recsep_batch_fn *commit, void *context,
                   bool pulled, recsep_error *error) {
     rs_plan *plan = &reader->plan;
-    RS_TRY(check_process(reader, error) && check_unread(reader, error));
+    RS_TRY(check_process(reader, error) && rs_reader_check_unread(reader, error));
     RS_TRY(!plan->ranged || check_one_file(reader, error));
     if (!plan->settings->threads)
         plan->settings->threads = rs_usable_cpus();
@@ -219,7 +219,7 @@ static bool start(recsep_reader *reader, recsep_batch_fn *work, recsep_batch_fn 
 
 bool rs_reader_start_pull(recsep_reader *reader, recsep_batch_fn *work, void *context,
                           size_t chunk_size, recsep_error *error) {
-    RS_TRY(check_unread(reader, error));
+    RS_TRY(rs_reader_check_unread(reader, error));
     if (reader->plan.default_chunk_size)
         reader->plan.settings->chunk_size = chunk_size;
     return start(reader, work, NULL, context, true, error);
@@ -292,7 +292,7 @@ size_t recsep_find_matches(const recsep_reader *reader, const char *option, cons
 
 static bool check_visit(recsep_reader *reader, size_t file, recsep_error *error) {
     reader->calling_thread = pthread_self();
-    return check_unread(reader, error) &&
+    return rs_reader_check_unread(reader, error) &&
            (file < recsep_file_count(reader) || rs_fail_option(error, "there is no file %zu", file));
 }
 
@@ -337,7 +337,7 @@ recsep_status recsep_settle(recsep_reader *reader, recsep_part *parts, size_t co
 recsep_status recsep_use_part(recsep_reader *reader, const recsep_part *part, recsep_error *out) {
     recsep_error error;
     rs_plan *plan = &reader->plan;
-    bool ok = check_unread(reader, &error) && rs_part_start(part, &plan->given_start, &error);
+    bool ok = rs_reader_check_unread(reader, &error) && rs_part_start(part, &plan->given_start, &error);
     if (ok) {
         plan->ranged = plan->has_given_start = true;
         plan->settings->range_start = part->start;

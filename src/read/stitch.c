@@ -35,10 +35,9 @@ static bool step(const rs_window *window, int64_t began, int64_t *limit) {
 
 /* A record that starts within the piece has the piece's owner and cannot be longer than it, so it
  * can be counted with no positions. Those that start earlier are listed. */
-static bool scan_rest(const rs_plan *plan, const rs_scan *scan, rs_state *state, int64_t piece_at,
-                      int64_t limit) {
-    if (rs_plan_only_counts(plan) &&
-        (uint64_t)(scan->window.size - piece_at) <= plan->settings->max_length) {
+static bool scan_rest(const rs_plan *plan, const rs_job *job, const rs_scan *scan, rs_state *state, int64_t limit) {
+    int64_t piece_at = scan->window.size - (int64_t)job->piece.size;
+    if (rs_plan_only_counts(plan) && !job->must_list && job->piece.size <= plan->settings->max_length) {
         /* A mark, and bytes that were held to see if they were one, may precede the piece proper. */
         int64_t inside = piece_at + 4;
         bool more = true;
@@ -55,7 +54,8 @@ static void clear_leaving_seam(rs_sink *sink) {
     sink->listed = SEAM_PLACES;
 }
 
-static bool try_guess(const rs_plan *plan, const rs_scan *scan, rs_guess *guess) {
+static bool try_guess(const rs_plan *plan, rs_job *job, const rs_scan *scan) {
+    rs_guess *guess = &job->guess;
     const rs_rule *rule = plan->rule;
     const rs_window *window = &scan->window;
     int64_t began = window->floor + rule->look_behind;
@@ -72,7 +72,7 @@ static bool try_guess(const rs_plan *plan, const rs_scan *scan, rs_guess *guess)
         guess->limit = limit;
         clear_leaving_seam(scan->sink);
     }
-    RS_TRY(scan_rest(plan, scan, &state, window->floor, limit));
+    RS_TRY(scan_rest(plan, job, scan, &state, limit));
     guess->exit = state;
     return true;
 }
@@ -93,7 +93,7 @@ void rs_scan_from_guess(const rs_plan *plan, rs_job *job, rs_tools *tools) {
                     .error = &ignored};
     job->guess.headroom = piece->headroom;
     job->guess.size = piece->size;
-    job->guess.made = try_guess(plan, &scan, &job->guess) && rs_sink_reserve(&job->sink, 0, &ignored);
+    job->guess.made = try_guess(plan, job, &scan) && rs_sink_reserve(&job->sink, 0, &ignored);
 }
 
 static void shift_records(rs_sink *sink, int64_t distance) {
@@ -158,9 +158,7 @@ static bool find_records(rs_stitcher *stitcher, rs_job *job, rs_tools *tools, rs
             ok = false;
         }
     }
-    /* The first piece is listed in full, for the warnings that look at records. */
-    ok = ok && (stitcher->offset ? scan_rest(stitcher->plan, &scan, state, piece_at, limit)
-                                 : rs_rule_scan(&scan, state, RS_TO_THE_END));
+    ok = ok && scan_rest(stitcher->plan, job, &scan, state, limit);
     RS_SWAP(rs_sink, job->sink, stitcher->seam);
     job->first_listed = 0;
     return ok;

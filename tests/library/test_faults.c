@@ -2,8 +2,6 @@
  * calls here; the sanitizers watch for leaks, and the test's time limit for hangs. */
 #include "unit.h"
 
-#include "read/arrow_abi.h"
-
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>

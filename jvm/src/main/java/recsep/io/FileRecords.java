@@ -1,0 +1,197 @@
+package recsep.io;
+
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.charset.StandardCharsets;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** The library's reader, on one file of a Hadoop file system. */
+public final class FileRecords implements Closeable {
+  // The columns of recsep.h, and one of our own.
+  public static final int OFFSETS = 1;
+  public static final int NUMBERS = 2;
+  public static final int KEYS = 4;
+  public static final int TEXT = 8;
+  public static final int COUNT_ONLY = 64;
+  public static final int VALUES = 1 << 30;
+
+  public static final long UNKNOWN_LENGTH = -1;
+  private static final int LARGEST_READ = 256 << 10;
+
+  /** As in recsep.h. */
+  public enum Splitting {
+    NEVER,
+    FREELY,
+    AFTER_FIRST_PASS
+  }
+
+  private interface Call<T> {
+    T run() throws IOException;
+  }
+
+  private final FileSystem system;
+  private final Path path;
+  private final Observer observer;
+  private final boolean local;
+  private final boolean withValues;
+  private long handle;
+  private FSDataInputStream stream;
+  private byte[] stored = {};
+  private Exception failure;
+  private volatile long bytesDone;
+  private long skipped;
+  private long truncated;
+
+  public FileRecords(
+      Configuration conf, Path path, long length, Options options, int columns, Observer observer)
+      throws IOException {
+    this.system = path.getFileSystem(conf);
+    this.path = path;
+    this.observer = observer;
+    this.withValues = (columns & VALUES) != 0;
+    File file = uncheckedLocalFile();
+    this.local = file != null;
+    long size = local ? -1 : length == UNKNOWN_LENGTH ? system.getFileStatus(path).getLen() : length;
+    byte[] name = Options.utf8(local ? file.getAbsolutePath() : path.toString());
+    handle = Native.open(options.flattened(), name, size, columns & ~VALUES);
+  }
+
+  /** The library reads a local file by itself, unless Hadoop has a checksum to verify. */
+  private File uncheckedLocalFile() {
+    if (!(system instanceof LocalFileSystem)) {
+      return null;
+    }
+    LocalFileSystem files = (LocalFileSystem) system;
+    File file = files.pathToFile(path);
+    return file.isFile() && !files.pathToFile(files.getChecksumFile(path)).exists() ? file : null;
+  }
+
+  /** Returns false at the end. */
+  public boolean next(Batch batch) throws IOException {
+    batch.count = 0;
+    return call(() -> Native.next(this, handle, batch, withValues));
+  }
+
+  public long count() throws IOException {
+    return call(() -> Native.count(this, handle));
+  }
+
+  public Splitting inspect() throws IOException {
+    return Splitting.values()[call(() -> Native.inspect(this, handle))];
+  }
+
+  public byte[] summarize(byte[] part) throws IOException {
+    return withParts(Native.SUMMARIZE, part);
+  }
+
+  public byte[] settle(byte[] parts) throws IOException {
+    return withParts(Native.SETTLE, parts);
+  }
+
+  public void use(byte[] part) throws IOException {
+    withParts(Native.USE, part);
+  }
+
+  /** Stored bytes behind the records so far. */
+  public long bytesDone() {
+    return bytesDone;
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    long closing = handle;
+    handle = 0;
+    try {
+      if (closing != 0) {
+        Native.close(this, closing);
+      }
+    } finally {
+      if (stream != null) {
+        stream.close();
+        stream = null;
+      }
+    }
+  }
+
+  private byte[] withParts(int step, byte[] parts) throws IOException {
+    byte[] changed = parts.clone();
+    return call(
+        () -> {
+          Native.withParts(this, handle, step, changed);
+          return changed;
+        });
+  }
+
+  private synchronized <T> T call(Call<T> call) throws IOException {
+    if (handle == 0) {
+      throw new IOException("the reader of " + path + " is closed");
+    }
+    try {
+      return call.run();
+    } catch (Native.Stopped stopped) {
+      if (failure instanceof RuntimeException) {
+        throw (RuntimeException) failure;
+      }
+      throw failure == null ? stopped : (IOException) failure;
+    }
+  }
+
+  // The library calls the rest. A failure waits until the records before it are out.
+
+  private int readStored(long offset, int capacity) {
+    try {
+      int wanted = Math.min(capacity, LARGEST_READ);
+      if (stored.length < wanted) {
+        stored = new byte[wanted];
+      }
+      if (stream == null) {
+        stream = system.open(path);
+      }
+      if (stream.getPos() != offset) {
+        stream.seek(offset);
+      }
+      return Math.max(stream.read(stored, 0, wanted), 0);
+    } catch (IOException | RuntimeException e) {
+      failure = failure == null ? e : failure;
+      return -1;
+    }
+  }
+
+  private boolean goesOn() {
+    try {
+      observer.checkAlive();
+    } catch (RuntimeException e) {
+      failure = e;
+      return false;
+    }
+    if (Thread.currentThread().isInterrupted()) {
+      failure = new InterruptedIOException("interrupted while reading " + path);
+      return false;
+    }
+    return true;
+  }
+
+  private void warn(byte[] text) {
+    observer.warn(new String(text, StandardCharsets.UTF_8));
+  }
+
+  @SuppressWarnings("deprecation") // Spark and MapReduce take their input sizes from these figures
+  private void report(long bytes, long skippedNow, long truncatedNow) {
+    if (local && bytes > bytesDone) {
+      Class<? extends FileSystem> raw = ((LocalFileSystem) system).getRaw().getClass();
+      FileSystem.getStatistics("file", raw).incrementBytesRead(bytes - bytesDone);
+    }
+    bytesDone = bytes;
+    if (skippedNow > skipped || truncatedNow > truncated) {
+      observer.count(skippedNow - skipped, truncatedNow - truncated);
+    }
+    skipped = skippedNow;
+    truncated = truncatedNow;
+  }
+}

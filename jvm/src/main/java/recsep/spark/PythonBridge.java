@@ -1,0 +1,39 @@
+package recsep.spark;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Map;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import recsep.io.Batch;
+
+/** Gives PySpark each batch as a pickled list of str, so that its workers need no package of ours. */
+public final class PythonBridge {
+  private static final byte[] BEGIN_LIST = {(byte) 0x80, 2, ']', '('};
+  private static final byte TEXT_FOLLOWS = 'X';
+  private static final byte[] END_LIST = {'e', '.'};
+
+  public PythonBridge() {}
+
+  public JavaRDD<byte[]> pickledBatches(
+      JavaSparkContext context, String path, int minPartitions, Map<String, byte[]> options) {
+    return TextFiles.read(
+        context.sc(), path, minPartitions, TextFiles.withOptions(context.sc(), options), PythonBridge::pickle);
+  }
+
+  private static Iterator<byte[]> pickle(Batch batch) {
+    long size = BEGIN_LIST.length + END_LIST.length;
+    for (int i = 0; i < batch.count; i++) {
+      size += 1L + Integer.BYTES + batch.ends[i] - batch.starts[i];
+    }
+    ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(size)).order(ByteOrder.LITTLE_ENDIAN);
+    out.put(BEGIN_LIST);
+    for (int i = 0; i < batch.count; i++) {
+      int length = batch.ends[i] - batch.starts[i];
+      out.put(TEXT_FOLLOWS).putInt(length).put(batch.data, batch.starts[i], length);
+    }
+    return Collections.singleton(out.put(END_LIST).array()).iterator();
+  }
+}

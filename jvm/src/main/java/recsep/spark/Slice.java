@@ -1,0 +1,49 @@
+package recsep.spark;
+
+import java.io.IOException;
+import java.io.Serializable;
+import java.net.URI;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import recsep.io.FileRecords;
+import recsep.io.Observer;
+import recsep.io.Options;
+
+/** Stored bytes of one file. */
+final class Slice implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  final URI file;
+  final long fileLength;
+  final long start;
+  final long end;
+
+  /** From the first pass, if the file needs one. */
+  byte[] part;
+
+  Slice(FileStatus status, long start, long end) {
+    this.file = status.getPath().toUri();
+    this.fileLength = status.getLen();
+    this.start = start;
+    this.end = end;
+  }
+
+  FileRecords openFile(Configuration conf, Options options, int columns, Observer observer) throws IOException {
+    return new FileRecords(conf, new Path(file), fileLength, options, columns, observer);
+  }
+
+  FileRecords open(Configuration conf, Options options, int columns, Observer observer) throws IOException {
+    Options ranged = part == null ? options.copy().put("range", start + ":" + end) : options;
+    FileRecords records = openFile(conf, ranged, columns, observer);
+    try {
+      if (part != null) {
+        records.use(part);
+      }
+      return records;
+    } catch (IOException | RuntimeException e) {
+      records.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package recsep.spark;
+
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.function.Function;
+import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.mapred.FileInputFormat;
+import org.apache.hadoop.mapred.FileSplit;
+import org.apache.hadoop.mapred.InputFormat;
+import org.apache.hadoop.mapred.InputSplit;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RecordReader;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.util.LongAccumulator;
+import org.apache.spark.util.TaskCompletionListener;
+import recsep.io.Batch;
+import recsep.io.FileRecords;
+import recsep.io.Options;
+import recsep.io.Splits;
+
+/** RDDs of text, with the splits and locality of sc.textFile. */
+public final class TextFiles {
+  private TextFiles() {}
+
+  /** What a batch becomes. The batch is refilled once the iterator is spent. */
+  interface Unpacker<T> extends Function<Batch, Iterator<T>>, Serializable {}
+
+  /** As sc.textFile, set up by the context's Hadoop configuration. */
+  public static JavaRDD<String> read(SparkContext context, String path, int minPartitions) {
+    return read(context, path, minPartitions, new JobConf(context.hadoopConfiguration()), TextFiles::strings);
+  }
+
+  /** The options are for this read alone, which takes no delimiter or limit from Hadoop's settings. */
+  public static JavaRDD<String> read(
+      SparkContext context, String path, int minPartitions, Map<String, byte[]> options) {
+    return read(context, path, minPartitions, withOptions(context, options), TextFiles::strings);
+  }
+
+  static JobConf withOptions(SparkContext context, Map<String, byte[]> options) {
+    JobConf job = new JobConf(context.hadoopConfiguration());
+    job.unset(Options.DELIMITER);
+    job.unset(Options.MAX_LENGTH);
+    options.forEach((name, value) -> Options.store(job, name, value));
+    return job;
+  }
+
+  static <T> JavaRDD<T> read(
+      SparkContext context, String path, int minPartitions, JobConf job, Unpacker<T> unpacker) {
+    FileInputFormat.setInputPaths(job, path);
+    DriverWarnings warnings = DriverWarnings.on(context);
+    LongAccumulator skipped = context.longAccumulator("recsep skipped records");
+    LongAccumulator truncated = context.longAccumulator("recsep truncated records");
+    return JavaSparkContext.fromSparkContext(context)
+        .hadoopRDD(job, SplitFormat.class, NullWritable.class, Assignment.class, minPartitions)
+        .flatMap(
+            pair -> {
+              TaskObserver observer = new TaskObserver(warnings);
+              FileRecords file = pair._2().open(observer);
+              TaskCompletionListener closer =
+                  task -> {
+                    try {
+                      file.close();
+                    } catch (IOException e) {
+                      throw new UncheckedIOException(e);
+                    }
+                    skipped.add(observer.skipped);
+                    truncated.add(observer.truncated);
+                  };
+              TaskContext.get().addTaskCompletionListener(closer);
+              return new Records<>(file, unpacker);
+            })
+        .setName(path);
+  }
+
+  private static Iterator<String> strings(Batch batch) {
+    return new Iterator<String>() {
+      private int next;
+
+      @Override
+      public boolean hasNext() {
+        return next < batch.count;
+      }
+
+      @Override
+      public String next() {
+        int start = batch.starts[next];
+        return new String(batch.data, start, batch.ends[next++] - start, StandardCharsets.UTF_8);
+      }
+    };
+  }
+
+  private static final class Records<T> implements Iterator<T> {
+    private final FileRecords file;
+    private final Unpacker<T> unpacker;
+    private final Batch batch = new Batch();
+    private Iterator<T> current = Collections.emptyIterator();
+    private boolean ended;
+
+    Records(FileRecords file, Unpacker<T> unpacker) {
+      this.file = file;
+      this.unpacker = unpacker;
+    }
+
+    @Override
+    public boolean hasNext() {
+      while (!current.hasNext() && !ended) {
+        try {
+          TaskContext.get().killTaskIfInterrupted();
+          ended = !file.next(batch);
+          if (ended) {
+            file.close();
+          }
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+        current = ended ? Collections.emptyIterator() : unpacker.apply(batch);
+      }
+      return current.hasNext();
+    }
+
+    @Override
+    public T next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      return current.next();
+    }
+  }
+
+  /** The one value of a split. Spark's cost for each of a format's values is thus paid once. */
+  public static final class Assignment {
+    private FileSplit split;
+    private JobConf job;
+
+    FileRecords open(TaskObserver observer) throws IOException {
+      int columns = FileRecords.TEXT | FileRecords.VALUES;
+      return Splits.open(job, split.getPath(), split.getStart(), split.getLength(), columns, observer);
+    }
+  }
+
+  /** Public only for Hadoop to construct. */
+  public static final class SplitFormat implements InputFormat<NullWritable, Assignment> {
+    public SplitFormat() {}
+
+    @Override
+    public InputSplit[] getSplits(JobConf job, int wanted) throws IOException {
+      return new recsep.mapred.TextInputFormat().getSplits(job, wanted);
+    }
+
+    @Override
+    public RecordReader<NullWritable, Assignment> getRecordReader(InputSplit split, JobConf job, Reporter task) {
+      return new RecordReader<NullWritable, Assignment>() {
+        @Override
+        public boolean next(NullWritable key, Assignment value) {
+          boolean first = value.split == null;
+          value.split = (FileSplit) split;
+          value.job = job;
+          return first;
+        }
+
+        @Override
+        public NullWritable createKey() {
+          return NullWritable.get();
+        }
+
+        @Override
+        public Assignment createValue() {
+          return new Assignment();
+        }
+
+        @Override
+        public long getPos() {
+          return 0;
+        }
+
+        @Override
+        public float getProgress() {
+          return 0;
+        }
+
+        @Override
+        public void close() {}
+      };
+    }
+  }
+}

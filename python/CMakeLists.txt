@@ -1,0 +1,20 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
+python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI
+                   extension/module.c extension/records.c extension/arrow.c)
+target_link_libraries(_native PRIVATE recsep::static)
+target_link_options(_native PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
+install(TARGETS _native DESTINATION recsep)
+install(TARGETS recsep DESTINATION ${SKBUILD_SCRIPTS_DIR})
+include(../cmake/notices.cmake)
+install(FILES ${recsep_notices} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled)
+
+find_program(maven mvn)
+find_package(Java COMPONENTS Development)
+if(maven AND Java_FOUND)
+  add_custom_target(jar ALL ${maven} --batch-mode --quiet package
+                    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/jvm USES_TERMINAL)
+  add_dependencies(jar _native recsep)
+  install(FILES ${PROJECT_SOURCE_DIR}/jvm/target/recsep.jar DESTINATION recsep)
+else()
+  message(WARNING "Without Maven and a JDK, the package will not carry the Spark jar")
+endif()

@@ -1,0 +1,405 @@
+/* recsep._native: the library's reader, as a base for recsep.Reader. */
+#include "reader.h"
+
+static PyObject *data_error, *text_error;
+
+void keep_exception(Reader *self) {
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyErr_NormalizeException(&type, &value, &traceback);
+    if (traceback)
+        PyException_SetTraceback(value, traceback);
+    if (self->raised)
+        Py_XDECREF(value);
+    else
+        self->raised = value;
+    Py_XDECREF(type);
+    Py_XDECREF(traceback);
+}
+
+static void set_attribute(PyObject *exception, const char *name, PyObject *value) {
+    if (value)
+        PyObject_SetAttrString(exception, name, value);
+    Py_XDECREF(value);
+}
+
+PyObject *raise_error(Reader *self, const recsep_error *error) {
+    PyObject *const classes[] = {[RECSEP_UNKNOWN_OPTION] = PyExc_TypeError, [RECSEP_BAD_OPTION] = PyExc_ValueError,
+                                 [RECSEP_BAD_DATA] = data_error,            [RECSEP_BAD_TEXT] = text_error,
+                                 [RECSEP_NO_MEMORY] = PyExc_MemoryError,    [RECSEP_STOPPED] = data_error};
+    PyObject *exception;
+    if (error->status == RECSEP_STOPPED && self->raised) {
+        exception = Py_NewRef(self->raised);
+    } else if (error->status == RECSEP_SYSTEM_ERROR) {
+        exception = PyObject_CallFunction(PyExc_OSError, "is", error->system_error, error->message);
+    } else {
+        exception = PyObject_CallFunction(classes[error->status], "s", error->message);
+        const char *path = self->reader ? recsep_file_name(self->reader, error->file) : NULL;
+        if (exception && path)
+            set_attribute(exception, "path", PyUnicode_DecodeFSDefault(path));
+        if (exception && error->offset != RECSEP_UNKNOWN)
+            set_attribute(exception, "offset", PyLong_FromUnsignedLongLong(error->offset));
+    }
+    if (exception)
+        PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
+    Py_XDECREF(exception);
+    return NULL;
+}
+
+static bool pass_on_warnings(Reader *self) {
+    for (const char *text; self->reader && (text = recsep_next_warning(self->reader));) {
+        PyObject *result = PyObject_CallMethod((PyObject *)self, "_warn", "s", text);
+        if (!result)
+            return false;
+        Py_DECREF(result);
+    }
+    return true;
+}
+
+void finish_closing(Reader *self) {
+    if (!self->closing || self->busy || self->streams || !self->reader)
+        return;
+    recsep_reader *reader = self->reader;
+    drop_batch(self);
+    self->final_progress = recsep_get_progress(reader);
+    self->reader = NULL;
+    recsep_close(reader); /* its threads never need the GIL */
+    for (loan *one; (one = self->loans); PyMem_Free(one)) {
+        self->loans = one->next;
+        if (one->read)
+            Py_DECREF(one->read);
+        else
+            PyBuffer_Release(&one->buffer);
+    }
+}
+
+bool enter(Reader *self) {
+    if (self->busy)
+        PyErr_SetString(PyExc_RuntimeError, "this reader is in use by another thread");
+    else if (!self->reader || self->closing)
+        PyErr_SetString(PyExc_ValueError, "this reader is closed");
+    else
+        return self->busy = true;
+    return false;
+}
+
+bool leave(Reader *self, recsep_status status, const recsep_error *error) {
+    bool ok = pass_on_warnings(self);
+    if (status) {
+        PyErr_Clear();
+        ok = raise_error(self, error);
+    }
+    self->busy = false;
+    finish_closing(self);
+    return ok;
+}
+
+static bool tick(void *context) {
+    Reader *self = context;
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *result = PyErr_CheckSignals() < 0 ? NULL : self->on_tick ? PyObject_CallNoArgs(self->on_tick) : Py_NewRef(Py_None);
+    if (!result)
+        keep_exception(self);
+    Py_XDECREF(result);
+    bool goes_on = result && !self->closing;
+    PyGILState_Release(gil);
+    return goes_on;
+}
+
+static int64_t read_from_python(void *context, void *buffer, size_t capacity, uint64_t offset) {
+    const loan *source = context;
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *data = PyObject_CallFunction(source->read, "Kn", (unsigned long long)offset, (Py_ssize_t)capacity);
+    Py_buffer view;
+    int64_t size = -1;
+    if (data && PyObject_GetBuffer(data, &view, PyBUF_SIMPLE) == 0) {
+        if ((size_t)view.len > capacity)
+            PyErr_SetString(PyExc_ValueError, "read() returned more bytes than were asked for");
+        else if ((size = view.len))
+            memcpy(buffer, view.buf, (size_t)size);
+        PyBuffer_Release(&view);
+    }
+    if (size < 0)
+        keep_exception(source->owner);
+    Py_XDECREF(data);
+    PyGILState_Release(gil);
+    return size;
+}
+
+static bool set_options(Reader *self, recsep_options *options, PyObject *pairs) {
+    for (Py_ssize_t i = 0; i < PyList_Size(pairs); i++) {
+        const char *name, *value;
+        Py_ssize_t size;
+        recsep_error error;
+        if (!PyArg_ParseTuple(PyList_GetItem(pairs, i), "sy#", &name, &value, &size))
+            return false;
+        if (recsep_set_bytes(options, name, value, (size_t)size, &error))
+            return raise_error(self, &error);
+    }
+    return true;
+}
+
+static PyObject *reader_open(PyObject *object, PyObject *arguments) {
+    Reader *self = (Reader *)object;
+    PyObject *pairs;
+    const char *columns;
+    Py_ssize_t count;
+    int as_tuples, binary;
+    if (!PyArg_ParseTuple(arguments, "O!y#pp", &PyList_Type, &pairs, &columns, &count, &as_tuples, &binary))
+        return NULL;
+    if (self->column_count || count < 1 || count > COLUMNS)
+        return PyErr_Format(PyExc_ValueError, "a reader opens once, with 1 to %d columns", COLUMNS);
+    unsigned request = 0;
+    for (; self->column_count < (size_t)count; self->column_count++) {
+        column which = self->columns[self->column_count] = (column)((unsigned char)columns[self->column_count] % COLUMNS);
+        request |= which == OFFSET ? RECSEP_OFFSETS : which == NUMBER ? RECSEP_NUMBERS : which == VALUE && !binary ? RECSEP_TEXT : 0U;
+    }
+    self->as_tuples = as_tuples;
+    self->binary = binary;
+    recsep_error error;
+    recsep_options *options = recsep_options_new();
+    if (!options)
+        return PyErr_NoMemory();
+    bool ok = set_options(self, options, pairs);
+    if (ok && (!(self->reader = recsep_open(options, NULL, &error)) || recsep_request(self->reader, request, &error)))
+        ok = raise_error(self, &error);
+    recsep_options_free(options);
+    if (ok)
+        recsep_on_tick(self->reader, tick, self);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+/* Runs a library call without the GIL. */
+#define CALL(self, call)                                                                           \
+    recsep_error error;                                                                            \
+    if (!enter(self))                                                                              \
+        return NULL;                                                                               \
+    PyThreadState *thread = PyEval_SaveThread();                                                   \
+    recsep_status status = (call);                                                                 \
+    PyEval_RestoreThread(thread);                                                                  \
+    if (!leave(self, status, &error))                                                              \
+    return NULL
+
+static PyObject *reader_add_path(PyObject *object, PyObject *arguments) {
+    Reader *self = (Reader *)object;
+    const char *path;
+    if (!PyArg_ParseTuple(arguments, "y", &path))
+        return NULL;
+    CALL(self, recsep_add_path(self->reader, path, &error));
+    Py_RETURN_NONE;
+}
+
+static PyObject *reader_add(PyObject *object, PyObject *arguments) {
+    Reader *self = (Reader *)object;
+    const char *name;
+    PyObject *source;
+    long long size = -1;
+    if (!PyArg_ParseTuple(arguments, "yO|L", &name, &source, &size))
+        return NULL;
+    loan *one = PyMem_Calloc(1, sizeof *one);
+    if (!one)
+        return PyErr_NoMemory();
+    if (PyCallable_Check(source)) {
+        one->read = Py_NewRef(source);
+    } else if (PyObject_GetBuffer(source, &one->buffer, PyBUF_SIMPLE) < 0) {
+        PyMem_Free(one);
+        return NULL;
+    }
+    one->owner = self;
+    one->next = self->loans;
+    self->loans = one;
+    CALL(self, one->read ? recsep_add_callback(self->reader, name, read_from_python, one, (uint64_t)size, &error)
+                         : recsep_add_memory(self->reader, name, one->buffer.buf, (size_t)one->buffer.len, &error));
+    Py_RETURN_NONE;
+}
+
+static PyObject *reader_files(PyObject *object, PyObject *unused) {
+    (void)unused;
+    const recsep_reader *reader = ((Reader *)object)->reader;
+    size_t count = reader ? recsep_file_count(reader) : 0;
+    PyObject *files = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; files && i < count; i++) {
+        PyObject *file = Py_BuildValue("NL", PyUnicode_DecodeFSDefault(recsep_file_name(reader, i)),
+                                       (long long)recsep_file_size(reader, i));
+        if (!file || PyList_SetItem(files, (Py_ssize_t)i, file) < 0)
+            Py_CLEAR(files);
+    }
+    return files;
+}
+
+static PyObject *reader_count(PyObject *object, PyObject *unused) {
+    (void)unused;
+    Reader *self = (Reader *)object;
+    uint64_t count = 0;
+    CALL(self, recsep_count(self->reader, &count, &error));
+    return PyLong_FromUnsignedLongLong(count);
+}
+
+static PyObject *reader_progress(PyObject *object, PyObject *unused) {
+    (void)unused;
+    Reader *self = (Reader *)object;
+    recsep_progress now = self->reader ? recsep_get_progress(self->reader) : self->final_progress;
+    return Py_BuildValue("KKKK", now.bytes, now.records, now.skipped, now.truncated);
+}
+
+static PyObject *reader_on_tick(PyObject *object, PyObject *callable) {
+    Reader *self = (Reader *)object;
+    Py_CLEAR(self->on_tick);
+    self->on_tick = Py_NewRef(callable);
+    Py_RETURN_NONE;
+}
+
+static PyObject *reader_raised(PyObject *object, PyObject *unused) {
+    (void)unused;
+    PyObject *raised = ((Reader *)object)->raised;
+    return Py_NewRef(raised ? raised : Py_None);
+}
+
+static PyObject *reader_close(PyObject *object, PyObject *unused) {
+    (void)unused;
+    Reader *self = (Reader *)object;
+    self->closing = true; /* if another thread is reading, it sees this at its next tick */
+    self->batch_count = 0;
+    if (self->busy || !self->reader)
+        Py_RETURN_NONE;
+    self->busy = true;
+    recsep_stop(self->reader);
+    return leave(self, RECSEP_OK, NULL) ? Py_NewRef(Py_None) : NULL;
+}
+
+/* ---- The first pass. Parts travel as bytes, in a bytearray that these change in place. ---- */
+
+static PyObject *reader_inspect(PyObject *object, PyObject *unused) {
+    (void)unused;
+    Reader *self = (Reader *)object;
+    recsep_splitting splitting;
+    CALL(self, recsep_inspect(self->reader, 0, &splitting, &error));
+    return PyLong_FromLong(splitting);
+}
+
+static recsep_part *parts_in(PyObject *array, size_t *count) {
+    *count = (size_t)PyByteArray_Size(array) / sizeof(recsep_part);
+    if (!*count)
+        PyErr_SetString(PyExc_ValueError, "there is no part");
+    return *count ? (recsep_part *)(void *)PyByteArray_AsString(array) : NULL;
+}
+
+#define PARTS_METHOD(name, call)                                                                   \
+    static PyObject *name(PyObject *object, PyObject *arguments) {                                 \
+        Reader *self = (Reader *)object;                                                           \
+        PyObject *array;                                                                           \
+        size_t count;                                                                              \
+        recsep_part *parts;                                                                        \
+        if (!PyArg_ParseTuple(arguments, "Y", &array) || !(parts = parts_in(array, &count)))       \
+            return NULL;                                                                           \
+        CALL(self, call);                                                                          \
+        Py_RETURN_NONE;                                                                            \
+    }
+
+PARTS_METHOD(reader_summarize, parts->pending ? recsep_summarize(self->reader, parts, &error) : RECSEP_OK)
+PARTS_METHOD(reader_settle, recsep_settle(self->reader, parts, count, &error))
+PARTS_METHOD(reader_use_part, recsep_use_part(self->reader, parts, &error))
+
+static PyObject *new_part(PyObject *module, PyObject *arguments) {
+    (void)module;
+    unsigned long long start, end;
+    recsep_part part;
+    if (!PyArg_ParseTuple(arguments, "KK", &start, &end))
+        return NULL;
+    recsep_part_init(&part, start, end);
+    return PyBytes_FromStringAndSize((const char *)&part, sizeof part);
+}
+
+static PyObject *combine(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *array;
+    size_t count;
+    recsep_part *parts;
+    if (!PyArg_ParseTuple(arguments, "Y", &array) || !(parts = parts_in(array, &count)))
+        return NULL;
+    return PyLong_FromSize_t(recsep_combine(parts, count));
+}
+
+static PyObject *option_name(PyObject *module, PyObject *name) {
+    (void)module;
+    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+    const recsep_option_info *info = text ? recsep_option_find(text) : NULL;
+    return text ? Py_BuildValue("z", info ? info->name : NULL) : NULL;
+}
+
+/* ---- The type and the module ---- */
+
+static int reader_traverse(PyObject *object, visitproc visit, void *arg) {
+    Reader *self = (Reader *)object;
+    Py_VISIT(Py_TYPE(object));
+    Py_VISIT(self->on_tick);
+    Py_VISIT(self->raised);
+    for (loan *one = self->loans; one; one = one->next)
+        Py_VISIT(one->read);
+    return 0;
+}
+
+static int reader_clear(PyObject *object) {
+    Reader *self = (Reader *)object;
+    self->closing = true;
+    finish_closing(self);
+    Py_CLEAR(self->on_tick);
+    Py_CLEAR(self->raised);
+    return 0;
+}
+
+static void reader_dealloc(PyObject *object) {
+    PyTypeObject *type = Py_TYPE(object);
+    PyObject_GC_UnTrack(object);
+    reader_clear(object);
+    PyObject_GC_Del(object);
+    Py_DECREF(type);
+}
+
+static PyMethodDef reader_methods[] = {{"_open", reader_open, METH_VARARGS, NULL},
+                                       {"_add_path", reader_add_path, METH_VARARGS, NULL},
+                                       {"_add", reader_add, METH_VARARGS, NULL},
+                                       {"_files", reader_files, METH_NOARGS, NULL},
+                                       {"_count", reader_count, METH_NOARGS, NULL},
+                                       {"_next_list", next_list, METH_O, NULL},
+                                       {"_export", export_arrow, METH_VARARGS, NULL},
+                                       {"_progress", reader_progress, METH_NOARGS, NULL},
+                                       {"_on_tick", reader_on_tick, METH_O, NULL},
+                                       {"_raised", reader_raised, METH_NOARGS, NULL},
+                                       {"_close", reader_close, METH_NOARGS, NULL},
+                                       {"_inspect", reader_inspect, METH_NOARGS, NULL},
+                                       {"_summarize", reader_summarize, METH_VARARGS, NULL},
+                                       {"_settle", reader_settle, METH_VARARGS, NULL},
+                                       {"_use_part", reader_use_part, METH_VARARGS, NULL},
+                                       {0}};
+
+static PyType_Slot reader_slots[] = {{Py_tp_dealloc, reader_dealloc}, {Py_tp_traverse, reader_traverse},
+                                     {Py_tp_clear, reader_clear},     {Py_tp_iter, PyObject_SelfIter},
+                                     {Py_tp_iternext, next_record},   {Py_tp_methods, reader_methods},
+                                     {Py_tp_new, PyType_GenericNew},  {0}};
+
+static PyType_Spec reader_spec = {"recsep._native.Reader", sizeof(Reader), 0,
+                                  Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, reader_slots};
+
+static PyMethodDef functions[] = {{"new_part", new_part, METH_VARARGS, NULL},
+                                  {"combine", combine, METH_VARARGS, NULL},
+                                  {"option_name", option_name, METH_O, NULL},
+                                  {0}};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "recsep._native", .m_size = -1, .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__native(void) {
+    PyObject *errors = PyImport_ImportModule("recsep._errors");
+    bool ok = errors && (data_error = PyObject_GetAttrString(errors, "Error")) &&
+              (text_error = PyObject_GetAttrString(errors, "TextError"));
+    PyObject *type = ok ? PyType_FromSpec(&reader_spec) : NULL;
+    PyObject *module = type ? PyModule_Create(&definition) : NULL;
+    if (module && (PyModule_AddObjectRef(module, "Reader", type) < 0 ||
+                   PyModule_AddStringConstant(module, "version", recsep_version()) < 0 ||
+                   PyModule_AddIntConstant(module, "SPLIT_NEVER", RECSEP_SPLIT_NEVER) < 0 ||
+                   PyModule_AddIntConstant(module, "SPLIT_FREELY", RECSEP_SPLIT_FREELY) < 0))
+        Py_CLEAR(module);
+    Py_XDECREF(type);
+    Py_XDECREF(errors);
+    return module;
+}

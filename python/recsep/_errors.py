@@ -1,0 +1,18 @@
+class Error(Exception):
+    """The input cannot be read as asked: it is corrupt, cut short, unclosed or too long."""
+
+    __module__ = "recsep"
+    path: str | None = None
+    offset: int | None = None
+
+
+class TextError(Error, UnicodeError):
+    """The input is not valid in its encoding."""
+
+    __module__ = "recsep"
+
+
+class ReadWarning(UserWarning):
+    """Records were skipped or truncated, or may not be what was meant."""
+
+    __module__ = "recsep"

@@ -1,0 +1,174 @@
+import json
+import os
+import pty
+import select
+import subprocess
+import time
+
+import pytest
+
+from support import COMMAND, out, refusal, rows, run, values
+
+LOG = b"2031-01-01 ok\r\n2031-01-02 Boom\r\n\tat x\r\n2031-01-03 boom again"
+
+
+def on_terminal(*arguments, stream="stdout", feed=None):
+    master, slave = pty.openpty()
+    streams = {"stdout": subprocess.DEVNULL, stream: slave}
+    process = subprocess.Popen([COMMAND, *map(str, arguments)], stdin=subprocess.PIPE, **streams)
+    os.close(slave)
+    if feed:
+        feed(process.stdin, master)
+    process.stdin.close()
+    shown = b""
+    try:
+        while more := os.read(master, 4096):
+            shown += more
+    except OSError:
+        pass
+    assert process.wait() == 0
+    os.close(master)
+    return shown
+
+
+def test_columns_come_in_the_order_given(write):
+    path = write("a.txt", "aXbXcXd")
+    assert out("cat", "-d", "X", "--with", "offset,number", path) == b"0\t1\ta\n2\t2\tb\n4\t3\tc\n6\t4\td\n"
+    assert out("head", path, "-n1", "-dX", "--with", "path", "-o", r"\u20ac\0") == f"{path}\ta€\0".encode()
+    assert out("cat", "-dX", "--keep", "end", path) == b"aXbXcXd"
+
+
+def test_numbers_of_any_width():
+    lines = out("cat", "--with", "number,offset", stdin=b"\n" * 120000).splitlines()
+    assert lines == [b"%d\t%d\t" % (i + 1, i) for i in range(120000)]
+
+
+@pytest.mark.parametrize("separator", ["\n", "<>", "a separator of more than sixteen bytes"])
+@pytest.mark.parametrize("delimiter", ["\x01", "||"])
+def test_large_output_is_exact(write, delimiter, separator):
+    records = [*rows(40000), "y" * 700000, ""]
+    path = write("a.txt", "".join(record + delimiter for record in records))
+    assert out("cat", "-d", delimiter, "-o", separator, path).decode() == "".join(r + separator for r in records)
+    assert values("-d", delimiter, path) == records
+
+
+def test_json_keeps_any_text_as_text(write):
+    text = "".join(map(chr, range(0x250))).replace("|", "") + '\u2028"\\😀'
+    path = write('new\nline "quoted" \\ é.txt', "|".join([text, text[::-1]]))
+    lines = out("cat", "-d", "|", "--format", "jsonl", "--with", "path,offset", path).split(b"\n")
+    assert json.loads(lines[0]) == {"path": str(path), "offset": 0, "value": text}
+    assert json.loads(lines[1])["value"] == text[::-1]
+    assert json.loads(out("count", "--by-file", "--format", "jsonl", "-d|", path)) == {"path": str(path), "count": 2}
+    assert out("count", "--by-file", "-d|", path).count(b"\n") == 1
+
+
+def test_json_refuses_or_replaces_invalid_text(write):
+    data = b"fine\nbad \xe2\x82 \xff\n"
+    done = run("cat", "--format", "jsonl", stdin=data, status=2)
+    assert done.stdout == b'{"value":"fine"}\n'
+    assert b"byte 9: this is not valid UTF-8; set encoding" in done.stderr
+    assert values("--errors", "replace", stdin=data) == data.decode(errors="replace").splitlines()
+    path = write(os.fsdecode(b"caf\xe9"), "a\n")
+    assert json.loads(out("cat", "--format", "jsonl", "--with", "path", path))["path"].endswith(r"caf\xe9")
+
+
+def test_show_is_laid_out_as_sparks():
+    data = "a|b\nc\x1b[2J|中文|" + "y" * 30 + "|more"
+    assert out("show", "-d|", "-n4", stdin=data.encode()).decode().splitlines() == [
+        "+--------------------+",
+        "|               value|",
+        "+--------------------+",
+        "|                   a|",
+        r"|         b\nc\x1b[2J|",
+        "|                中文|",
+        "|yyyyyyyyyyyyyyyyy...|",
+        "+--------------------+",
+        "only showing top 4 rows",
+    ]
+    assert b"|1     |a    |" in out("show", "--truncate", 0, "--with", "number", stdin=b"a\n")
+
+
+def test_stats():
+    figures = json.loads(out("stats", "--format", "jsonl", stdin=b"\na\nbbb\ncc\n"))
+    histogram = [(row["from"], row["to"], row["records"]) for row in figures.pop("histogram")]
+    assert figures == {"records": 4, "bytes": 6, "shortest": 0, "mean": 1.5, "longest": 3}
+    assert histogram == [(0, 0, 1), (1, 1, 1), (2, 3, 2)]
+    assert out("stats").startswith(b"records   0\n")
+
+
+def test_grep_options_and_status():
+    events = ("--starts-with", r"\d{4}-")
+    assert out("grep", "at x", *events, stdin=LOG) == b"2031-01-02 Boom\r\n\tat x\r\n"
+    assert out("grep", "-ic", "BOOM", *events, stdin=LOG) == b"2\n"
+    assert out("grep", "-v", "-F", "at x", *events, stdin=LOG) == b"2031-01-01 ok\r\n2031-01-03 boom again\n"
+    assert out("grep", "-vF", "a.[", stdin=b"a.[\nab[\n") == b"ab[\n"
+    assert out("grep", "-iF", "É", stdin="é\ne\n".encode()) == "é\n".encode()
+    assert out("grep", "-F", "o.m", stdin=LOG, status=1) == b""
+    assert out("grep", "-c", "nothing", stdin=LOG, status=1) == b"0\n"
+
+
+@pytest.mark.parametrize(
+    ("rule", "first", "second"),
+    [
+        ((), "a\rx\n\nb", "\nc\r\n"),
+        (("-d", "||"), "a||x|||b", "c||"),
+        (("-d", "~", "--eol"), "a~x~\n\nb~\r", "c"),
+        (("-e", r";+"), "a;;x;b", "c;"),
+        (("-e", "^>", "--keep", "start"), ">a\n>x\n>b\n", ">c\n"),
+        (("--paragraphs",), "a\r\na\r\n\r\nx\n \nb", "c\n"),
+        (("--starts-with", r"\S"), "a\n a\nx\nb", "c\n"),
+        (("--quote", '"'), '"a\n"\nx\nb', "c"),
+        (("--open", "[", "--close", "]"), "[a] [x] [b]", "[c]"),
+        (("--xml", "r"), "<d><r>a</r><r>x</r><r k='b'/></d>", "<r>c</r>"),
+    ],
+)
+@pytest.mark.parametrize("chunk_size", [1, 1000])
+def test_greps_output_reads_back(write, rule, first, second, chunk_size):
+    paths = [write("1", first), write("2", second)]
+    wanted = [value for value in values(*rule, *paths) if "x" not in value]
+    assert len(wanted) >= 3
+    printed = out("grep", "-v", "x", "--chunk-size", chunk_size, *rule, *paths)
+    assert values(*rule, stdin=printed) == wanted
+
+
+def test_a_terminal_gets_colour_but_no_control_characters(write):
+    path = write("a", "one \x1b]0;title\x07 two\n")
+    assert on_terminal("cat", path) == b"one \\x1b]0;title\\a two\r\n"
+    assert on_terminal("grep", "t.o", path).endswith(b" \x1b[1;31mtwo\x1b[0m\r\n")
+    assert out("grep", "two", path) == path.read_bytes()
+    assert out("grep", "--color", "always", "-F", "b", stdin=b"abc\n") == b"a\x1b[1;31mb\x1b[0mc\n"
+
+
+def test_errors_escape_control_characters(tmp_path):
+    assert r"\x1b[2J\n: cannot open" in refusal("count", tmp_path / "\x1bx2J\n").replace("x2J", "[2J")
+
+
+def test_long_work_shows_progress():
+    def feed(pipe, terminal):
+        pipe.write(b"a\nb\n")
+        pipe.flush()
+        assert select.select([terminal], [], [], 30)[0]
+        time.sleep(0.2)
+
+    assert b"MiB  2 records" in on_terminal("count", stream="stderr", feed=feed)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(
+    ("rule", "piece"),
+    [((), b"a\n"), (("-d", "||"), b"a||"), (("-e", ";"), b"a;"), (("--paragraphs",), b"a\n\n")],
+)
+def test_a_slow_pipes_records_come_as_they_arrive(threads, rule, piece):
+    line = [COMMAND, "head", "-n", "20", "-j", str(threads), *rule]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        for _ in range(20):
+            process.stdin.write(piece)
+            assert select.select([process.stdout], [], [], 30)[0]
+            assert process.stdout.read(2) == b"a\n"
+        assert process.wait(30) == 0  # with its input still open
+
+
+def test_a_reader_that_leaves_ends_the_command_quietly(write):
+    path = write("a", "line\n" * 3000000)
+    done = subprocess.run(["bash", "-o", "pipefail", "-c", '"$0" cat "$1" | head -1', COMMAND, path], capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"line\n", b"")

@@ -1,0 +1,123 @@
+import bz2
+import gzip
+import lzma
+import resource
+import subprocess
+import time
+
+import pytest
+
+from support import COMMAND, out, quoted_rows, refusal, rows, run, values
+
+RECORDS = rows(3000)
+ON_ONE_LINE = [record.replace("\n", " ") for record in RECORDS]
+
+
+@pytest.fixture
+def to(tmp_path):
+    return tmp_path / "made" / "parts"
+
+
+def parts(folder):
+    names = sorted(path.name for path in folder.iterdir())
+    assert names[0] == "_SUCCESS"
+    assert [name[:10] for name in names[1:]] == [f"part-{i:05}" for i in range(len(names) - 1)]
+    return [folder / name for name in names[1:]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ((), "\ufeff" + "\r\n".join(ON_ONE_LINE)),
+        (("-d", "||"), "|||".join(RECORDS)),
+        (("-d", "||", "--keep", "start"), "||".join(RECORDS)),
+        (("-e", r"\|\|+"), "|||".join(RECORDS)),
+        (("--quote", '"'), "\n".join(quoted_rows(3000))),
+        (("--paragraphs",), "\n \n" + "\n\n\n".join(RECORDS) + "\n\n "),
+        (("--starts-with", r"\d"), "\n".join(RECORDS)),
+        (("--open", "[", "--close", "]"), "before [" + "] between [".join(RECORDS) + "] after"),
+        (("--xml", "r"), "<d><r>" + "</r><!-- <r> --><r>".join(RECORDS) + "</r></d>"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+@pytest.mark.parametrize("limit", [("--size", "9K"), ("--records", 700, "--chunk-size", 50), ("--parts", 7)])
+def test_parts_join_and_read_back(write, to, rule, text, limit):
+    path = write("in", text)
+    run("split", *rule, *limit, "--to", to, path)
+    assert b"".join(part.read_bytes() for part in parts(to)) == path.read_bytes()
+    assert values(*rule, to) == values(*rule, path)
+    counts = [int(line.split()[0]) for line in out("count", "--by-file", *rule, to).splitlines()]
+    if limit[0] == "--size":
+        assert all(8800 < part.stat().st_size <= 9216 for part in parts(to)[:-1])
+    else:
+        assert counts == ([700] * 4 + [200] if limit[0] == "--records" else [429] * 4 + [428] * 3)
+
+
+@pytest.mark.parametrize("codec", ["gzip", "zlib", "bzip2", "zstd", "xz", "lz4", "hadoop-lz4", "snappy"])
+def test_compressed_parts(write, to, codec):
+    text = "||".join(RECORDS * (1 if codec == "xz" else 40))
+    run("split", "-d||", "--parts", 2, "--compress", codec, "--to", to, write("in.gz", gzip.compress(text.encode("utf-16"), 1)))
+    assert out("cat", "-d||", "--keep", "end", to).decode() == text
+    if decompress := {"gzip": gzip.decompress, "bzip2": bz2.decompress, "xz": lzma.decompress}.get(codec):
+        assert b"".join(decompress(part.read_bytes()) for part in parts(to)).decode() == text
+
+
+def test_each_part_gets_its_files_header(write, to):
+    run("split", "--header", 1, "--records", 2, "--to", to, write("a", "A\n1\n2\n3\n"), write("b", "B\n4\n"))
+    assert [part.read_text() for part in parts(to)] == ["A\n1\n2\n", "A\n3\n", "B\n4\n"]
+
+
+def test_files_share_a_part_only_where_that_reads_back(write, to):
+    run("split", "--to", to, write("a", "1\n"), write("b", "2"), write("c", "3\n"), write("d", "\ufeff4\n"))
+    assert [part.read_text() for part in parts(to)] == ["1\n2", "3\n", "\ufeff4\n"]
+
+
+def test_no_part_starts_with_what_looks_like_a_mark(to):
+    done = run("split", "--records", 1, "--to", to, stdin="a\n\ufeffb\nc\n".encode())
+    assert values(to) == ["a", "\ufeffb", "c"]
+    assert b"larger than asked" in done.stderr
+
+
+def test_a_regex_that_looks_past_a_cut_is_refused(to):
+    assert "--keep start" in refusal("split", "-e", r"\n(?=\d)", "--records", 5, "--to", to, stdin=b"1\n" * 3000)
+    assert not list(to.iterdir())
+
+
+def test_formatted_parts(to, tmp_path):
+    run("split", "-d|", "--contains", "a", "-o", r"\n", "--records", 2, "--to", to, stdin=b"a1|b|a2|a3")
+    assert [part.read_text() for part in parts(to)] == ["a1\na2\n", "a3\n"]
+    assert "--trim needs" in refusal("split", "--trim", "--to", tmp_path / "x")
+    for data in (b"ok;a||b", b"ok;a|"):
+        said = refusal("split", "-d;", "-o||", "--to", tmp_path / "y", stdin=data)
+        assert "byte 3: this record would not read back" in said
+
+
+def test_more_parts_than_records(write, to):
+    run("split", "--parts", 3, "--compress", "gzip", "--to", to, write("a", "1\n"))
+    assert [gzip.decompress(part.read_bytes()) for part in parts(to)] == [b"1\n", b"", b""]
+
+
+def test_a_directory_that_holds_anything_is_refused(write):
+    hidden = write("full/.hidden", "keep")
+    assert "not empty" in refusal("split", "--to", hidden.parent, stdin=b"a\n")
+    assert list(hidden.parent.iterdir()) == [hidden]
+
+
+def test_a_failed_write_leaves_only_whole_parts(to):
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    said = refusal("split", "--records", 1, "--to", to, stdin=b"a\n" + b"b" * 5000 + b"\n", preexec_fn=no_room)
+    assert "cannot write a part" in said
+    assert {path.name: path.read_bytes() for path in to.iterdir()} == {"part-00000": b"a\n"}
+
+
+def test_a_kill_leaves_only_whole_parts(to):
+    with subprocess.Popen([COMMAND, "split", "--records", "2", "--to", to], stdin=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b"1\n2\n3\n")
+        deadline = time.monotonic() + 30
+        while not (to.exists() and len(list(to.iterdir())) == 2) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        process.kill()
+    assert not (to / "_SUCCESS").exists()
+    assert values(to) == ["1", "2"]

@@ -1,0 +1,100 @@
+import bz2
+import gzip
+import io
+import time
+
+import pytest
+import recsep
+import recsep.dask
+from distributed import Client, LocalCluster
+
+from support import quoted_rows, rows
+
+RECORDS = rows(20000)
+TEXT = "||".join(RECORDS).encode()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    local = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with local, Client(local) as client:
+        yield client
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (b"|||".join(record.encode() for record in RECORDS), {"delimiter": "||", "skip_header": 2, "skip_footer": 3}),
+        (TEXT, {"regex": r"\|\|"}),
+        ("\n".join(quoted_rows(20000)).encode(), {"quote": '"'}),
+        (b"<r/><![CDATA[" + b"<r>a</r>" * 100000 + b"]]><r>z</r>", {"xml": "r"}),
+        (bz2.compress(TEXT, 1), {"delimiter": "||"}),
+    ],
+    ids=["literal", "regex", "quote", "cdata", "bzip2"],
+)
+@pytest.mark.parametrize("columns", [None, ("number", "offset", "value")])
+def test_one_partition_for_each_range(write, data, options, columns):
+    path = write("a", data)
+    bag = recsep.dask.read_bag(path, blocksize=len(data) // 6 + 1, columns=columns, **options)
+    assert bag.npartitions == 6
+    assert bag.compute() == list(recsep.read(path, columns=columns, **options))
+
+
+def test_small_files_are_grouped_and_gzip_is_whole(write, tmp_path):
+    for i in range(40):
+        write(f"in/{i:02}", f"{i}||")
+    write("in/z.gz", gzip.compress(TEXT))
+    bag = recsep.dask.read_bag(tmp_path / "in", blocksize="10kB", delimiter="||")
+    assert bag.npartitions == 2
+    assert bag.compute() == [*map(str, range(40)), *RECORDS]
+
+
+def test_dataframe(write, tmp_path):
+    frame = recsep.dask.read_dataframe(write("a", TEXT), blocksize=200000, delimiter="||", columns=("number", "value"))
+    assert frame.npartitions > 2
+    assert frame.compute().values.tolist() == [[i + 1, record] for i, record in enumerate(RECORDS)]
+    (tmp_path / "empty").mkdir()
+    assert len(recsep.dask.read_dataframe(tmp_path / "empty")) == 0
+
+
+def test_errors_and_warnings_reach_the_client(write):
+    with pytest.raises(TypeError, match="delimeter"):
+        recsep.dask.read_bag("a", delimeter="x")
+    for source in (b"a\n", io.BytesIO(b"a\n")):
+        with pytest.raises(TypeError, match="paths or URLs"):
+            recsep.dask.read_bag(source)
+    with pytest.raises(recsep.Error, match="byte 5000: the quote"):
+        recsep.dask.read_bag(write("a", "a\n" * 2500 + '"' + "b\n" * 2500), blocksize=1000, quote='"').compute()
+    with pytest.warns(recsep.ReadWarning, match="skipped 1") as said:
+        recsep.dask.read_bag(write("b", "aa\nb\n"), max_length=1, too_long="skip").compute()
+        deadline = time.monotonic() + 30
+        while not said and time.monotonic() < deadline:
+            time.sleep(0.05)
+
+
+def test_s3(s3):
+    s3.pipe({"data/out/part-0": TEXT, "data/out/part-1.gz": gzip.compress(b"z||"), "data/out/_SUCCESS": b"no"})
+    s3.pipe({"data/out/_temporary/part-0": b"no", "data/deep/k=1/a": b"1||", "data/deep/k=2/a": b"2||"})
+    options = {"delimiter": "||", "storage_options": s3.storage_options}
+    for url in ("s3://data/out", "s3://data/out/", "s3://data/out/*", "s3://data/out/part-?*"):
+        assert list(recsep.read(url, **options)) == [*RECORDS, "z"]
+    assert list(recsep.read("s3://data/deep", recursive=True, columns=["path"], **options)) == [
+        ("s3://data/deep/k=1/a",),
+        ("s3://data/deep/k=2/a",),
+    ]
+    with pytest.raises(IsADirectoryError, match="recursive"):
+        recsep.read("s3://data/deep", **options)
+    for url in ("s3://data/gone", "s3://data/out/gone*"):
+        with pytest.raises(FileNotFoundError):
+            recsep.read(url, **options)
+    with s3.open("data/out/part-0") as file:
+        assert recsep.count(file, delimiter="||") == len(RECORDS)
+
+    bag = recsep.dask.read_bag("s3://data/out/part-0", blocksize=300000, columns=("number", "value"), **options)
+    assert bag.npartitions > 2
+    assert bag.compute() == list(enumerate(RECORDS, 1))
+
+    reader = recsep.read("s3://data/out/part-1.gz", **options)
+    s3.rm("data/out/part-1.gz")
+    with pytest.raises(FileNotFoundError):
+        next(reader)

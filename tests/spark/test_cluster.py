@@ -1,0 +1,102 @@
+"""Executors in processes of their own, which get the jar through spark.jars, with HDFS and S3."""
+
+import bz2
+import os
+import signal
+
+import pytest
+import recsep.spark
+
+from support import quoted_rows, rows
+
+MASTER = "local-cluster[2,1,512]"
+RECORDS = rows(60000)
+TEXT = "|||".join(RECORDS).encode()
+WANTED = TEXT.decode().split("||")
+BLOCK = 1 << 20
+
+
+@pytest.fixture(scope="module")
+def hdfs(spark, tmp_path_factory):
+    hadoop = spark._jvm.org.apache.hadoop
+    conf = hadoop.conf.Configuration()
+    conf.set("hdfs.minidfs.basedir", str(tmp_path_factory.mktemp("hdfs")))
+    conf.set("dfs.blocksize", str(BLOCK))
+    cluster = getattr(hadoop.hdfs, "MiniDFSCluster$Builder")(conf).numDataNodes(1).build()
+
+    def put(name, data):
+        stream = cluster.getFileSystem().create(hadoop.fs.Path(f"/{name}"))
+        stream.write(data)
+        stream.close()
+        return f"hdfs://127.0.0.1:{cluster.getNameNodePort()}/{name}"
+
+    put.cluster = cluster
+    yield put
+    cluster.shutdown()
+
+
+def check_every_interface(spark, load, url):
+    sc = spark.sparkContext
+    frame = load(url, BLOCK // 3, delimiter="||")
+    assert frame.select("number", "value").collect() == list(enumerate(WANTED, 1))
+    assert frame.count() == len(WANTED)
+    assert recsep.spark.text_file(sc, url, 5, delimiter="||").collect() == WANTED
+    pairs = sc.newAPIHadoopFile(
+        url,
+        "recsep.mapreduce.TextInputFormat",
+        "org.apache.hadoop.io.LongWritable",
+        "org.apache.hadoop.io.Text",
+        conf={"textinputformat.record.delimiter": "||", "mapreduce.input.fileinputformat.split.maxsize": str(BLOCK)},
+    )
+    assert pairs.values().collect() == WANTED
+    return pairs
+
+
+def test_hdfs_with_records_across_blocks(spark, load, hdfs):
+    url = hdfs("a", TEXT)
+    pairs = check_every_interface(spark, load, url)
+    assert pairs.getNumPartitions() == -(-len(TEXT) // BLOCK) > 2
+    rdd = load(url, BLOCK, delimiter="||")._jdf.queryExecution().toRdd()
+    assert rdd.preferredLocations(rdd.partitions()[1]).size() == (hdfs.cluster.getDataNodes()[0].getDatanodeId().getHostName() != "localhost")
+    check_every_interface(spark, load, hdfs("a.bz2", bz2.compress(TEXT, 1)))
+
+
+def test_a_failing_stream_is_an_exception(spark, load, hdfs):
+    frame = load(hdfs("gone", TEXT), delimiter="||")
+    hdfs.cluster.getFileSystem().delete(spark._jvm.org.apache.hadoop.fs.Path("/gone"), False)
+    with pytest.raises(Exception, match="File does not exist: /gone"):
+        frame.count()
+
+
+def test_s3a(spark, load, s3):
+    s3.pipe("data/spark/a", TEXT)
+    for name, value in {
+        "endpoint": s3.storage_options["endpoint_url"],
+        "endpoint.region": "us-east-1",
+        "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+        "access.key": "test",
+        "secret.key": "test",
+        "path.style.access": "true",
+    }.items():
+        spark._jsc.hadoopConfiguration().set(f"fs.s3a.{name}", value)
+    check_every_interface(spark, load, "s3a://data/spark")
+
+
+def test_a_killed_executor_leaves_the_answer_unchanged(spark, load, write, tmp_path):
+    marker = tmp_path / "killed"
+
+    def kill_once(index, records):
+        for i, record in enumerate(records):
+            if (index, i) == (3, 100) and not marker.exists():
+                marker.touch()
+                with open(f"/proc/{os.getppid()}/stat") as daemon:  # whose parent is the executor
+                    executor = int(daemon.read().rpartition(")")[2].split()[1])
+                with open(f"/proc/{executor}/cmdline") as line:
+                    assert "CoarseGrainedExecutorBackend" in line.read()
+                os.kill(executor, signal.SIGKILL)
+            yield tuple(record)
+
+    wanted = quoted_rows(60000)
+    frame = load(write("a", "\n".join(wanted)), 400000, quote='"').select("number", "value")
+    assert frame.rdd.mapPartitionsWithIndex(kill_once).collect() == list(enumerate(wanted, 1))
+    assert "Lost executor" in spark.driver_log.read_text()

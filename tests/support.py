@@ -1,0 +1,108 @@
+"""What the tests of the front ends share."""
+
+import hashlib
+import json
+import os
+import random
+import socket
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+COMMAND = ROOT / "build" / "recsep"
+SHARED = ROOT.parent / "shared"
+
+
+def run(*arguments, stdin=b"", status=0, **options):
+    line = [COMMAND, *(a if isinstance(a, bytes) else str(a) for a in arguments)]
+    done = subprocess.run(line, input=stdin, capture_output=True, timeout=120, **options)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def out(*arguments, **options):
+    return run(*arguments, **options).stdout
+
+
+def refusal(*arguments, **options):
+    return run(*arguments, status=2, **options).stderr.decode()
+
+
+def values(*arguments, **options):
+    lines = out("cat", "--format", "jsonl", *arguments, **options).split(b"\n")[:-1]
+    return [json.loads(line)["value"] for line in lines]
+
+
+def rows(count, seed=1):
+    """Text with line ends, pipes and non-ASCII in it, but no two pipes together or at an end."""
+    rng = random.Random(seed)
+    words = ["alpha", "é", "x|y", "two\nlines", "中文", "z" * 40]
+    return [f"{i} " + " ".join(rng.choices(words, k=rng.randint(1, 6))) for i in range(count)]
+
+
+def quoted_rows(count):
+    return [f'{i},"{row}"' for i, row in enumerate(rows(count))]
+
+
+def missing(what):
+    """CI must have everything; a checkout elsewhere may lack the optional parts."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not here")
+
+
+def free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [one.getsockname()[1] for one in sockets]
+    for one in sockets:
+        one.close()
+    return ports
+
+
+@dataclass
+class Case:
+    """A conformance case, on disk."""
+
+    name: str
+    path: Path
+    options: dict
+    expected: dict
+
+    @property
+    def fails(self):
+        return bool(self.expected.get("error"))
+
+    def check_values(self, found):
+        if "sha256" in self.expected:
+            digest = hashlib.sha256(b"".join(b"%d:%s" % (len(v), v) for v in found)).hexdigest()
+            assert (len(found), digest) == (self.expected["count"], self.expected["sha256"]), self.name
+        else:
+            assert found == [v.encode("latin-1") for _, _, v in self.expected["records"]], self.name
+
+    def check(self, found):
+        """Rows are (number, offset, value); None is not checked."""
+        self.check_values([value for _, _, value in found])
+        for got, wanted in zip(found, self.expected.get("records", ()), strict=False):
+            assert all(None in pair or pair[0] == pair[1] for pair in zip(got[:2], wanted[:2], strict=True)), self.name
+
+
+def conformance_cases(folder):
+    if not SHARED.exists():
+        missing("../shared")
+    cases = []
+    for file in sorted((SHARED / "conformance/cases").glob("*.jsonl")):
+        for case in map(json.loads, file.read_text().splitlines()):
+            if "file" in case:
+                path = SHARED / "conformance/files" / case["file"]
+            else:
+                path = folder / str(len(cases)) / case.get("file_name", "input.txt")
+                path.parent.mkdir()
+                path.write_bytes(case["input"].encode("latin-1"))
+            options = {
+                name: value.encode("latin-1") if isinstance(value, str) else str(value).lower().encode()
+                for name, value in case["options"].items()
+            }
+            cases.append(Case(case["name"], path, options, case))
+    assert len(cases) > 400
+    return cases
