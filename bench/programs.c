@@ -22,7 +22,8 @@ static atomic_uint_fast64_t next_offset, total;
 
 static void *read_pieces(void *unused) {
     char *buffer = aligned_alloc(4096, PIECE);
-    for (ssize_t got; buffer && (got = pread(descriptor, buffer, PIECE, (off_t)atomic_fetch_add(&next_offset, PIECE))) > 0;)
+    for (ssize_t got; buffer && (got = pread(descriptor, buffer, PIECE,
+                                             (off_t)atomic_fetch_add(&next_offset, PIECE))) > 0;)
         total += (uint64_t)got;
     free(buffer);
     return unused;
@@ -32,7 +33,8 @@ static bool only_read(const char *path, long threads) {
     pthread_t others[MOST_THREADS];
     long started = 0;
     descriptor = open(path, O_RDONLY);
-    while (started + 1 < threads && started < MOST_THREADS && pthread_create(&others[started], NULL, read_pieces, NULL) == 0)
+    while (started + 1 < threads && started < MOST_THREADS &&
+           pthread_create(&others[started], NULL, read_pieces, NULL) == 0)
         started++;
     read_pieces(NULL);
     for (long i = 0; i < started; i++)
@@ -60,7 +62,9 @@ static bool sum_lengths(bool pull, const char *path, char **settings) {
     recsep_reader *reader = status ? NULL : recsep_open(options, path, &error);
     if (reader && !pull)
         status = recsep_run(reader, add_lengths, NULL, NULL, &error);
-    for (recsep_batch *batch; reader && pull && !(status = recsep_next(reader, &batch, &error)) && batch; recsep_release(batch))
+    for (recsep_batch *batch;
+         reader && pull && !(status = recsep_next(reader, &batch, &error)) && batch;
+         recsep_release(batch))
         add_lengths(NULL, batch);
     if (!reader || status)
         fprintf(stderr, "%s\n", error.message);

@@ -11,7 +11,9 @@
 const char *const column_names[COLUMNS] = {"path", "number", "offset"};
 
 #define OWN(name, letter, type, argument, fallback, commands, field, help)                         \
-    { {name, letter, RECSEP_TYPE_##type, RECSEP_GROUP_TUNING, argument, fallback, help, NULL}, commands, field }
+    {{name, letter, RECSEP_TYPE_##type, RECSEP_GROUP_TUNING, argument, fallback, help, NULL},      \
+     commands,                                                                                     \
+     field}
 #define AT(field) offsetof(request, field)
 
 // clang-format off
@@ -67,7 +69,8 @@ static unsigned long read_hex(const char *option, const char **cursor, size_t di
 
 static char *put_utf8(const char *option, char *out, unsigned long code) {
     if (code >= 0xD800 && code <= 0xDFFF)
-        die("--%s: \\u%04lX is half of a pair; type the character, or its bytes with \\x", option, code);
+        die("--%s: \\u%04lX is half of a pair; type the character, or its bytes with \\x", option,
+            code);
     int more = (code >= 0x80) + (code >= 0x800);
     *out++ = (char)((more == 2 ? 0xE0U : more ? 0xC0U : 0U) | code >> 6 * more);
     while (more--)
@@ -87,7 +90,9 @@ static text unescape(const char *option, char *word) {
         char kind = in[1];
         in += 2;
         if (kind == '0' && *in >= '0' && *in <= '7' && in[1] >= '0' && in[1] <= '7')
-            die("--%s: there are no octal escapes; write \\x01 for Ctrl-A, or \\x00 for a NUL before digits", option);
+            die("--%s: there are no octal escapes; write \\x01 for Ctrl-A, or \\x00 for a NUL "
+                "before digits",
+                option);
         if (kind && strchr(letters, kind))
             *out++ = "\n\r\t\0\\"[strchr(letters, kind) - letters];
         else if (kind == 'x')
@@ -96,7 +101,8 @@ static text unescape(const char *option, char *word) {
             out = put_utf8(option, out, read_hex(option, &in, 4));
         else
             die("--%s: unknown escape \\%.1s; it takes plain bytes and \\n \\r \\t \\0 \\\\ \\xHH "
-                "\\uHHHH; for a regex, use -e", option, in - 1);
+                "\\uHHHH; for a regex, use -e",
+                option, in - 1);
     }
     return (text){word, (size_t)(out - word)};
 }
@@ -115,7 +121,9 @@ static text whole(const char *word) {
 
 static void set_library_option(request *asked, const recsep_option_info *info, char *value) {
     set_option(asked, info->name,
-               !value ? whole("true") : info->type == RECSEP_TYPE_BYTES ? unescape(info->name, value) : whole(value));
+               !value                            ? whole("true")
+               : info->type == RECSEP_TYPE_BYTES ? unescape(info->name, value)
+                                                 : whole(value));
 }
 
 static void set_columns(request *asked, char *list) {
@@ -159,7 +167,8 @@ static void set_own_option(request *asked, const own_option *option, char *value
         *(bool *)field = true;
     else if (info->type == RECSEP_TYPE_BYTES)
         *(text *)field = unescape(info->name, value);
-    else if (info->type == RECSEP_TYPE_TEXT || (info->type == RECSEP_TYPE_CHOICE && is_choice(value, info->argument)))
+    else if (info->type == RECSEP_TYPE_TEXT ||
+             (info->type == RECSEP_TYPE_CHOICE && is_choice(value, info->argument)))
         *(const char **)field = value;
     else if (info->type == RECSEP_TYPE_CHOICE)
         die("--%s takes %s, not \"%s\"", info->name, info->argument, value);
@@ -173,7 +182,8 @@ static void set_by_other_name(request *asked, int count, char **words) {
     const char *name = strsep(&value, "=");
     const recsep_option_info *info = recsep_option_find(name);
     if (!info)
-        die("%s has no option --%s; see recsep %s --help", asked->command->name, name, asked->command->name);
+        die("%s has no option --%s; see recsep %s --help", asked->command->name, name,
+            asked->command->name);
     if (!value && info->argument && optind == count)
         die("--%s needs a value", name);
     set_library_option(asked, info, value || !info->argument ? value : words[optind++]);
@@ -184,7 +194,9 @@ static void set_pattern(request *asked) {
         die("grep needs a pattern; see recsep grep --help");
     text pattern = whole(asked->paths[0]);
     memmove(asked->paths, asked->paths + 1, --asked->path_count * sizeof *asked->paths);
-    const char *option = asked->pattern_option = asked->invert ? "exclude" : asked->fixed ? "contains" : "match";
+    const char *option = asked->pattern_option = asked->invert  ? "exclude"
+                                                 : asked->fixed ? "contains"
+                                                                : "match";
     if (recsep_get(asked->options, option, NULL))
         die("grep's pattern sets --%s, so that cannot be given too", option);
     char *regex = grow(NULL, 2 * pattern.size);
@@ -214,7 +226,8 @@ static void add_option(syntax *known, const recsep_option_info *info, const own_
     int argument = info->argument ? required_argument : own ? no_argument : optional_argument;
     known->infos[i] = info;
     known->owns[i] = own;
-    known->long_options[i] = (struct option){info->name, argument, NULL, info->letter ? info->letter : FIRST_LONG_CODE + (int)i};
+    known->long_options[i] = (struct option){
+        info->name, argument, NULL, info->letter ? info->letter : FIRST_LONG_CODE + (int)i};
     char *end = strchr(known->letters, 0);
     end[0] = info->letter;
     end[1] = info->letter && info->argument ? ':' : 0;
@@ -222,14 +235,16 @@ static void add_option(syntax *known, const recsep_option_info *info, const own_
 
 /* Returns false if the user asked for help. */
 static bool parse_options(int count, char **words, request *asked) {
-    syntax known = {.letters = "-:"}; /* operands come in order, and a missing value is told apart */
+    syntax known = {.letters =
+                        "-:"}; /* operands come in order, and a missing value is told apart */
     for (const own_option *own = own_options; own < own_options + LENGTH(own_options); own++)
         if (own->commands & command_bit(asked->command))
             add_option(&known, &own->info, own);
     for (size_t i = 0; recsep_option_at(i); i++)
         add_option(&known, recsep_option_at(i), NULL);
 
-    for (int code; (code = getopt_long(count, words, known.letters, known.long_options, NULL)) != -1;) {
+    for (int code;
+         (code = getopt_long(count, words, known.letters, known.long_options, NULL)) != -1;) {
         size_t i = 0;
         while (i < known.count && known.long_options[i].val != code)
             i++;
@@ -241,10 +256,12 @@ static bool parse_options(int count, char **words, request *asked) {
             die("%s needs a value", words[optind - 1]);
         else if (i == known.count && !optopt)
             set_by_other_name(asked, count, words);
-        else if (i == known.count && strncmp(words[optind - 1], "--", 2) == 0 && strchr(words[optind - 1], '='))
+        else if (i == known.count && strncmp(words[optind - 1], "--", 2) == 0 &&
+                 strchr(words[optind - 1], '='))
             die("%s: that option takes no value", words[optind - 1]);
         else if (i == known.count)
-            die("%s has no option -%c; see recsep %s --help", asked->command->name, optopt, asked->command->name);
+            die("%s has no option -%c; see recsep %s --help", asked->command->name, optopt,
+                asked->command->name);
         else if (known.owns[i])
             set_own_option(asked, known.owns[i], optarg);
         else
@@ -284,7 +301,9 @@ void parse_arguments(int count, char **words, request *asked) {
     *asked = (request){.command = chosen,
                        .options = recsep_options_new(),
                        .paths = grow(NULL, (size_t)count * sizeof(char *)),
-                       .limit = bit == HEAD ? 10 : bit == SHOW ? 20 : UINT64_MAX,
+                       .limit = bit == HEAD   ? 10
+                                : bit == SHOW ? 20
+                                              : UINT64_MAX,
                        .width = 20,
                        .may_map = bit & (COUNT | CAT | STATS | GREP)};
     if (!asked->options)

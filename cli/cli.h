@@ -103,8 +103,8 @@ typedef struct reading {
 /* `columns` are those beyond the ones that --with names. */
 void open_inputs(reading *self, const request *asked, unsigned columns);
 
-/* Prints the warnings and any error, closes the reader, and says whether all went well. A stop that a
- * callback asked for counts as well. */
+/* Prints the warnings and any error, closes the reader, and says whether all went well. A stop that
+ * a callback asked for counts as well. */
 bool finish_reading(reading *self, recsep_status status, const recsep_error *error);
 
 #endif

@@ -17,8 +17,12 @@
 #define HADOOP_BLOCK ((size_t)128 << 10)
 
 static size_t deflate_with(int window, char *out, size_t capacity, const char *in, size_t size) {
-    z_stream stream = {.next_in = (const Bytef *)in, .avail_in = (uInt)size, .next_out = (Bytef *)out, .avail_out = (uInt)capacity};
-    bool ok = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window, ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK &&
+    z_stream stream = {.next_in = (const Bytef *)in,
+                       .avail_in = (uInt)size,
+                       .next_out = (Bytef *)out,
+                       .avail_out = (uInt)capacity};
+    bool ok = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window, ZLIB_MEMORY_LEVEL,
+                           Z_DEFAULT_STRATEGY) == Z_OK &&
               deflate(&stream, Z_FINISH) == Z_STREAM_END;
     deflateEnd(&stream);
     return ok ? stream.total_out : 0;
@@ -34,7 +38,9 @@ static size_t to_zlib(char *out, size_t capacity, const char *in, size_t size) {
 
 static size_t to_bzip2(char *out, size_t capacity, const char *in, size_t size) {
     unsigned written = (unsigned)capacity;
-    return BZ2_bzBuffToBuffCompress(out, &written, (char *)in, (unsigned)size, 9, 0, 0) == BZ_OK ? written : 0;
+    return BZ2_bzBuffToBuffCompress(out, &written, (char *)in, (unsigned)size, 9, 0, 0) == BZ_OK
+               ? written
+               : 0;
 }
 
 static size_t to_zstd(char *out, size_t capacity, const char *in, size_t size) {
@@ -49,8 +55,9 @@ static size_t to_zstd(char *out, size_t capacity, const char *in, size_t size) {
 
 static size_t to_xz(char *out, size_t capacity, const char *in, size_t size) {
     size_t written = 0;
-    lzma_ret outcome = lzma_easy_buffer_encode(LZMA_PRESET_DEFAULT, LZMA_CHECK_CRC64, NULL,
-                                               (const uint8_t *)in, size, (uint8_t *)out, &written, capacity);
+    lzma_ret outcome =
+        lzma_easy_buffer_encode(LZMA_PRESET_DEFAULT, LZMA_CHECK_CRC64, NULL, (const uint8_t *)in,
+                                size, (uint8_t *)out, &written, capacity);
     return outcome == LZMA_OK ? written : 0;
 }
 
@@ -60,7 +67,8 @@ static size_t to_lz4(char *out, size_t capacity, const char *in, size_t size) {
     return LZ4F_isError(written) ? 0 : written;
 }
 
-static size_t to_hadoop_blocks(bool snappy, char *out, size_t capacity, const char *in, size_t size) {
+static size_t to_hadoop_blocks(bool snappy, char *out, size_t capacity, const char *in,
+                               size_t size) {
     uint32_t lengths[2] = {0};
     size_t written = 0;
     if (!size)

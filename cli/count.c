@@ -12,7 +12,8 @@ static void print_by_file(const recsep_reader *reader, const uint64_t *counts, b
     for (size_t file = 0; file < recsep_file_count(reader); file++) {
         text path = path_as_column(recsep_file_name(reader, file), json, terminal);
         if (json)
-            printf("{\"path\":\"%.*s\",\"count\":%" PRIu64 "}\n", (int)path.size, path.data, counts[file]);
+            printf("{\"path\":\"%.*s\",\"count\":%" PRIu64 "}\n", (int)path.size, path.data,
+                   counts[file]);
         else
             printf("%" PRIu64 "\t%.*s\n", counts[file], (int)path.size, path.data);
         free((char *)path.data);
@@ -25,7 +26,8 @@ int run_count(const request *asked) {
     size_t size = asked->by_file ? recsep_file_count(input.reader) * sizeof(uint64_t) : 0;
     uint64_t *counts = memset(grow(NULL, size), 0, size);
     recsep_error error;
-    recsep_status status = recsep_run(input.reader, NULL, asked->by_file ? add_to_file : NULL, counts, &error);
+    recsep_status status =
+        recsep_run(input.reader, NULL, asked->by_file ? add_to_file : NULL, counts, &error);
     uint64_t total = recsep_get_progress(input.reader).records;
     clear_progress();
     if (status == RECSEP_OK && asked->by_file)

@@ -31,7 +31,8 @@ format format_for(const request *asked) {
         how.separator.size = 0;
     else if (!open.data && !option(asked, "xml").data)
         how.own_delimiters = true;
-    how.lines = how.own_delimiters && !option(asked, "delimiter").data && !option(asked, "regex").data;
+    how.lines =
+        how.own_delimiters && !option(asked, "delimiter").data && !option(asked, "regex").data;
     how.eol = option(asked, "eol").data;
     return how;
 }
@@ -42,13 +43,16 @@ unsigned format_columns(const format *how) {
 
 seam seam_after(const format *how, const recsep_batch *batch, size_t i) {
     uint32_t end = batch->delimiter_ends[i];
-    if (end == batch->delimiter_starts[i] || !(how->lines || how->eol) || batch->data[end - 1] == '\n')
+    if (end == batch->delimiter_starts[i] || !(how->lines || how->eol) ||
+        batch->data[end - 1] == '\n')
         return SEAM_CLOSED;
     return batch->data[end - 1] == '\r' ? SEAM_AFTER_CR : SEAM_BEFORE_EOL;
 }
 
-/* Copies whole strides, which is faster than an exact length; what follows overwrites the excess. */
-static inline char *put_loosely(char *out, const char *data, size_t size, const char *readable_end) {
+/* Copies whole strides, which is faster than an exact length; what follows overwrites the excess.
+ */
+static inline char *put_loosely(char *out, const char *data, size_t size,
+                                const char *readable_end) {
     if (size > (size_t)4 * STRIDE || (size_t)(readable_end - data) < size + STRIDE)
         return mempcpy(out, data, size);
     memcpy(out, data, STRIDE);
@@ -105,14 +109,17 @@ static inline char *put_number(char *out, counter *last, uint64_t number) {
     return out;
 }
 
-static char *put_columns(char *out, const format *how, const recsep_batch *batch, size_t i, text path,
-                         counter *counters) {
+static char *put_columns(char *out, const format *how, const recsep_batch *batch, size_t i,
+                         text path, counter *counters) {
     for (size_t c = 0; c < how->asked->column_count; c++) {
         column which = how->asked->columns[c];
         if (how->json)
-            out = which == PATH ? PUT(out, "\"path\":\"") : which == NUMBER ? PUT(out, "\"number\":") : PUT(out, "\"offset\":");
+            out = which == PATH     ? PUT(out, "\"path\":\"")
+                  : which == NUMBER ? PUT(out, "\"number\":")
+                                    : PUT(out, "\"offset\":");
         out = which == PATH ? mempcpy(out, path.data, path.size)
-                            : put_number(out, &counters[which], which == NUMBER ? batch->numbers[i] : batch->offsets[i]);
+                            : put_number(out, &counters[which],
+                                         which == NUMBER ? batch->numbers[i] : batch->offsets[i]);
         out = !how->json ? PUT(out, "\t") : which == PATH ? PUT(out, "\",") : PUT(out, ",");
     }
     return out;
@@ -136,9 +143,10 @@ static char *put_shown(char *out, const format *how, const char *data, size_t si
 
 static char *put_highlighted(char *out, const format *how, const char *data, size_t size) {
     size_t edges[MOST_HIGHLIGHTS][2];
-    size_t count = !how->highlighter ? 0
-                                     : recsep_find_matches(how->highlighter, how->asked->pattern_option,
-                                                           data, size, edges, MOST_HIGHLIGHTS);
+    size_t count = !how->highlighter
+                       ? 0
+                       : recsep_find_matches(how->highlighter, how->asked->pattern_option, data,
+                                             size, edges, MOST_HIGHLIGHTS);
     size_t done = 0;
     for (size_t i = 0; i < count; done = edges[i++][1]) {
         out = PUT(put_shown(out, how, data + done, edges[i][0] - done), HIGHLIGHT);
@@ -182,7 +190,8 @@ static void format_values(const format *how, recsep_batch *batch, size_t count) 
         out += span + 1;
     else
         for (size_t i = 0; i < count; i++)
-            out = put_label(put_loosely(out, data + starts[i], ends[i] - starts[i], readable_end), &separator);
+            out = put_label(put_loosely(out, data + starts[i], ends[i] - starts[i], readable_end),
+                            &separator);
     batch->output_size = (size_t)(out - start);
 }
 
@@ -206,10 +215,12 @@ void format_batch(const format *how, recsep_batch *batch, size_t count, size_t *
     }
     const label separator = label_of(how->separator);
     const char *readable_end = batch->data + batch->size;
-    text path = how->asked->column_count ? path_as_column(batch->path, how->json, how->terminal) : (text){0};
+    text path = how->asked->column_count ? path_as_column(batch->path, how->json, how->terminal)
+                                         : (text){0};
     counter counters[COLUMNS] = {0};
     size_t growth = decorated ? JSON_GROWTH + sizeof HIGHLIGHT PLAIN : how->json ? JSON_GROWTH : 1;
-    size_t overhead = path.size + separator.whole.size + (size_t)COLUMNS * (LONGEST_NUMBER + SHORT_COPY);
+    size_t overhead =
+        path.size + separator.whole.size + (size_t)COLUMNS * (LONGEST_NUMBER + SHORT_COPY);
     size_t guess = (size_t)(batch->ends[count - 1] - batch->starts[0]) * 3 / 2 + overhead;
     char *out = room(batch, guess);
     char *limit = out + guess;
@@ -218,7 +229,8 @@ void format_batch(const format *how, recsep_batch *batch, size_t count, size_t *
         size_t size = batch->ends[i] - batch->starts[i];
         text own = {0};
         if (how->own_delimiters)
-            own = (text){batch->data + batch->delimiter_starts[i], batch->delimiter_ends[i] - batch->delimiter_starts[i]};
+            own = (text){batch->data + batch->delimiter_starts[i],
+                         batch->delimiter_ends[i] - batch->delimiter_starts[i]};
         out = make_room(batch, out, &limit, (size + own.size) * growth + overhead);
         if (bounds)
             bounds[i] = (size_t)(out - (char *)batch->output);
@@ -230,7 +242,8 @@ void format_batch(const format *how, recsep_batch *batch, size_t count, size_t *
                 seam_needs_line_feed(seam_after(how, batch, i - 1), size ? *value : *own.data))
                 *out++ = '\n';
             out = put_columns(out, how, batch, i, path, counters);
-            out = decorated ? put_highlighted(out, how, value, size) : put_loosely(out, value, size, readable_end);
+            out = decorated ? put_highlighted(out, how, value, size)
+                            : put_loosely(out, value, size, readable_end);
         }
         if (own.size)
             out = put_shown(out, how, own.data, own.size);

@@ -17,11 +17,12 @@ typedef struct format {
 format format_for(const request *asked);
 unsigned format_columns(const format *how);
 
-/* Writes the first `count` records to the batch's output. If `bounds` is not NULL it gets where each
- * starts, and then where the last ends. */
+/* Writes the first `count` records to the batch's output. If `bounds` is not NULL it gets where
+ * each starts, and then where the last ends. */
 void format_batch(const format *how, recsep_batch *batch, size_t count, size_t *bounds);
 
-/* What a record's own delimiter leaves open, so that a line end next would be read as part of it. */
+/* What a record's own delimiter leaves open, so that a line end next would be read as part of it.
+ */
 typedef enum seam { SEAM_CLOSED, SEAM_AFTER_CR, SEAM_BEFORE_EOL } seam;
 seam seam_after(const format *how, const recsep_batch *batch, size_t i);
 

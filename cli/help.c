@@ -5,19 +5,22 @@
 #define OWN_GROUP 4
 #define ANY_COMMAND 0xFFU
 
-static const char *const group_titles[] = {"What a record is (at most one rule; by default, a line)",
-                                           "Which records come out", "Input", "Tuning", "The command's own"};
+static const char *const group_titles[] = {
+    "What a record is (at most one rule; by default, a line)", "Which records come out", "Input",
+    "Tuning", "The command's own"};
 
 static const char about[] = "read files as records, whatever separates them";
 static const char notes[] =
-    "A PATH is a file, a directory, a glob or a comma-separated list; none, or -, is standard input.\n"
+    "A PATH is a file, a directory, a glob or a comma-separated list; none, or -, is standard "
+    "input.\n"
     "BYTES take \\n \\r \\t \\0 \\\\ \\xHH \\uHHHH. A SIZE takes K, M or G.\n"
     "The exit status is 0; 1 if grep finds nothing; 2 for any error.\n";
-static const char examples[] = "recsep count -d . book.txt\n"
-                               "recsep show -d '||' people.txt\n"
-                               "recsep cat -d '\\x01' --with offset --format jsonl mydata/\n"
-                               "recsep grep Timeout --starts-with '\\d{4}-\\d\\d-\\d\\d ' app.log.gz\n"
-                               "recsep split --xml page --size 128M --to parts/ dump.xml.bz2\n";
+static const char examples[] =
+    "recsep count -d . book.txt\n"
+    "recsep show -d '||' people.txt\n"
+    "recsep cat -d '\\x01' --with offset --format jsonl mydata/\n"
+    "recsep grep Timeout --starts-with '\\d{4}-\\d\\d-\\d\\d ' app.log.gz\n"
+    "recsep split --xml page --size 128M --to parts/ dump.xml.bz2\n";
 
 /* `users` has a bit for each command that takes the option. */
 typedef void option_printer(const recsep_option_info *info, unsigned users);
@@ -55,7 +58,8 @@ static void help_line(const recsep_option_info *info, unsigned users) {
     (void)users;
     int width = info->letter ? printf("  -%c, ", info->letter) : printf("      ");
     width += printf("--%s %s", info->name, info->argument ? info->argument : "");
-    printf("%s%*s%s", width >= HELP_COLUMN ? "\n" : "", HELP_COLUMN - (width >= HELP_COLUMN ? 0 : width), "", info->help);
+    printf("%s%*s%s", width >= HELP_COLUMN ? "\n" : "",
+           HELP_COLUMN - (width >= HELP_COLUMN ? 0 : width), "", info->help);
     printf(info->fallback ? " [%s]\n" : "%.0s\n", info->fallback ? info->fallback : "");
 }
 
@@ -72,14 +76,19 @@ void print_help(const command *one) {
         for (one = commands; one < commands + LENGTH(commands); one++)
             printf("  %-7s%s\n", one->name, one->summary);
         printf("\n%s\nrecsep COMMAND --help lists the options. There is also --version, and\n"
-               "--generate man|bash|zsh|fish.\n", examples);
+               "--generate man|bash|zsh|fish.\n",
+               examples);
     }
     printf("\n%s", notes);
 }
 
 static void put_roff(const char *words) {
     for (; *words; words++)
-        fputs(*words == '\\' ? "\\e" : *words == '-' ? "\\-" : *words == '\'' ? "\\(aq" : (char[]){*words, 0}, stdout);
+        fputs(*words == '\\'   ? "\\e"
+              : *words == '-'  ? "\\-"
+              : *words == '\'' ? "\\(aq"
+                               : (char[]){*words, 0},
+              stdout);
 }
 
 static void man_entry(const recsep_option_info *info, unsigned users) {
@@ -101,7 +110,8 @@ static void man_entry(const recsep_option_info *info, unsigned users) {
 }
 
 static void man_page(void) {
-    printf(".TH RECSEP 1 \"\" \"recsep %s\"\n.SH NAME\nrecsep \\- %s\n.SH COMMANDS\n", recsep_version(), about);
+    printf(".TH RECSEP 1 \"\" \"recsep %s\"\n.SH NAME\nrecsep \\- %s\n.SH COMMANDS\n",
+           recsep_version(), about);
     for (const command *one = commands; one < commands + LENGTH(commands); one++) {
         printf(".TP\n\\fBrecsep %s\\fR [OPTION...] ", one->name);
         put_roff(one->operands);
@@ -187,7 +197,8 @@ static void fish_entry(const recsep_option_info *info, unsigned users) {
 
 static void fish_completions(void) {
     for (const command *one = commands; one < commands + LENGTH(commands); one++)
-        printf("complete -c recsep -n __fish_use_subcommand -fa %s -d '%s'\n", one->name, one->summary);
+        printf("complete -c recsep -n __fish_use_subcommand -fa %s -d '%s'\n", one->name,
+               one->summary);
     all_options(ANY_COMMAND, fish_entry);
 }
 
@@ -231,8 +242,9 @@ bool generate(const char *what) {
     static const struct {
         const char *name;
         void (*print)(void);
-    } outputs[] = {{"man", man_page},          {"bash", bash_completions},  {"zsh", zsh_completions},
-                   {"fish", fish_completions}, {"options", library_tables}, {"commands", own_table}};
+    } outputs[] = {{"man", man_page},           {"bash", bash_completions},
+                   {"zsh", zsh_completions},    {"fish", fish_completions},
+                   {"options", library_tables}, {"commands", own_table}};
     for (size_t i = 0; i < LENGTH(outputs); i++)
         if (strcmp(what, outputs[i].name) == 0) {
             outputs[i].print();

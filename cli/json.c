@@ -18,7 +18,8 @@ static inline uint64_t find_special(const char *data) {
     for (size_t at = 0; at < STRIDE; at += sizeof(vector)) {
         vector bytes;
         memcpy(&bytes, data + at, sizeof bytes);
-        vector found = (vector)((bytes < 0x20) | (bytes == '"') | (bytes == '\\') | (bytes == 0x7F));
+        vector found =
+            (vector)((bytes < 0x20) | (bytes == '"') | (bytes == '\\') | (bytes == 0x7F));
 #if defined(__SSE2__)
         mask |= (uint64_t)_mm_movemask_epi8((__m128i)found) << at;
 #else
@@ -51,7 +52,8 @@ char *put_json(char *out, const char *data, size_t size, const char *readable_en
         size_t length = MIN((size_t)(end - data), STRIDE);
         size_t done = 0;
         memcpy(out, data, STRIDE);
-        for (uint64_t mask = find_special(data) & ~0ULL >> (STRIDE - length); mask; mask &= mask - 1) {
+        for (uint64_t mask = find_special(data) & ~0ULL >> (STRIDE - length); mask;
+             mask &= mask - 1) {
             size_t at = (size_t)__builtin_ctzll(mask);
             out = put_escape(out + (at - done), (unsigned char)data[at]);
             done = at + 1;
@@ -77,7 +79,8 @@ text path_as_column(const char *path, bool json, bool terminal) {
         bool plain = !terminal;
         for (size_t i = 0; i < size; i++)
             plain &= (unsigned char)path[i] >= 0x20;
-        return (text){out, plain ? (size_t)(stpcpy(out, path) - out) : recsep_printable(out, room, path, size)};
+        return (text){out, plain ? (size_t)(stpcpy(out, path) - out)
+                                 : recsep_printable(out, room, path, size)};
     }
     char *shown = grow(NULL, room);
     char *end = out;

@@ -35,7 +35,8 @@ static void make_directories(const char *path) {
 }
 
 void parts_open(parts *self, const char *path, const codec *compression, size_t threads) {
-    *self = (parts){.path = path, .file = -1, .codec = compression, .threads = MIN(threads, MOST_THREADS)};
+    *self = (parts){
+        .path = path, .file = -1, .codec = compression, .threads = MIN(threads, MOST_THREADS)};
     make_directories(path);
     check(self, mkdir(path, 0777) == 0 || errno == EEXIST, "make the directory");
     DIR *listing = opendir(path);
@@ -43,7 +44,9 @@ void parts_open(parts *self, const char *path, const codec *compression, size_t 
         die("%s: cannot list the directory: %s", path, strerror(errno));
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            die("%s: the directory is not empty; choose a new one, so that old and new parts cannot mix", path);
+            die("%s: the directory is not empty; choose a new one, so that old and new parts "
+                "cannot mix",
+                path);
     closedir(listing);
     check(self, (self->directory = open(path, O_RDONLY | O_DIRECTORY)) >= 0, "open the directory");
     if (compression)
@@ -55,7 +58,8 @@ static void store(parts *self, const char *data, size_t size) {
     self->stored += size;
     /* Starts the disk early, so that little is left for the final wait. */
     if (self->stored - self->flushing >= WRITE_BEHIND) {
-        sync_file_range(self->file, (off_t)self->flushing, (off_t)(self->stored - self->flushing), SYNC_FILE_RANGE_WRITE);
+        sync_file_range(self->file, (off_t)self->flushing, (off_t)(self->stored - self->flushing),
+                        SYNC_FILE_RANGE_WRITE);
         self->flushing = self->stored;
     }
 }
@@ -81,8 +85,12 @@ static void store_waiting(parts *self) {
     size_t count = MAX((self->waiting_size + each - 1) / each, 1);
     for (size_t i = count; i--;) {
         size_t size = MIN(self->waiting_size - i * each, each);
-        blocks[i] = (block){.codec = self->codec, .in = self->waiting + i * each, .out = grow(NULL, compressed_bound(size)), .size = size};
-        blocks[i].threaded = i && pthread_create(&blocks[i].thread, NULL, compress_block, &blocks[i]) == 0;
+        blocks[i] = (block){.codec = self->codec,
+                            .in = self->waiting + i * each,
+                            .out = grow(NULL, compressed_bound(size)),
+                            .size = size};
+        blocks[i].threaded =
+            i && pthread_create(&blocks[i].thread, NULL, compress_block, &blocks[i]) == 0;
         if (!blocks[i].threaded)
             compress_block(&blocks[i]);
     }
@@ -132,14 +140,17 @@ void parts_end_one(parts *self) {
     if (self->codec && (self->waiting_size || !self->stored))
         store_waiting(self);
     check(self, close(self->file) == 0, "write a part");
-    check(self, renameat(self->directory, UNFINISHED, self->directory, part_name(self, self->finished++, name)) == 0,
+    check(self,
+          renameat(self->directory, UNFINISHED, self->directory,
+                   part_name(self, self->finished++, name)) == 0,
           "name a part");
     self->file = -1;
     self->size = self->stored = self->flushing = 0;
 }
 
 static void sync_to_disk(parts *self, int descriptor) {
-    check(self, descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL), "write to the disk");
+    check(self, descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL),
+          "write to the disk");
 }
 
 void parts_commit(parts *self) {

@@ -38,8 +38,10 @@ static void join_to_last_batch(printer *self, const recsep_batch *batch) {
     if (batch->output_size && seam_needs_line_feed(self->last_seam, *first))
         put(self, "\n", 1);
     size_t last = batch->count - 1;
-    self->unterminated = batch->delimiter_starts[last] == batch->delimiter_ends[last] && !self->how.lines;
-    self->last_seam = self->unterminated && self->how.eol ? SEAM_BEFORE_EOL : seam_after(&self->how, batch, last);
+    self->unterminated =
+        batch->delimiter_starts[last] == batch->delimiter_ends[last] && !self->how.lines;
+    self->last_seam =
+        self->unterminated && self->how.eol ? SEAM_BEFORE_EOL : seam_after(&self->how, batch, last);
     last -= self->unterminated && last;
     size_t size = batch->delimiter_ends[last] - batch->delimiter_starts[last];
     if (size && recsep_get(self->how.asked->options, "regex", NULL))
@@ -92,8 +94,10 @@ int run_print(const request *asked) {
         fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
 
     recsep_error error;
-    recsep_status status = !self.left ? RECSEP_OK
-                                      : recsep_run(input.reader, self.left == UINT64_MAX ? format_whole : NULL, commit, &self, &error);
+    recsep_status status =
+        !self.left ? RECSEP_OK
+                   : recsep_run(input.reader, self.left == UINT64_MAX ? format_whole : NULL, commit,
+                                &self, &error);
     if (self.how.terminal && self.how.own_delimiters && !self.how.lines && self.printed)
         put(&self, "\n", 1);
     check_output(fflush(stdout) == 0);

@@ -40,8 +40,9 @@ static void catch_faults(const recsep_reader *reader) {
     const char *path = recsep_file_name(reader, 0);
     if (recsep_file_count(reader) == 1)
         recsep_printable(name, sizeof name, path, strlen(path));
-    fault_size = (size_t)snprintf(fault_message, sizeof fault_message,
-                                  "recsep: %s: the file shrank, or its disk failed, while it was being read\n", name);
+    fault_size = (size_t)snprintf(
+        fault_message, sizeof fault_message,
+        "recsep: %s: the file shrank, or its disk failed, while it was being read\n", name);
     signal(SIGBUS, report_fault);
 }
 
@@ -72,12 +73,15 @@ void open_inputs(reading *self, const request *asked, unsigned columns) {
         catch_faults(self->reader);
 
     for (size_t i = 0; i < asked->column_count && columns != RECSEP_COUNT_ONLY; i++)
-        columns |= asked->columns[i] == NUMBER ? RECSEP_NUMBERS : asked->columns[i] == OFFSET ? RECSEP_OFFSETS : 0U;
+        columns |= asked->columns[i] == NUMBER   ? RECSEP_NUMBERS
+                   : asked->columns[i] == OFFSET ? RECSEP_OFFSETS
+                                                 : 0U;
     recsep_error error;
     if (recsep_request(self->reader, columns, &error))
         die("%s", error.message);
     bool streams_records = command_bit(asked->command) & (CAT | HEAD | GREP) && !asked->count;
-    if (!asked->quiet_progress && isatty(STDERR_FILENO) && !(streams_records && isatty(STDOUT_FILENO)))
+    if (!asked->quiet_progress && isatty(STDERR_FILENO) &&
+        !(streams_records && isatty(STDOUT_FILENO)))
         recsep_on_tick(self->reader, tick, self);
 }
 

@@ -17,13 +17,16 @@ void clear_progress(void) {
 void show_progress(recsep_reader *reader, uint64_t *total) {
     for (size_t file = 0, count = *total ? 0 : recsep_file_count(reader); file < count; file++) {
         uint64_t size = recsep_file_size(reader, file);
-        *total = size == RECSEP_UNKNOWN || *total == RECSEP_UNKNOWN ? RECSEP_UNKNOWN : *total + size;
+        *total =
+            size == RECSEP_UNKNOWN || *total == RECSEP_UNKNOWN ? RECSEP_UNKNOWN : *total + size;
     }
     recsep_progress done = recsep_get_progress(reader);
     char share[16] = "";
     if (*total && *total != RECSEP_UNKNOWN)
-        snprintf(share, sizeof share, "%3.0f%%  ", 100.0 * (double)MIN(done.bytes, *total) / (double)*total);
-    fprintf(stderr, "\r%s%.1f MiB  %" PRIu64 " records\033[K", share, (double)done.bytes / (1 << 20), done.records);
+        snprintf(share, sizeof share, "%3.0f%%  ",
+                 100.0 * (double)MIN(done.bytes, *total) / (double)*total);
+    fprintf(stderr, "\r%s%.1f MiB  %" PRIu64 " records\033[K", share,
+            (double)done.bytes / (1 << 20), done.records);
     progress_shown = true;
 }
 

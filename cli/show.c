@@ -42,7 +42,8 @@ static void add_cell(table *self, const char *data, size_t size, uint64_t most) 
     size = recsep_printable(made.words, 4 * size + 1, data, size);
     if (measure(made.words, most ? most : UINT64_MAX, &made.width) < size) {
         size_t dots = most > strlen(DOTS) ? strlen(DOTS) : 0;
-        *(char *)mempcpy(made.words + measure(made.words, most - dots, &made.width), DOTS, dots) = 0;
+        *(char *)mempcpy(made.words + measure(made.words, most - dots, &made.width), DOTS, dots) =
+            0;
         made.width += dots;
     }
     if (self->count == self->capacity)
@@ -62,11 +63,13 @@ static bool add_rows(void *context, recsep_batch *batch) {
             column which = asked->columns[c];
             char number[24];
             if (which != PATH)
-                snprintf(number, sizeof number, "%" PRIu64, which == NUMBER ? batch->numbers[i] : batch->offsets[i]);
+                snprintf(number, sizeof number, "%" PRIu64,
+                         which == NUMBER ? batch->numbers[i] : batch->offsets[i]);
             const char *words = which == PATH ? batch->path : number;
             add_cell(self, words, strlen(words), 0);
         }
-        add_cell(self, batch->data + batch->starts[i], batch->ends[i] - batch->starts[i], asked->width);
+        add_cell(self, batch->data + batch->starts[i], batch->ends[i] - batch->starts[i],
+                 asked->width);
     }
     return true;
 }
@@ -100,7 +103,8 @@ static void print(const table *self) {
     }
     print_rule(self);
     if (self->more)
-        printf("only showing top %" PRIu64 " row%s\n", self->asked->limit, self->asked->limit == 1 ? "" : "s");
+        printf("only showing top %" PRIu64 " row%s\n", self->asked->limit,
+               self->asked->limit == 1 ? "" : "s");
 }
 
 int run_show(const request *asked) {

@@ -48,8 +48,10 @@ static size_t bound(const layout *in, size_t i) {
 
 static unit unit_at(const splitter *self, const layout *in, size_t i, size_t from) {
     size_t size = bound(in, i + 1) - from;
-    return (unit){{in->data + from, size}, bound(in, i) - from,
-                  self->raw ? in->batch->ends[i] - in->batch->starts[i] : size - self->how.separator.size};
+    return (unit){{in->data + from, size},
+                  bound(in, i) - from,
+                  self->raw ? in->batch->ends[i] - in->batch->starts[i]
+                            : size - self->how.separator.size};
 }
 
 /* A batch may end in the middle of a comment that follows an element, so that is left out. */
@@ -66,9 +68,9 @@ static void append(bytes *to, const char *data, size_t size) {
     to->size += size;
 }
 
-/* Whether these units, as a file of their own, give just their records. They may not: a regex can look
- * past its match, a record can start like a mark or a codec's signature, and a file can lack its last
- * delimiter. */
+/* Whether these units, as a file of their own, give just their records. They may not: a regex can
+ * look past its match, a record can start like a mark or a codec's signature, and a file can lack
+ * its last delimiter. */
 static bool reads_back(const splitter *self, const unit *units, size_t count) {
     if (!self->rereads)
         return true;
@@ -76,13 +78,19 @@ static bool reads_back(const splitter *self, const unit *units, size_t count) {
     for (size_t i = 0; i < count; i++)
         append(&joined, units[i].bytes.data, units[i].bytes.size);
     recsep_reader *reader = recsep_open(self->rereads, NULL, NULL);
-    recsep_status status = reader ? recsep_add_memory(reader, "part", joined.data, joined.size, NULL) : RECSEP_NO_MEMORY;
+    recsep_status status = reader
+                               ? recsep_add_memory(reader, "part", joined.data, joined.size, NULL)
+                               : RECSEP_NO_MEMORY;
     size_t found = 0;
     bool same = true;
-    for (recsep_batch *batch; !status && !(status = recsep_next(reader, &batch, NULL)) && batch; recsep_release(batch))
+    for (recsep_batch *batch; !status && !(status = recsep_next(reader, &batch, NULL)) && batch;
+         recsep_release(batch))
         for (size_t i = 0; i < batch->count; i++, found++)
-            same = same && found < count && batch->ends[i] - batch->starts[i] == units[found].value_size &&
-                   memcmp(batch->data + batch->starts[i], units[found].bytes.data + units[found].value_at, units[found].value_size) == 0;
+            same = same && found < count &&
+                   batch->ends[i] - batch->starts[i] == units[found].value_size &&
+                   memcmp(batch->data + batch->starts[i],
+                          units[found].bytes.data + units[found].value_at,
+                          units[found].value_size) == 0;
     if (status == RECSEP_NO_MEMORY)
         die("out of memory");
     recsep_close(reader);
@@ -127,9 +135,10 @@ static bool try_cut(splitter *self, const layout *in, size_t i) {
     unit before = i ? unit_at(self, in, i - 1, bound(in, i - 1)) : self->last;
     unit after = opening_unit(self, in, i, bound(in, i));
     /* What starts a part can be misread in any case; what ends one, only by a regex. */
-    bool safe = (!before.bytes.data || !recsep_get(self->asked->options, "regex", NULL) || !self->raw ||
-                 reads_back(self, &before, 1)) &&
-                (after.bytes.size > LONGEST_CHECKED ? !strchr("\xEF\xFE\xFF", *after.bytes.data) : reads_back(self, &after, 1));
+    bool safe = (!before.bytes.data || !recsep_get(self->asked->options, "regex", NULL) ||
+                 !self->raw || reads_back(self, &before, 1)) &&
+                (after.bytes.size > LONGEST_CHECKED ? !strchr("\xEF\xFE\xFF", *after.bytes.data)
+                                                    : reads_back(self, &after, 1));
     self->refused_cuts = safe ? 0 : self->refused_cuts + 1;
     self->refused_some |= !safe;
     if (safe) {
@@ -203,10 +212,13 @@ static bool check_separators(const splitter *self, const layout *in) {
     for (size_t i = 0; self->rereads && i < in->batch->count; i++) {
         const char *start = in->data + in->bounds[i];
         const char *end = in->data + in->bounds[i + 1];
-        if (memmem(start, (size_t)(end - start), separator.data, separator.size) == end - separator.size)
+        if (memmem(start, (size_t)(end - start), separator.data, separator.size) ==
+            end - separator.size)
             continue;
-        warn("%s: byte %" PRIu64 ": this record would not read back, as the output delimiter occurs in "
-             "it; choose another -o, or --format jsonl", in->batch->path, in->batch->offsets[i]);
+        warn("%s: byte %" PRIu64
+             ": this record would not read back, as the output delimiter occurs in "
+             "it; choose another -o, or --format jsonl",
+             in->batch->path, in->batch->offsets[i]);
         return false;
     }
     return true;
@@ -221,7 +233,8 @@ static bool commit(void *context, recsep_batch *batch) {
     self->failed = !self->raw && !check_separators(self, &in);
     if (!self->failed && (self->failed = !write_units(self, &in)))
         warn("%s: no part can end between these records and read back the same; if the regex looks "
-             "ahead or behind, try --keep start, or write the records with -o", batch->path);
+             "ahead or behind, try --keep start, or write the records with -o",
+             batch->path);
     return !self->failed;
 }
 
@@ -245,10 +258,13 @@ static void plan_rereading(splitter *self) {
         const recsep_option_info *info = recsep_option_at(i);
         size_t size = 0;
         const char *value = recsep_get(asked->options, info->name, &size);
-        if (value && ((info->group == RECSEP_GROUP_SELECTION && strcmp(info->name, "max-length") != 0) ||
-                      strcmp(info->name, "range") == 0))
-            die("without -o or --format, parts hold the input as it is, so --%s needs one of those", info->name);
-        if (info->group == RECSEP_GROUP_RULE || (value && strcmp(info->name, "encoding") == 0 && strcmp(value, "bytes") == 0))
+        if (value &&
+            ((info->group == RECSEP_GROUP_SELECTION && strcmp(info->name, "max-length") != 0) ||
+             strcmp(info->name, "range") == 0))
+            die("without -o or --format, parts hold the input as it is, so --%s needs one of those",
+                info->name);
+        if (info->group == RECSEP_GROUP_RULE ||
+            (value && strcmp(info->name, "encoding") == 0 && strcmp(value, "bytes") == 0))
             set_rereading(self, info->name, value, size);
     }
 }
@@ -269,7 +285,8 @@ static void count_first(splitter *self) {
     open_inputs(&input, self->asked, RECSEP_COUNT_ONLY);
     for (size_t file = 0; file < recsep_file_count(input.reader); file++)
         if (recsep_file_size(input.reader, file) == RECSEP_UNKNOWN)
-            die("%s: --parts reads the input twice, so a pipe needs --size or --records", recsep_file_name(input.reader, file));
+            die("%s: --parts reads the input twice, so a pipe needs --size or --records",
+                recsep_file_name(input.reader, file));
     recsep_error error;
     if (recsep_run(input.reader, NULL, count_past_header, self, &error))
         die("%s", error.message);
@@ -281,7 +298,8 @@ static size_t thread_count(const request *asked) {
     const char *given = recsep_get(asked->options, "threads", NULL);
     uint64_t count = 1;
     cpu_set_t cpus;
-    if (!(given && recsep_parse_size(given, &count)) && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+    if (!(given && recsep_parse_size(given, &count)) &&
+        sched_getaffinity(0, sizeof cpus, &cpus) == 0)
         count = (uint64_t)CPU_COUNT(&cpus);
     return (size_t)count;
 }
@@ -310,15 +328,19 @@ int run_split(const request *asked) {
     parts_open(&self.out, asked->directory, find_codec(asked->codec), thread_count(asked));
 
     recsep_error error;
-    recsep_status status = recsep_run(input.reader, self.raw ? NULL : format_units, commit, &self, &error);
+    recsep_status status =
+        recsep_run(input.reader, self.raw ? NULL : format_units, commit, &self, &error);
     bool ok = finish_reading(&input, status, &error) && !self.failed;
-    for (; ok && (self.out.file >= 0 || self.out.finished < asked->part_count); parts_end_one(&self.out))
+    for (; ok && (self.out.file >= 0 || self.out.finished < asked->part_count);
+         parts_end_one(&self.out))
         if (self.out.file < 0)
             parts_write(&self.out, self.header.data, self.header.size);
     if (ok && self.refused_some)
-        warn("warning: some parts are larger than asked, as a cut at the limit would not have read back the same");
+        warn("warning: some parts are larger than asked, as a cut at the limit would not have read "
+             "back the same");
     if (ok && asked->part_count && self.out.finished > asked->part_count)
-        warn("warning: there are more parts than asked, as some files cannot share one; -o or --format lets them");
+        warn("warning: there are more parts than asked, as some files cannot share one; -o or "
+             "--format lets them");
     ok ? parts_commit(&self.out) : parts_abandon(&self.out);
     recsep_options_free(self.rereads);
     free(self.header.data);

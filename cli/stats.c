@@ -52,7 +52,8 @@ static void print(const lengths *all, bool json) {
                   ",\"mean\":%.1f,\"longest\":%" PRIu32 ",\"histogram\":["
                 : "records   %" PRIu64 "\nbytes     %" PRIu64 "\nshortest  %" PRIu32
                   "\nmean      %.1f\nlongest   %" PRIu32 "\n",
-           all->count, all->bytes, all->shortest, (double)all->bytes / (double)MAX(all->count, 1), all->longest);
+           all->count, all->bytes, all->shortest, (double)all->bytes / (double)MAX(all->count, 1),
+           all->longest);
     uint64_t tallest = 0;
     for (size_t b = 0; b < BUCKETS; b++)
         tallest = MAX(tallest, all->buckets[b]);
@@ -67,10 +68,11 @@ static void print(const lengths *all, bool json) {
         uint64_t count = all->buckets[b];
         int bar = count ? (int)MAX(count * BAR_WIDTH / tallest, 1) : 0;
         if (json)
-            printf("%s{\"from\":%" PRIu32 ",\"to\":%" PRIu32 ",\"records\":%" PRIu64 "}", before, from, to, count);
+            printf("%s{\"from\":%" PRIu32 ",\"to\":%" PRIu32 ",\"records\":%" PRIu64 "}", before,
+                   from, to, count);
         else
-            printf("%10" PRIu32 " - %10" PRIu32 " %12" PRIu64 "%.*s\n", from, to, count, bar + (bar > 0),
-                   " ########################################");
+            printf("%10" PRIu32 " - %10" PRIu32 " %12" PRIu64 "%.*s\n", from, to, count,
+                   bar + (bar > 0), " ########################################");
         before = ",";
     }
     if (json)

@@ -279,7 +279,8 @@ RECSEP_API bool recsep_arrow_type_of(const char *format, recsep_arrow_type *type
  * from the start of the file. A first pass avoids that:
  *
  *   1. Tile the file with parts, by recsep_part_init.
- *   2. At most twice, while recsep_combine leaves parts pending: recsep_summarize those in parallel.
+ *   2. At most twice, while recsep_combine leaves parts pending: recsep_summarize those in
+ * parallel.
  *   3. If it still leaves some, one task calls recsep_settle.
  *   4. In parallel, read each part, after recsep_use_part.
  *

@@ -22,6 +22,12 @@
       <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-compiler</artifactId>
+      <version>${scala.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -66,6 +72,26 @@
               </arguments>
             </configuration>
           </execution>
+          <execution>
+            <id>compile-scala</id>
+            <phase>process-classes</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <classpathScope>compile</classpathScope>
+              <arguments>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>scala.tools.nsc.Main</argument>
+                <argument>-usejavacp</argument>
+                <argument>-Xlint</argument>
+                <argument>-Xfatal-warnings</argument>
+                <argument>-d</argument>
+                <argument>${project.build.outputDirectory}</argument>
+                <argument>${project.basedir}/src/main/scala/recsep/spark/implicits.scala</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -85,26 +111,6 @@
             <arg>-proc:none</arg>
           </compilerArgs>
         </configuration>
-      </plugin>
-      <plugin>
-        <groupId>net.alchim31.maven</groupId>
-        <artifactId>scala-maven-plugin</artifactId>
-        <version>4.9.2</version>
-        <configuration>
-          <scalaVersion>${scala.version}</scalaVersion>
-          <recompileMode>all</recompileMode>
-          <sendJavaToScalac>false</sendJavaToScalac>
-          <args>
-            <arg>-Xlint</arg>
-            <arg>-Xfatal-warnings</arg>
-          </args>
-        </configuration>
-        <executions>
-          <execution>
-            <phase>process-classes</phase>
-            <goals><goal>compile</goal></goals>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <!-- src/test holds helpers for the tests in ../tests/spark, which run on both Spark lines. -->

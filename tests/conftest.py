@@ -51,7 +51,11 @@ def s3(tmp_path_factory):
         "actions": ["Admin", "Read", "Write", "List"],
     }
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
+    names = [
+        f"{part}.port{kind}"
+        for part in ("s3", "master", "volume", "filer")
+        for kind in ("", ".grpc")
+    ]
     ports = support.free_ports(len(names))
     line = ["weed", "server", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3"]
     line += ["-s3.ip.bind=127.0.0.1", f"-s3.config={folder}/s3.json", "-s3.port.iceberg=0"]
@@ -61,7 +65,9 @@ def s3(tmp_path_factory):
     with (folder / "log").open("wb") as log:
         server = subprocess.Popen(line, cwd=folder, stdout=log, stderr=log)
     try:
-        system = s3fs.S3FileSystem(endpoint_url=f"http://127.0.0.1:{ports[0]}", key="test", secret="test")
+        system = s3fs.S3FileSystem(
+            endpoint_url=f"http://127.0.0.1:{ports[0]}", key="test", secret="test"
+        )
         deadline = time.monotonic() + 90
         while True:
             try:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import random
+import re
 import socket
 import subprocess
 from dataclasses import dataclass
@@ -76,7 +77,9 @@ class Case:
     def check_values(self, found):
         if "sha256" in self.expected:
             digest = hashlib.sha256(b"".join(b"%d:%s" % (len(v), v) for v in found)).hexdigest()
-            assert (len(found), digest) == (self.expected["count"], self.expected["sha256"]), self.name
+            assert (len(found), digest) == (self.expected["count"], self.expected["sha256"]), (
+                self.name
+            )
         else:
             assert found == [v.encode("latin-1") for _, _, v in self.expected["records"]], self.name
 
@@ -84,7 +87,9 @@ class Case:
         """Rows are (number, offset, value); None is not checked."""
         self.check_values([value for _, _, value in found])
         for got, wanted in zip(found, self.expected.get("records", ()), strict=False):
-            assert all(None in pair or pair[0] == pair[1] for pair in zip(got[:2], wanted[:2], strict=True)), self.name
+            assert all(
+                None in pair or pair[0] == pair[1] for pair in zip(got[:2], wanted[:2], strict=True)
+            ), self.name
 
 
 def conformance_cases(folder):
@@ -100,9 +105,15 @@ def conformance_cases(folder):
                 path.parent.mkdir()
                 path.write_bytes(case["input"].encode("latin-1"))
             options = {
-                name: value.encode("latin-1") if isinstance(value, str) else str(value).lower().encode()
+                name: value.encode("latin-1")
+                if isinstance(value, str)
+                else str(value).lower().encode()
                 for name, value in case["options"].items()
             }
             cases.append(Case(case["name"], path, options, case))
     assert len(cases) > 400
     return cases
+
+
+def code_blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)

@@ -17,7 +17,8 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
     return inner->get_schema(inner, out);
 }
 
-/* Only a number and a message can cross the interface. The exception itself stays with the reader. */
+/* Only a number and a message can cross the interface. The exception itself stays with the reader.
+ */
 static int fail(wrapper *self, int number) {
     Reader *owner = self->owner;
     bool interrupted = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt);
@@ -47,6 +48,7 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
         owner->exported = true;
         const recsep_error *error = recsep_arrow_error(&self->inner);
         ok = leave(owner, number ? error->status : RECSEP_OK, error);
+        ok = ok && (out->release || call_on_tick(owner, true));
         if (!ok && !number && out->release)
             out->release(out);
     }
@@ -110,9 +112,12 @@ PyObject *export_arrow(PyObject *object, PyObject *arguments) {
         return NULL;
     wrapper *self = calloc(1, sizeof *self);
     struct ArrowArrayStream *stream = calloc(1, sizeof *stream);
-    PyObject *capsule = self && stream ? PyCapsule_New(stream, CAPSULE_NAME, destroy_capsule) : PyErr_NoMemory();
+    PyObject *capsule =
+        self && stream ? PyCapsule_New(stream, CAPSULE_NAME, destroy_capsule) : PyErr_NoMemory();
     recsep_error error;
-    recsep_status status = capsule ? recsep_export_arrow(owner->reader, columns, type, &self->inner, &error) : RECSEP_OK;
+    recsep_status status =
+        capsule ? recsep_export_arrow(owner->reader, columns, type, &self->inner, &error)
+                : RECSEP_OK;
     owner->busy = false;
     if (!capsule || status) {
         free(self);

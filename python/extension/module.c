@@ -24,9 +24,12 @@ static void set_attribute(PyObject *exception, const char *name, PyObject *value
 }
 
 PyObject *raise_error(Reader *self, const recsep_error *error) {
-    PyObject *const classes[] = {[RECSEP_UNKNOWN_OPTION] = PyExc_TypeError, [RECSEP_BAD_OPTION] = PyExc_ValueError,
-                                 [RECSEP_BAD_DATA] = data_error,            [RECSEP_BAD_TEXT] = text_error,
-                                 [RECSEP_NO_MEMORY] = PyExc_MemoryError,    [RECSEP_STOPPED] = data_error};
+    PyObject *const classes[] = {[RECSEP_UNKNOWN_OPTION] = PyExc_TypeError,
+                                 [RECSEP_BAD_OPTION] = PyExc_ValueError,
+                                 [RECSEP_BAD_DATA] = data_error,
+                                 [RECSEP_BAD_TEXT] = text_error,
+                                 [RECSEP_NO_MEMORY] = PyExc_MemoryError,
+                                 [RECSEP_STOPPED] = data_error};
     PyObject *exception;
     if (error->status == RECSEP_STOPPED && self->raised) {
         exception = Py_NewRef(self->raised);
@@ -94,14 +97,22 @@ bool leave(Reader *self, recsep_status status, const recsep_error *error) {
     return ok;
 }
 
+bool call_on_tick(Reader *self, bool finished) {
+    PyObject *result =
+        self->on_tick
+            ? PyObject_CallFunctionObjArgs(self->on_tick, finished ? Py_True : Py_False, NULL)
+            : Py_NewRef(Py_None);
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
 static bool tick(void *context) {
     Reader *self = context;
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *result = PyErr_CheckSignals() < 0 ? NULL : self->on_tick ? PyObject_CallNoArgs(self->on_tick) : Py_NewRef(Py_None);
-    if (!result)
+    bool ok = PyErr_CheckSignals() == 0 && call_on_tick(self, false);
+    if (!ok)
         keep_exception(self);
-    Py_XDECREF(result);
-    bool goes_on = result && !self->closing;
+    bool goes_on = ok && !self->closing;
     PyGILState_Release(gil);
     return goes_on;
 }
@@ -109,7 +120,8 @@ static bool tick(void *context) {
 static int64_t read_from_python(void *context, void *buffer, size_t capacity, uint64_t offset) {
     const loan *source = context;
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *data = PyObject_CallFunction(source->read, "Kn", (unsigned long long)offset, (Py_ssize_t)capacity);
+    PyObject *data =
+        PyObject_CallFunction(source->read, "Kn", (unsigned long long)offset, (Py_ssize_t)capacity);
     Py_buffer view;
     int64_t size = -1;
     if (data && PyObject_GetBuffer(data, &view, PyBUF_SIMPLE) == 0) {
@@ -145,14 +157,19 @@ static PyObject *reader_open(PyObject *object, PyObject *arguments) {
     const char *columns;
     Py_ssize_t count;
     int as_tuples, binary;
-    if (!PyArg_ParseTuple(arguments, "O!y#pp", &PyList_Type, &pairs, &columns, &count, &as_tuples, &binary))
+    if (!PyArg_ParseTuple(arguments, "O!y#pp", &PyList_Type, &pairs, &columns, &count, &as_tuples,
+                          &binary))
         return NULL;
     if (self->column_count || count < 1 || count > COLUMNS)
         return PyErr_Format(PyExc_ValueError, "a reader opens once, with 1 to %d columns", COLUMNS);
     unsigned request = 0;
     for (; self->column_count < (size_t)count; self->column_count++) {
-        column which = self->columns[self->column_count] = (column)((unsigned char)columns[self->column_count] % COLUMNS);
-        request |= which == OFFSET ? RECSEP_OFFSETS : which == NUMBER ? RECSEP_NUMBERS : which == VALUE && !binary ? RECSEP_TEXT : 0U;
+        column which = self->columns[self->column_count] =
+            (column)((unsigned char)columns[self->column_count] % COLUMNS);
+        request |= which == OFFSET             ? RECSEP_OFFSETS
+                   : which == NUMBER           ? RECSEP_NUMBERS
+                   : which == VALUE && !binary ? RECSEP_TEXT
+                                               : 0U;
     }
     self->as_tuples = as_tuples;
     self->binary = binary;
@@ -161,7 +178,8 @@ static PyObject *reader_open(PyObject *object, PyObject *arguments) {
     if (!options)
         return PyErr_NoMemory();
     bool ok = set_options(self, options, pairs);
-    if (ok && (!(self->reader = recsep_open(options, NULL, &error)) || recsep_request(self->reader, request, &error)))
+    if (ok && (!(self->reader = recsep_open(options, NULL, &error)) ||
+               recsep_request(self->reader, request, &error)))
         ok = raise_error(self, &error);
     recsep_options_free(options);
     if (ok)
@@ -208,8 +226,10 @@ static PyObject *reader_add(PyObject *object, PyObject *arguments) {
     one->owner = self;
     one->next = self->loans;
     self->loans = one;
-    CALL(self, one->read ? recsep_add_callback(self->reader, name, read_from_python, one, (uint64_t)size, &error)
-                         : recsep_add_memory(self->reader, name, one->buffer.buf, (size_t)one->buffer.len, &error));
+    CALL(self, one->read ? recsep_add_callback(self->reader, name, read_from_python, one,
+                                               (uint64_t)size, &error)
+                         : recsep_add_memory(self->reader, name, one->buffer.buf,
+                                             (size_t)one->buffer.len, &error));
     Py_RETURN_NONE;
 }
 
@@ -296,7 +316,8 @@ static recsep_part *parts_in(PyObject *array, size_t *count) {
         Py_RETURN_NONE;                                                                            \
     }
 
-PARTS_METHOD(reader_summarize, parts->pending ? recsep_summarize(self->reader, parts, &error) : RECSEP_OK)
+PARTS_METHOD(reader_summarize,
+             parts->pending ? recsep_summarize(self->reader, parts, &error) : RECSEP_OK)
 PARTS_METHOD(reader_settle, recsep_settle(self->reader, parts, count, &error))
 PARTS_METHOD(reader_use_part, recsep_use_part(self->reader, parts, &error))
 
@@ -339,6 +360,18 @@ static int reader_traverse(PyObject *object, visitproc visit, void *arg) {
     return 0;
 }
 
+/* An abandoned reader still gives its warnings. This is not a __del__ in Python, which would
+ * swallow a Ctrl-C that is pending. */
+static void reader_finalize(PyObject *object) {
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyObject *result = reader_close(object, NULL);
+    if (!result)
+        PyErr_WriteUnraisable(object);
+    Py_XDECREF(result);
+    PyErr_Restore(type, value, traceback);
+}
+
 static int reader_clear(PyObject *object) {
     Reader *self = (Reader *)object;
     self->closing = true;
@@ -373,20 +406,27 @@ static PyMethodDef reader_methods[] = {{"_open", reader_open, METH_VARARGS, NULL
                                        {"_use_part", reader_use_part, METH_VARARGS, NULL},
                                        {0}};
 
-static PyType_Slot reader_slots[] = {{Py_tp_dealloc, reader_dealloc}, {Py_tp_traverse, reader_traverse},
-                                     {Py_tp_clear, reader_clear},     {Py_tp_iter, PyObject_SelfIter},
-                                     {Py_tp_iternext, next_record},   {Py_tp_methods, reader_methods},
-                                     {Py_tp_new, PyType_GenericNew},  {0}};
+static PyType_Slot reader_slots[] = {{Py_tp_dealloc, reader_dealloc},
+                                     {Py_tp_traverse, reader_traverse},
+                                     {Py_tp_clear, reader_clear},
+                                     {Py_tp_iter, PyObject_SelfIter},
+                                     {Py_tp_iternext, next_record},
+                                     {Py_tp_methods, reader_methods},
+                                     {Py_tp_new, PyType_GenericNew},
+                                     {Py_tp_finalize, reader_finalize},
+                                     {0}};
 
 static PyType_Spec reader_spec = {"recsep._native.Reader", sizeof(Reader), 0,
-                                  Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, reader_slots};
+                                  Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
+                                  reader_slots};
 
 static PyMethodDef functions[] = {{"new_part", new_part, METH_VARARGS, NULL},
                                   {"combine", combine, METH_VARARGS, NULL},
                                   {"option_name", option_name, METH_O, NULL},
                                   {0}};
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "recsep._native", .m_size = -1, .m_methods = functions};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "recsep._native", .m_size = -1,
+                                 .m_methods = functions};
 
 PyMODINIT_FUNC PyInit__native(void) {
     PyObject *errors = PyImport_ImportModule("recsep._errors");

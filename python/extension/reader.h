@@ -6,6 +6,9 @@
 
 #include "recsep.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 typedef enum column { VALUE, PATH, OFFSET, NUMBER, COLUMNS } column;
 
 /* What an input borrows from Python. */
@@ -41,6 +44,9 @@ typedef struct Reader {
 bool enter(Reader *self);
 /* Passes on warnings and the error, if any. Returns false if it raised. */
 bool leave(Reader *self, recsep_status status, const recsep_error *error);
+
+/* Returns false if it raised. */
+bool call_on_tick(Reader *self, bool finished);
 
 /* Returns NULL. */
 PyObject *raise_error(Reader *self, const recsep_error *error);

@@ -27,11 +27,17 @@ static bool next_batch(Reader *self) {
     self->batch = batch;
     size_t span = batch ? batch->ends[batch->count - 1] - batch->starts[0] : 0;
     if (batch && batch->is_ascii && span < batch->count * SHORT_RECORD &&
-        !(self->batch_text = PyUnicode_DecodeASCII(batch->data + batch->starts[0], (Py_ssize_t)span, NULL)))
+        !(self->batch_text =
+              PyUnicode_DecodeASCII(batch->data + batch->starts[0], (Py_ssize_t)span, NULL)))
         PyErr_Clear();
     self->batch_count = batch && !self->closing ? batch->count : 0;
-    bool closed_meanwhile = self->closing;
-    return leave(self, status, &error) && (closed_meanwhile ? enter(self) : batch != NULL);
+    if (!leave(self, status, &error))
+        return false;
+    if (self->closing)
+        return enter(self); /* which raises */
+    if (!batch)
+        call_on_tick(self, true);
+    return batch != NULL;
 }
 
 static inline PyObject *value_at(const Reader *self, size_t i) {
@@ -39,7 +45,8 @@ static inline PyObject *value_at(const Reader *self, size_t i) {
     Py_ssize_t start = batch->starts[i];
     Py_ssize_t end = batch->ends[i];
     if (self->batch_text)
-        return PyUnicode_Substring(self->batch_text, start - batch->starts[0], end - batch->starts[0]);
+        return PyUnicode_Substring(self->batch_text, start - batch->starts[0],
+                                   end - batch->starts[0]);
     return self->binary ? PyBytes_FromStringAndSize(batch->data + start, end - start)
                         : PyUnicode_DecodeUTF8(batch->data + start, end - start, NULL);
 }
@@ -48,7 +55,8 @@ static PyObject *column_at(Reader *self, column which, size_t i) {
     if (which == VALUE)
         return value_at(self, i);
     if (which != PATH)
-        return PyLong_FromUnsignedLongLong(which == OFFSET ? self->batch->offsets[i] : self->batch->numbers[i]);
+        return PyLong_FromUnsignedLongLong(which == OFFSET ? self->batch->offsets[i]
+                                                           : self->batch->numbers[i]);
     if (!self->path)
         self->path = PyUnicode_DecodeFSDefault(self->batch->path);
     return Py_XNewRef(self->path);
@@ -61,7 +69,8 @@ PyObject *next_record(PyObject *object) {
     size_t i = self->position++;
     if (!self->as_tuples)
         return value_at(self, i);
-    /* The tuple comes last: making it may start the collector, and so let other threads at the batch. */
+    /* The tuple comes last: making it may start the collector, and so let other threads at the
+     * batch. */
     PyObject *items[COLUMNS] = {0};
     size_t made = 0;
     while (made < self->column_count && (items[made] = column_at(self, self->columns[made], i)))
@@ -81,7 +90,8 @@ PyObject *next_list(PyObject *object, PyObject *limit) {
     Reader *self = (Reader *)object;
     size_t left = PyLong_AsSize_t(limit);
     PyObject *list = PyErr_Occurred() ? NULL : PyList_New(0);
-    for (bool first = true; list && left && (first || self->position < self->batch_count); first = false, left--) {
+    for (bool first = true; list && left && (first || self->position < self->batch_count);
+         first = false, left--) {
         PyObject *record = next_record(object);
         if (record ? PyList_Append(list, record) < 0 : PyErr_Occurred() != NULL)
             Py_CLEAR(list);

@@ -17,18 +17,13 @@ class ProgressLine:
         self._began = time.monotonic()
         self._shown = False
 
-    def __call__(self) -> None:
+    def __call__(self, finished: bool) -> None:
         reader = self._reader()
-        if reader is None or time.monotonic() - self._began < _QUIET_SECONDS:
+        due = self._shown if finished else time.monotonic() - self._began > _QUIET_SECONDS
+        if reader is None or not due:
             return
         done, records, _, _ = reader._progress()
         share = f"{min(done / self._total, 1):4.0%}  " if self._total else ""
         line = f"\r{share}{done / 2**20:.1f} MiB  {records:,} records"
-        print(line, end="", file=sys.stderr, flush=True)
-        self._shown = True
-
-    def finish(self) -> None:
-        if self._shown:
-            self()
-            print(file=sys.stderr)
-        self._shown = False
+        print(line, end="\n" if finished else "", file=sys.stderr, flush=True)
+        self._shown = not finished

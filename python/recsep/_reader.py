@@ -96,7 +96,9 @@ class Reader(_native.Reader, Generic[Record_co]):
         while frame.f_back and frame.f_globals is globals():
             frame, level = frame.f_back, level + 1
         # Python would show a repeat of the same text once, though it is about another read.
-        frame.f_globals.get("__warningregistry__", {}).pop((text, ReadWarning, frame.f_lineno), None)
+        frame.f_globals.get("__warningregistry__", {}).pop(
+            (text, ReadWarning, frame.f_lineno), None
+        )
         warnings.warn(text, ReadWarning, stacklevel=level)
 
     if TYPE_CHECKING:
@@ -137,7 +139,7 @@ class Reader(_native.Reader, Generic[Record_co]):
             self._close()
         finally:
             if self._progress_line:
-                self._progress_line.finish()
+                self._progress_line(True)
             for file in self._opened:
                 file.close()
 
@@ -150,9 +152,6 @@ class Reader(_native.Reader, Generic[Record_co]):
         # An Arrow consumer gets only a message, and raises an error of its own with it.
         if error is not None and original is not None and error is not original:
             raise original from None
-
-    def __del__(self) -> None:
-        self.close()
 
 
 if TYPE_CHECKING:

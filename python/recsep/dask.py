@@ -87,7 +87,10 @@ def _as_frame(read: _Read, parts: bytes | None, index: int) -> Any:
         types = {"value": value, "path": pa.large_string()}
         schema = pa.schema([(name, types.get(name, pa.int64())) for name in reader._columns])
         table = pa.RecordBatchReader.from_stream(reader, schema=schema).read_all()
-    frame_types = {pa.large_string(): pd.StringDtype("pyarrow"), pa.large_binary(): pd.ArrowDtype(pa.large_binary())}
+    frame_types = {
+        pa.large_string(): pd.StringDtype("pyarrow"),
+        pa.large_binary(): pd.ArrowDtype(pa.large_binary()),
+    }
     return table.to_pandas(types_mapper=frame_types.get)
 
 

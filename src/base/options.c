@@ -12,11 +12,10 @@ typedef struct option {
 } option;
 
 #define OPTION(field, name, letter, type, group, argument, fallback, least, most, help, aliases)   \
-    {                                                                                              \
-        {name, letter, RECSEP_TYPE_##type, RECSEP_GROUP_##group, argument, fallback, help,         \
-         aliases},                                                                                 \
-            offsetof(rs_settings, field), least, most                                              \
-    }
+    {{name, letter, RECSEP_TYPE_##type, RECSEP_GROUP_##group, argument, fallback, help, aliases},  \
+     offsetof(rs_settings, field),                                                                 \
+     least,                                                                                        \
+     most}
 
 // clang-format off
 static const option table[] = {
@@ -190,7 +189,8 @@ static bool parse_number(const option *entry, const char *text, uint64_t *number
     bool negative = entry->field == offsetof(rs_settings, hadoop_max_length) && *text == '-';
     if (!recsep_parse_size(text + negative, number) || *number < entry->least ||
         *number > entry->most)
-        return rs_fail_option(error, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
+        return rs_fail_option(error,
+                              "%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
                               entry->info.name, entry->least, entry->most, text);
     if (negative)
         *number = 0;
@@ -293,9 +293,12 @@ static bool check_together(const rs_settings *s, recsep_error *error) {
     const struct {
         const char *name;
         bool chosen;
-    } rules[] = {{"delimiter", s->delimiter.data},     {"regex", s->regex.data},
-                 {"starts-with", s->starts_with.data}, {"paragraphs", s->paragraphs},
-                 {"open", s->open.data},               {"xml", s->xml.data}};
+    } rules[] = {{"delimiter", s->delimiter.data},
+                 {"regex", s->regex.data},
+                 {"starts-with", s->starts_with.data},
+                 {"paragraphs", s->paragraphs},
+                 {"open", s->open.data},
+                 {"xml", s->xml.data}};
     const char *rule = NULL;
     for (size_t i = 0; i < RS_LENGTH(rules); i++) {
         if (rules[i].chosen && rule)
@@ -317,7 +320,8 @@ static bool check_together(const rs_settings *s, recsep_error *error) {
         (!s->delimiter.data || rs_holds(s->delimiter, '\r') || rs_holds(s->delimiter, '\n')))
         return rs_fail_option(error, "eol needs a delimiter that holds no CR or LF");
     if (s->quote.data && s->escape.data && s->quote.data[0] == s->escape.data[0])
-        return rs_fail_option(error, "quote and escape must differ; a doubled quote needs no escape");
+        return rs_fail_option(error,
+                              "quote and escape must differ; a doubled quote needs no escape");
     if (s->ignore_case && !s->contains.data && !s->match.data && !s->exclude.data)
         return rs_fail_option(error, "ignore-case needs contains, match or exclude; to ignore case "
                                      "in a delimiter, use a regex that starts with (?i)");

@@ -1,6 +1,7 @@
 /* bzip2 blocks start at any bit, and nothing says how long they are. So the input is cut at every
  * 48-bit block or end magic, and each part is decoded as a stream of one block. A magic can also
- * occur by chance inside a block: a part that does not decode is joined to the next and tried again. */
+ * occur by chance inside a block: a part that does not decode is joined to the next and tried
+ * again. */
 #include "decode/codec.h"
 
 #include <bzlib.h>
@@ -22,7 +23,8 @@ typedef struct bit_string {
 } bit_string;
 
 typedef struct bzip2_state {
-    /* For cutting. Each table has a bit for each magic and shift that has this second or third byte. */
+    /* For cutting. Each table has a bit for each magic and shift that has this second or third
+     * byte. */
     uint16_t second[256], third[256];
     size_t bit; /* where in the intake's first byte the next part starts */
 
@@ -247,8 +249,8 @@ static bool accept_gap(bzip2_state *state, const rs_piece *piece, size_t at, rec
     state->between_streams = at == packed->size;
     state->saw_stream_start = true;
     state->crc = 0;
-    if (state->between_streams || (packed->size - at == HEADER_SIZE && !piece->last &&
-                                   is_header(packed->data + at)))
+    if (state->between_streams ||
+        (packed->size - at == HEADER_SIZE && !piece->last && is_header(packed->data + at)))
         return true;
     if (recognize((rs_bytes){packed->data + at, packed->size - at}) != RS_NO)
         return rs_fail_cut_short(error, &rs_bzip2, piece->stored_end);

@@ -2,11 +2,14 @@
 
 #include <strings.h>
 
-static const rs_codec *const codecs[] = {
-    [RS_GZIP] = &rs_gzip, [RS_ZLIB] = &rs_zlib,
-    [RS_BZIP2] = &rs_bzip2, [RS_ZSTD] = &rs_zstd,
-    [RS_XZ] = &rs_xz,     [RS_LZ4] = &rs_lz4,
-    [RS_HADOOP_LZ4] = &rs_hadoop_lz4, [RS_HADOOP_SNAPPY] = &rs_hadoop_snappy};
+static const rs_codec *const codecs[] = {[RS_GZIP] = &rs_gzip,
+                                         [RS_ZLIB] = &rs_zlib,
+                                         [RS_BZIP2] = &rs_bzip2,
+                                         [RS_ZSTD] = &rs_zstd,
+                                         [RS_XZ] = &rs_xz,
+                                         [RS_LZ4] = &rs_lz4,
+                                         [RS_HADOOP_LZ4] = &rs_hadoop_lz4,
+                                         [RS_HADOOP_SNAPPY] = &rs_hadoop_snappy};
 
 /* Read as text, these would give records of nonsense. */
 static const struct {
@@ -45,7 +48,8 @@ static bool has_extension(const char *name, const rs_codec *codec) {
 static rs_answer by_signature(rs_feeder *feeder, const char **foreign) {
     rs_answer best = RS_NO;
     for (size_t i = 0; i < RS_LENGTH(refused); i++) {
-        rs_answer answer = rs_starts_with(rs_in_hand(feeder), refused[i].signature, refused[i].size);
+        rs_answer answer =
+            rs_starts_with(rs_in_hand(feeder), refused[i].signature, refused[i].size);
         best = RS_MAX(best, answer);
         *foreign = answer == RS_YES ? refused[i].what : *foreign;
     }
@@ -53,7 +57,8 @@ static rs_answer by_signature(rs_feeder *feeder, const char **foreign) {
         const rs_codec *codec = codecs[i];
         rs_answer answer = codec->by_name_only ? RS_NO : codec->recognize(rs_in_hand(feeder));
         best = RS_MAX(best, answer);
-        if (answer == RS_YES && (!feeder->codec || has_extension(feeder->source->input->name, codec)))
+        if (answer == RS_YES &&
+            (!feeder->codec || has_extension(feeder->source->input->name, codec)))
             feeder->codec = codec;
     }
     return best;

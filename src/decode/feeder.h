@@ -53,8 +53,8 @@ bool rs_feeder_is_instant(const rs_feeder *feeder);
 uint64_t rs_feeder_position(const rs_feeder *feeder);
 
 /* For a splittable source that is no stream: moves to the first place in [from, to) where a piece
- * seems to start, or else to `to`. If that is no true start, reading on to `to` fails, provided that
- * `to - from` is at least rs_feeder_least_run. Byte 0 is always a true start. */
+ * seems to start, or else to `to`. If that is no true start, reading on to `to` fails, provided
+ * that `to - from` is at least rs_feeder_least_run. Byte 0 is always a true start. */
 bool rs_feeder_seek(rs_feeder *feeder, uint64_t from, uint64_t to, recsep_error *error);
 size_t rs_feeder_least_run(const rs_feeder *feeder);
 

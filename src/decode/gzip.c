@@ -117,7 +117,8 @@ static bool begin_member(rs_feeder *feeder, recsep_error *error) {
 
 static bool step_member(rs_feeder *feeder, rs_flow *flow, recsep_error *error) {
     const char *fault = rs_inflater_step(((gzip_state *)feeder->state)->inflater, flow, false);
-    return !fault || rs_fail_corrupt(error, feeder->codec, feeder->intake.offset + flow->read, fault);
+    return !fault ||
+           rs_fail_corrupt(error, feeder->codec, feeder->intake.offset + flow->read, fault);
 }
 
 static bool check_end_marker(const rs_feeder *feeder, recsep_error *error) {

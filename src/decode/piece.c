@@ -1,7 +1,8 @@
 #include "decode/piece.h"
 
 void rs_piece_clear(rs_piece *piece) {
-    *piece = (rs_piece){.data = (const uint8_t *)"", .buffer = piece->buffer, .packed = piece->packed};
+    *piece =
+        (rs_piece){.data = (const uint8_t *)"", .buffer = piece->buffer, .packed = piece->packed};
     piece->buffer.size = piece->packed.size = 0;
 }
 

@@ -124,7 +124,7 @@ static bool decide(rs_text *text, rs_piece *piece, recsep_error *error) {
         return rs_fail(error, RECSEP_BAD_TEXT, 0,
                        "no byte-order mark says which %s this is; set encoding to %sle or %sbe",
                        named, named, named);
-    text->mode = !named                                         ? RS_TEXT_AS_IS
+    text->mode = !named                                        ? RS_TEXT_AS_IS
                  : text->settings->errors == RS_ERRORS_REPLACE ? RS_TEXT_REPAIRED
                                                                : RS_TEXT_CHECKED;
     return true;
@@ -201,7 +201,8 @@ static bool convert(rs_text *text, const rs_piece *piece, rs_piece *out, recsep_
         char *end = start;
         /* Some converters hold a letter back, in case an accent follows. */
         bool flushing = !left && piece->last;
-        bool stopped = iconv(text->converter, flushing ? NULL : &in, &left, &end, &room) == SIZE_MAX;
+        bool stopped =
+            iconv(text->converter, flushing ? NULL : &in, &left, &end, &room) == SIZE_MAX;
         int cause = stopped ? errno : 0;
         out->size += (size_t)(end - start);
         if (!cause && (flushing || !piece->last))
@@ -265,7 +266,8 @@ bool rs_text_accept(rs_text *text, rs_piece *piece, recsep_error *error) {
     }
     if (!text->begun && piece->size) {
         text->begun = true;
-        if (!text->settings->as_bytes && piece->size >= 3 && memcmp(piece->data, RS_UTF8_MARK, 3) == 0)
+        if (!text->settings->as_bytes && piece->size >= 3 &&
+            memcmp(piece->data, RS_UTF8_MARK, 3) == 0)
             text->mark = 3;
     }
     return ok;

@@ -22,9 +22,9 @@ typedef struct rs_text {
     const rs_settings *settings;
     const rs_kernel *kernel;
     rs_text_mode mode;
-    unsigned mark;  /* the length of the UTF-8 mark that the text starts with */
-    bool begun;     /* some text has come out */
-    bool joined;    /* it was entered in the middle, perhaps of a character */
+    unsigned mark;   /* the length of the UTF-8 mark that the text starts with */
+    bool begun;      /* some text has come out */
+    bool joined;     /* it was entered in the middle, perhaps of a character */
     bool looks_wide; /* like UTF-16 with no mark */
     const char *encoding;
     iconv_t converter;

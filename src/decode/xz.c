@@ -17,7 +17,8 @@ static bool check(lzma_ret outcome, uint64_t offset, recsep_error *error) {
     if (outcome == LZMA_MEM_ERROR)
         return rs_fail_memory(error);
     return rs_fail_corrupt(error, &rs_xz, offset,
-                           outcome == LZMA_OPTIONS_ERROR ? "unknown options" : "bad block or checksum");
+                           outcome == LZMA_OPTIONS_ERROR ? "unknown options"
+                                                         : "bad block or checksum");
 }
 
 static void close_stream(void *stream) {

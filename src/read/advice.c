@@ -21,7 +21,8 @@ void rs_adviser_init(rs_adviser *adviser, const rs_settings *settings) {
     bool eol_might_help = settings->delimiter.data && !settings->eol && !settings->trim &&
                           settings->keep != RS_KEEP_START && !rs_holds(settings->delimiter, '\n') &&
                           !rs_holds(settings->delimiter, '\r');
-    unsigned ruled_out = (unsigned)!eol_might_help << RS_LEADING_LINE_ENDS | (unsigned)!settings->xml.data << RS_UNCLOSED_ROOT;
+    unsigned ruled_out = (unsigned)!eol_might_help << RS_LEADING_LINE_ENDS |
+                         (unsigned)!settings->xml.data << RS_UNCLOSED_ROOT;
     /* The rest are about a whole file, so they are left to the range that sees its start. */
     *adviser = (rs_adviser){.settled = settings->range_start ? ~(1U << RS_STRAY_QUOTE) : ruled_out};
 }
@@ -37,16 +38,21 @@ static void watch_matches(rs_adviser *adviser, rs_job *job) {
         adviser->has_crlf = memmem(window->data + from, (size_t)(window->size - from), "\r\n", 2);
     }
     if (job->sink.matched || window->final)
-        settle(adviser, job, RS_NEVER_MATCHES, !job->sink.matched && job->base + window->size > job->origin);
+        settle(adviser, job, RS_NEVER_MATCHES,
+               !job->sink.matched && job->base + window->size > job->origin);
 }
 
 static void watch_line_ends(rs_adviser *adviser, rs_job *job) {
     const rs_sink *sink = &job->sink;
     bool possible = true;
-    /* A file's first record follows no delimiter, and one that reaches back may not be in memory. */
-    size_t first = job->first_listed + (!job->records_before || sink->first_start < job->window.floor);
-    for (size_t i = first; possible && i < sink->listed && adviser->leading_line_ends < ENOUGH_LINE_ENDS; i++) {
-        possible = sink->ends[i] > sink->starts[i] && rs_is_line_end(job->window.data[sink->starts[i]]);
+    /* A file's first record follows no delimiter, and one that reaches back may not be in memory.
+     */
+    size_t first =
+        job->first_listed + (!job->records_before || sink->first_start < job->window.floor);
+    for (size_t i = first;
+         possible && i < sink->listed && adviser->leading_line_ends < ENOUGH_LINE_ENDS; i++) {
+        possible =
+            sink->ends[i] > sink->starts[i] && rs_is_line_end(job->window.data[sink->starts[i]]);
         adviser->leading_line_ends++;
     }
     if (!possible || job->window.final || adviser->leading_line_ends == ENOUGH_LINE_ENDS)
@@ -56,23 +62,28 @@ static void watch_line_ends(rs_adviser *adviser, rs_job *job) {
 /* Finds the first element that is left open by its own tag, and returns what follows its name. */
 static const char *find_root(const char *text, const char **name) {
     while ((text = strchr(text, '<'))) {
-        const char *end = strncmp(text, "<!--", 4) == 0 ? strstr(text, "-->")
+        const char *end = strncmp(text, "<!--", 4) == 0        ? strstr(text, "-->")
                           : strncmp(text, "<![CDATA[", 9) == 0 ? strstr(text, "]]>")
-                          : text[1] == '?' ? strstr(text, "?>") : NULL;
+                          : text[1] == '?'                     ? strstr(text, "?>")
+                                                               : NULL;
         if (!end && text[1] != '!' && text[1] != '?') {
             end = strchr(text, '>');
             *name = text + 1;
-            return end && end[-1] != '/' && text[1] != '/' ? *name + strcspn(*name, " \t\r\n/>") : NULL;
+            return end && end[-1] != '/' && text[1] != '/' ? *name + strcspn(*name, " \t\r\n/>")
+                                                           : NULL;
         }
         /* A declaration may quote markup. */
         for (char quote = 0; !end && *++text && (quote || (*text != '>' && *text != '['));)
-            quote = (char)(quote ? (*text == quote ? 0 : quote) : *text == '"' || *text == '\'' ? *text : 0);
+            quote = (char)(quote                           ? (*text == quote ? 0 : quote)
+                           : *text == '"' || *text == '\'' ? *text
+                                                           : 0);
         text = end ? end : text;
     }
     return NULL;
 }
 
-static bool closes_root(rs_adviser *adviser, const rs_kernel *kernel, const uint8_t *data, size_t size) {
+static bool closes_root(rs_adviser *adviser, const rs_kernel *kernel, const uint8_t *data,
+                        size_t size) {
     const char *closing = adviser->root_closing;
     size_t length = adviser->root_size;
     rs_needle needle;
@@ -91,7 +102,9 @@ static bool closes_root(rs_adviser *adviser, const rs_kernel *kernel, const uint
         size_t matched = adviser->root_matched;
         if (matched == length && (data[at] == '>' || rs_is_space(data[at])))
             return true;
-        adviser->root_matched = matched < length && data[at] == (uint8_t)closing[matched] ? matched + 1 : data[at] == '<';
+        adviser->root_matched = matched < length && data[at] == (uint8_t)closing[matched]
+                                    ? matched + 1
+                                    : data[at] == '<';
     }
     return false;
 }
@@ -104,7 +117,8 @@ static void watch_root(rs_adviser *adviser, const rs_plan *plan, rs_job *job) {
     if (!adviser->knows_root) {
         recsep_error ignored;
         size_t taken = RS_MIN(size, ROOT_SEARCH - head->size);
-        closed = !rs_buffer_append(head, data, taken, &ignored) || !rs_buffer_append(head, "", 1, &ignored);
+        closed = !rs_buffer_append(head, data, taken, &ignored) ||
+                 !rs_buffer_append(head, "", 1, &ignored);
         if (!closed && --head->size < ROOT_SEARCH && !job->window.final)
             return;
         const char *name = NULL;
@@ -126,7 +140,8 @@ static void watch_root(rs_adviser *adviser, const rs_plan *plan, rs_job *job) {
 
 void rs_advise(rs_adviser *adviser, const rs_plan *plan, rs_job *job) {
     if (job->sink.stray_quote != RS_TO_THE_END && is_open(adviser, RS_STRAY_QUOTE)) {
-        adviser->stray_quote = job->offsets_true ? (uint64_t)(job->base + job->sink.stray_quote) : RECSEP_UNKNOWN;
+        adviser->stray_quote =
+            job->offsets_true ? (uint64_t)(job->base + job->sink.stray_quote) : RECSEP_UNKNOWN;
         settle(adviser, job, RS_STRAY_QUOTE, true);
     }
     if (job->failed)
@@ -146,18 +161,21 @@ void rs_adviser_free(rs_adviser *adviser) {
 #define WARN(warnings, offset, ...)                                                                \
     rs_error_set(&(warnings)->list[(warnings)->count++], RECSEP_OK, offset, __VA_ARGS__)
 
-static void warn(rs_warnings *warnings, const rs_adviser *adviser, const rs_plan *plan, rs_advice_kind kind) {
+static void warn(rs_warnings *warnings, const rs_adviser *adviser, const rs_plan *plan,
+                 rs_advice_kind kind) {
     rs_bytes delimiter = plan->settings->delimiter;
     switch (kind) {
     case RS_NEVER_MATCHES:
         WARN(warnings, RECSEP_UNKNOWN, "%s never occurs; %s", plan->rule->sought,
              adviser->has_crlf && rs_holds(delimiter, '\n') && !rs_holds(delimiter, '\r')
-                 ? "it has LF and this file has CRLF, so write \\r\\n for each \\n, or use paragraphs or a regex"
+                 ? "it has LF and this file has CRLF, so write \\r\\n for each \\n, or use "
+                   "paragraphs or a regex"
                  : "check the delimiter or rule, and the encoding");
         break;
     case RS_LEADING_LINE_ENDS:
-        WARN(warnings, RECSEP_UNKNOWN, "the records after the first start with a line end; set eol to "
-                                       "make that part of the delimiter");
+        WARN(warnings, RECSEP_UNKNOWN,
+             "the records after the first start with a line end; set eol to "
+             "make that part of the delimiter");
         break;
     case RS_STRAY_QUOTE:
         WARN(warnings, adviser->stray_quote,
@@ -165,12 +183,15 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, const rs_plan
              "quote; if it is only text, as in 5\" nail, unset quote or set escape");
         break;
     case RS_UNCLOSED_ROOT:
-        WARN(warnings, RECSEP_UNKNOWN, "the first element, <%s>, never closes; unless this is a "
-                                       "fragment, the file is cut short", adviser->root_closing + 2);
+        WARN(warnings, RECSEP_UNKNOWN,
+             "the first element, <%s>, never closes; unless this is a "
+             "fragment, the file is cut short",
+             adviser->root_closing + 2);
         break;
     default:
-        WARN(warnings, RECSEP_UNKNOWN, "this looks like UTF-16 with no byte-order mark; if so, set "
-                                       "encoding to utf-16le or utf-16be");
+        WARN(warnings, RECSEP_UNKNOWN,
+             "this looks like UTF-16 with no byte-order mark; if so, set "
+             "encoding to utf-16le or utf-16be");
     }
 }
 
@@ -200,9 +221,10 @@ void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progre
     }
     bool hadoop = plan->settings->hadoop_max_length != UINT64_MAX;
     if (totals.skipped)
-        WARN(warnings, RECSEP_UNKNOWN, "skipped %" PRIu64 " record%s too long for %s", totals.skipped,
-             plural(totals.skipped), hadoop ? "mapreduce.input.linerecordreader.line.maxlength" : "max-length");
+        WARN(warnings, RECSEP_UNKNOWN, "skipped %" PRIu64 " record%s too long for %s",
+             totals.skipped, plural(totals.skipped),
+             hadoop ? "mapreduce.input.linerecordreader.line.maxlength" : "max-length");
     if (totals.truncated)
-        WARN(warnings, RECSEP_UNKNOWN, "truncated %" PRIu64 " record%s to max-length", totals.truncated,
-             plural(totals.truncated));
+        WARN(warnings, RECSEP_UNKNOWN, "truncated %" PRIu64 " record%s to max-length",
+             totals.truncated, plural(totals.truncated));
 }

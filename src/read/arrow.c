@@ -25,12 +25,13 @@ typedef struct exporter {
     recsep_reader *reader;
     layout layout;
     unsigned request;
-    bool started; /* not until the first array, as some consumers take a stream just for its schema */
+    bool started; /* not until the first array, as some consumers take a stream just for its schema
+                   */
     recsep_error error;
 } exporter;
 
-/* The start of a batch's scratch memory, and the owner of all of it. A consumer may move a child out
- * and release it last, so each array counts as a user. */
+/* The start of a batch's scratch memory, and the owner of all of it. A consumer may move a child
+ * out and release it last, so each array counts as a user. */
 typedef struct table {
     atomic_size_t users;
     void *read_buffer;
@@ -50,7 +51,9 @@ static bool is_view(recsep_arrow_type type) {
 }
 
 static size_t index_width(recsep_arrow_type type) {
-    return is_view(type) ? VIEW_SIZE : type <= RECSEP_ARROW_BINARY ? sizeof(int32_t) : sizeof(int64_t);
+    return is_view(type)                 ? VIEW_SIZE
+           : type <= RECSEP_ARROW_BINARY ? sizeof(int32_t)
+                                         : sizeof(int64_t);
 }
 
 /* Each string type comes just before its binary twin. */
@@ -70,7 +73,8 @@ static void *carve(uint8_t **space, size_t size) {
 
 /* `text` has 12 readable bytes. No branch, since lengths around 12 cannot be predicted. */
 RS_INLINE void put_view(uint8_t *view, const uint8_t *text, uint32_t length, uint32_t offset) {
-    static const uint8_t ones[2 * LONGEST_INLINE] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    static const uint8_t ones[2 * LONGEST_INLINE] = {255, 255, 255, 255, 255, 255,
+                                                     255, 255, 255, 255, 255, 255};
     const uint8_t *mask = ones + LONGEST_INLINE - RS_MIN(length, LONGEST_INLINE);
     const uint32_t place[2] = {0, offset};
     uint32_t prefix, prefix_mask;
@@ -112,12 +116,13 @@ static void put_views_in_place(const recsep_batch *batch, uint8_t *views) {
 }
 
 /* Copies each value, or else the path for each record, into `data`, which has 12 spare bytes. */
-static void put_copies(const recsep_batch *batch, const rs_buffer *path, size_t width, uint8_t *index,
-                       uint8_t *data) {
+static void put_copies(const recsep_batch *batch, const rs_buffer *path, size_t width,
+                       uint8_t *index, uint8_t *data) {
     size_t offset = 0;
     for (size_t i = 0; i < batch->count; i++) {
         size_t length = path ? path->size : batch->ends[i] - batch->starts[i];
-        memcpy(data + offset, path ? (const char *)path->data : batch->data + batch->starts[i], length);
+        memcpy(data + offset, path ? (const char *)path->data : batch->data + batch->starts[i],
+               length);
         if (width == VIEW_SIZE)
             put_view(index + i * VIEW_SIZE, data + offset, (uint32_t)length, (uint32_t)offset);
         else
@@ -152,15 +157,17 @@ static bool lay_out(const layout *wanted, rs_job *job, const rs_buffer *path, re
     size_t span = batch->ends[count - 1] - batch->starts[0];
     bool in_place = width == VIEW_SIZE && (const uint8_t *)batch->data == buffer->data &&
                     text_size >= buffer->capacity / 2 && span <= INT32_MAX;
-    size_t data_sizes[COLUMNS] = {in_place ? 0 : text_size, path->size * (width == VIEW_SIZE ? 1 : count)};
+    size_t data_sizes[COLUMNS] = {in_place ? 0 : text_size,
+                                  path->size * (width == VIEW_SIZE ? 1 : count)};
     size_t size = aligned(sizeof(table));
     for (size_t i = 0; i < wanted->count; i++) {
         column which = wanted->columns[i];
         if (data_sizes[which] > INT32_MAX && width != sizeof(int64_t))
             return rs_fail(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
                            "a batch passes the 2 GiB of this Arrow type; ask for large strings");
-        size += which >= OFFSET ? aligned(count * sizeof(int64_t))
-                                : aligned((count + 1) * width) + aligned(data_sizes[which] + LONGEST_INLINE);
+        size += which >= OFFSET
+                    ? aligned(count * sizeof(int64_t))
+                    : aligned((count + 1) * width) + aligned(data_sizes[which] + LONGEST_INLINE);
     }
     uint8_t *space = recsep_scratch(batch, size);
     RS_TRY(space || rs_fail_memory(error));
@@ -172,13 +179,16 @@ static bool lay_out(const layout *wanted, rs_job *job, const rs_buffer *path, re
         const void **buffers = owner->buffers[i];
         owner->child_list[i] = &owner->children[i];
         owner->children[i] = (struct ArrowArray){.length = (int64_t)count,
-                                                 .n_buffers = which >= OFFSET ? 2 : width == VIEW_SIZE ? 4 : 3,
+                                                 .n_buffers = which >= OFFSET      ? 2
+                                                              : width == VIEW_SIZE ? 4
+                                                                                   : 3,
                                                  .buffers = buffers,
                                                  .release = release_table,
                                                  .private_data = owner};
         if (which >= OFFSET) {
-            buffers[1] = memcpy(carve(&space, count * sizeof(int64_t)),
-                                which == OFFSET ? batch->offsets : batch->numbers, count * sizeof(int64_t));
+            buffers[1] =
+                memcpy(carve(&space, count * sizeof(int64_t)),
+                       which == OFFSET ? batch->offsets : batch->numbers, count * sizeof(int64_t));
             continue;
         }
         uint8_t *index = carve(&space, (count + 1) * width);
@@ -201,7 +211,8 @@ static bool work(void *context, recsep_batch *batch) {
     const exporter *self = context;
     rs_job *job = (rs_job *)batch;
     rs_buffer path = {0};
-    bool ok = rs_utf8_repair(self->reader->plan.kernel, (const uint8_t *)batch->path, strlen(batch->path), &path, &job->error) &&
+    bool ok = rs_utf8_repair(self->reader->plan.kernel, (const uint8_t *)batch->path,
+                             strlen(batch->path), &path, &job->error) &&
               lay_out(&self->layout, job, &path, &job->error);
     rs_buffer_free(&path);
     job->failed |= !ok;
@@ -209,15 +220,18 @@ static bool work(void *context, recsep_batch *batch) {
 }
 
 static int error_number(const recsep_error *error) {
-    return error->status == RECSEP_NO_MEMORY ? ENOMEM : error->status == RECSEP_SYSTEM_ERROR ? EIO : EINVAL;
+    return error->status == RECSEP_NO_MEMORY      ? ENOMEM
+           : error->status == RECSEP_SYSTEM_ERROR ? EIO
+                                                  : EINVAL;
 }
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
     exporter *self = stream->private_data;
     recsep_batch *batch = NULL;
     *out = (struct ArrowArray){0};
-    self->started = self->started || (recsep_request(self->reader, self->request, &self->error) == RECSEP_OK &&
-                                      rs_reader_start_pull(self->reader, work, self, CHUNK_SIZE, &self->error));
+    self->started =
+        self->started || (recsep_request(self->reader, self->request, &self->error) == RECSEP_OK &&
+                          rs_reader_start_pull(self->reader, work, self, CHUNK_SIZE, &self->error));
     if (!self->started || recsep_next(self->reader, &batch, &self->error) != RECSEP_OK)
         return error_number(&self->error);
     if (!batch)
@@ -263,7 +277,9 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
         column which = wanted->columns[i];
         owner->child_list[i] = &owner->children[i];
         owner->children[i] = (struct ArrowSchema){
-            .format = which >= OFFSET ? "l" : formats[which == PATH ? as_string(wanted->type) : wanted->type],
+            .format = which >= OFFSET
+                          ? "l"
+                          : formats[which == PATH ? as_string(wanted->type) : wanted->type],
             .name = column_names[which],
             .flags = ARROW_FLAG_NULLABLE, /* never null, but the schemas that users write say so */
             .release = release_schema,
@@ -301,39 +317,46 @@ static void release_stream(struct ArrowArrayStream *stream) {
     stream->release = NULL;
 }
 
-static bool parse_columns(const char *list, layout *wanted, unsigned *request, recsep_error *error) {
+static bool parse_columns(const char *list, layout *wanted, unsigned *request,
+                          recsep_error *error) {
     unsigned seen = 0;
     for (const char *name = list;; name++) {
         size_t length = strcspn(name, ",");
         column which = VALUE;
-        while (which < COLUMNS && (strncmp(name, column_names[which], length) != 0 || column_names[which][length]))
+        while (which < COLUMNS &&
+               (strncmp(name, column_names[which], length) != 0 || column_names[which][length]))
             which++;
         if (which == COLUMNS || seen >> which & 1)
-            return rs_fail_option(error, "columns are value, path, offset and number, each at most once, not \"%s\"", list);
+            return rs_fail_option(
+                error, "columns are value, path, offset and number, each at most once, not \"%s\"",
+                list);
         seen |= 1U << which;
         wanted->columns[wanted->count++] = which;
-        *request |= which == OFFSET                                            ? RECSEP_OFFSETS
-                    : which == NUMBER                                          ? RECSEP_NUMBERS
+        *request |= which == OFFSET                                             ? RECSEP_OFFSETS
+                    : which == NUMBER                                           ? RECSEP_NUMBERS
                     : which == VALUE && wanted->type == as_string(wanted->type) ? RECSEP_TEXT
-                                                                               : 0U;
+                                                                                : 0U;
         name += length;
         if (!*name)
             return true;
     }
 }
 
-recsep_status recsep_export_arrow(recsep_reader *reader, const char *columns, recsep_arrow_type type,
-                                  struct ArrowArrayStream *stream, recsep_error *out) {
+recsep_status recsep_export_arrow(recsep_reader *reader, const char *columns,
+                                  recsep_arrow_type type, struct ArrowArrayStream *stream,
+                                  recsep_error *out) {
     recsep_error error;
     exporter *self = calloc(1, sizeof *self);
     if (!self)
         return rs_report(rs_fail_memory(&error), &error, out);
     self->reader = reader;
     self->layout.type = type;
-    bool ok = rs_reader_check_unread(reader, &error) && (type <= RECSEP_ARROW_LARGE_BINARY || rs_fail_option(&error, "unknown Arrow type")) &&
+    bool ok = rs_reader_check_unread(reader, &error) &&
+              (type <= RECSEP_ARROW_LARGE_BINARY || rs_fail_option(&error, "unknown Arrow type")) &&
               parse_columns(columns, &self->layout, &self->request, &error);
     if (ok)
-        *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, self};
+        *stream =
+            (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, self};
     else
         free(self);
     return rs_report(ok, &error, out);

@@ -8,8 +8,8 @@ bool rs_carry_join(rs_carry *carry, rs_piece *piece, rs_window *window, recsep_e
         window->data = piece->data - before;
     } else if (!piece->lent && carry->size <= before) {
         if (carry->size)
-            memcpy(piece->buffer.data + before - carry->size, carry->lent ? carry->lent : held->data,
-                   carry->size);
+            memcpy(piece->buffer.data + before - carry->size,
+                   carry->lent ? carry->lent : held->data, carry->size);
         window->data = piece->data - before;
     } else {
         held->size = carry->lent ? 0 : carry->size;

@@ -16,8 +16,8 @@ typedef struct rs_carry {
  * just before the window's floor. */
 bool rs_carry_join(rs_carry *carry, rs_piece *piece, rs_window *window, recsep_error *error);
 
-/* Carries `head`, and the window from `from`. If `in_use`, the window stays whole and belongs to the
- * piece. */
+/* Carries `head`, and the window from `from`. If `in_use`, the window stays whole and belongs to
+ * the piece. */
 bool rs_carry_keep(rs_carry *carry, rs_piece *piece, const rs_window *window, rs_span head,
                    int64_t from, bool in_use, recsep_error *error);
 

@@ -1,4 +1,5 @@
-/* The threads of one read, and their sleeping and waking. The caller's own thread is one of them. */
+/* The threads of one read, and their sleeping and waking. The caller's own thread is one of them.
+ */
 #ifndef RS_CREW_H
 #define RS_CREW_H
 

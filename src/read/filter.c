@@ -82,7 +82,8 @@ void rs_filter_free(rs_filter *filter) {
     rs_regex_free(&filter->regex);
 }
 
-size_t rs_filter_find_all(const rs_filter *filter, rs_bytes text, size_t (*edges)[2], size_t capacity) {
+size_t rs_filter_find_all(const rs_filter *filter, rs_bytes text, size_t (*edges)[2],
+                          size_t capacity) {
     rs_matcher matcher = {0};
     rs_subject subject = rs_subject_of(text.data, 0, (int64_t)text.size, false);
     rs_bytes bytes = filter->needle.bytes;
@@ -90,11 +91,13 @@ size_t rs_filter_find_all(const rs_filter *filter, rs_bytes text, size_t (*edges
     size_t count = 0;
     for (rs_span match = {0, 0}; count < capacity && match.end < subject.end;) {
         if (filter->needle_decides) {
-            const uint8_t *found = memmem(text.data + match.end, text.size - (size_t)match.end, bytes.data, bytes.size);
+            const uint8_t *found = memmem(text.data + match.end, text.size - (size_t)match.end,
+                                          bytes.data, bytes.size);
             if (!found)
                 break;
             match = (rs_span){found - text.data, found - text.data + (int64_t)bytes.size};
-        } else if (rs_regex_find(&filter->regex, &matcher, &subject, match.end, &match, &ignored) != RS_MATCH) {
+        } else if (rs_regex_find(&filter->regex, &matcher, &subject, match.end, &match, &ignored) !=
+                   RS_MATCH) {
             break;
         }
         edges[count][0] = (size_t)match.start;
@@ -134,8 +137,9 @@ static rs_span next_lead(filtering *job, int64_t from, bool *certain) {
 
 static rs_outcome try_record(const filtering *job, int64_t start, int64_t end) {
     const uint8_t *data = job->records->data;
-    bool valid = job->valid && (start == end || (!rs_utf8_continues(data[start]) &&
-                                                 (end == job->batch.end || !rs_utf8_continues(data[end]))));
+    bool valid =
+        job->valid && (start == end || (!rs_utf8_continues(data[start]) &&
+                                        (end == job->batch.end || !rs_utf8_continues(data[end]))));
     if (valid)
         return rs_regex_test(&job->filter->regex, job->matcher, data, start, end, job->error);
     rs_subject record = rs_subject_of(data, start, end, false);
@@ -159,7 +163,8 @@ bool rs_filter_apply(const rs_filter *filter, const rs_kernel *kernel, rs_matche
     job.records = records;
     job.matcher = matcher;
     job.error = error;
-    job.valid = !filter->needle_decides && rs_utf8_valid(kernel, records->data + first, size, &ascii) == size;
+    job.valid = !filter->needle_decides &&
+                rs_utf8_valid(kernel, records->data + first, size, &ascii) == size;
     job.batch = rs_subject_of(records->data, first, last, job.valid);
     if (filter->has_needle)
         rs_finder_init(&job.finder, kernel, &filter->needle, records->data, last, last);

@@ -10,7 +10,8 @@ typedef struct rs_filter {
     bool keeps; /* the records that hold a match, and not those that do not */
     rs_regex regex;
     /* Searching a whole batch at once is far faster than each record in turn. It finds bytes that
-     * every match holds, or else the regex itself, if that cannot tell a record's edge from text. */
+     * every match holds, or else the regex itself, if that cannot tell a record's edge from text.
+     */
     rs_needle needle;
     uint8_t literal[64];
     bool has_needle, needle_decides, regex_spans_records;
@@ -21,7 +22,8 @@ bool rs_filter_init(rs_filter *filter, const char *option, rs_bytes pattern, uns
                     const rs_kernel *kernel, recsep_error *error);
 void rs_filter_free(rs_filter *filter);
 
-size_t rs_filter_find_all(const rs_filter *filter, rs_bytes text, size_t (*edges)[2], size_t capacity);
+size_t rs_filter_find_all(const rs_filter *filter, rs_bytes text, size_t (*edges)[2],
+                          size_t capacity);
 
 typedef struct rs_records {
     const uint8_t *data;

@@ -68,7 +68,8 @@ static bool begin_runs(rs_walk *walk, const summary *inside, run *runs, size_t *
     bool found = false;
     rs_state *state = &runs[0].exit;
     *state = inside->start.state;
-    RS_TRY(rs_walk_lead_in(walk, wanted, inside->trust == NO_START && rule->pin ? state : NULL, &found));
+    RS_TRY(rs_walk_lead_in(walk, wanted, inside->trust == NO_START && rule->pin ? state : NULL,
+                           &found));
     *count = found && guessing ? rule->guesses : 1;
     for (unsigned i = 0; i < *count; i++) {
         runs[i].valid = true;
@@ -119,11 +120,12 @@ static bool visit(const rs_plan *plan, const rs_input *input, const recsep_part 
         if (ok && splittable && part) {
             ok = run_part(&walk, inside);
             if (!ok && !walk.from_start && rs_is_fault_in_data(error))
-                error->offset = part->start; /* offsets count from there, and may not be stored ones */
+                error->offset =
+                    part->start; /* offsets count from there, and may not be stored ones */
         }
         rs_walk_free(&walk);
     }
-    *splitting = !splittable                            ? RECSEP_SPLIT_NEVER
+    *splitting = !splittable                           ? RECSEP_SPLIT_NEVER
                  : rs_range_stands_alone(plan, &track) ? RECSEP_SPLIT_FREELY
                                                        : RECSEP_SPLIT_AFTER_FIRST_PASS;
     rs_matcher_free(&tools.matcher);
@@ -137,7 +139,8 @@ bool rs_inspect(const rs_plan *plan, const rs_input *input, recsep_splitting *sp
     return visit(plan, input, NULL, NULL, splitting, error);
 }
 
-bool rs_summarize(const rs_plan *plan, const rs_input *input, recsep_part *part, recsep_error *error) {
+bool rs_summarize(const rs_plan *plan, const rs_input *input, recsep_part *part,
+                  recsep_error *error) {
     summary inside = summary_of(part);
     recsep_splitting splitting;
     RS_TRY(visit(plan, input, part, &inside, &splitting, error));
@@ -162,7 +165,8 @@ static trust cross(const summary *inside, bool first, rs_given_start *next, bool
         rs_state entry = one->entry;
         rs_state_shift(&entry, -inside->length);
         next->state = one->exit;
-        *confirmed = first || (inside->trust != NO_START && rs_state_confirm(&entering, &entry, &next->state));
+        *confirmed = first || (inside->trust != NO_START &&
+                               rs_state_confirm(&entering, &entry, &next->state));
         if (*confirmed) {
             next->records_before += one->count;
             return inside->trust;

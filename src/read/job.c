@@ -108,7 +108,8 @@ void rs_job_fail_in_window(rs_job *job, const recsep_error *error) {
     job->error = *error;
     job->failed = true;
     if (error->offset != RECSEP_UNKNOWN)
-        job->error.offset = job->offsets_true ? error->offset + (uint64_t)job->base : job->piece.position;
+        job->error.offset =
+            job->offsets_true ? error->offset + (uint64_t)job->base : job->piece.position;
 }
 
 void recsep_release(recsep_batch *batch) {

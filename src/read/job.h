@@ -28,8 +28,8 @@ typedef struct rs_job {
     rs_sink sink;
     size_t first_listed;
     rs_window window;
-    int64_t base;   /* the offset of the window's byte 0 */
-    int64_t origin; /* the offset of the text's start, which counts as 0 */
+    int64_t base;       /* the offset of the window's byte 0 */
+    int64_t origin;     /* the offset of the text's start, which counts as 0 */
     int64_t head_start; /* where the first record is, if only its head was kept */
     bool offsets_true;
     uint64_t records_before;
@@ -38,7 +38,7 @@ typedef struct rs_job {
     rs_buffer columns, repaired, scratch;
     uint64_t skipped, truncated;
     unsigned advice; /* a bit for each warning that this piece settles */
-    bool must_list; /* a warning wants to see its records, even in a count */
+    bool must_list;  /* a warning wants to see its records, even in a count */
     bool ends_file, failed;
 
     /* The scheduler's. */
@@ -73,7 +73,8 @@ static inline const rs_input *rs_store_input(const rs_store *store, size_t file)
     return (const rs_input *)store->inputs.data + file;
 }
 
-/* Prefers a job whose memory `owner` used last, as that is still in its cache. NULL if out of memory. */
+/* Prefers a job whose memory `owner` used last, as that is still in its cache. NULL if out of
+ * memory. */
 rs_job *rs_job_take(rs_store *store, const void *owner);
 void rs_job_recycle(rs_job *job);
 size_t rs_job_weight(const rs_job *job);

@@ -24,7 +24,8 @@ void rs_lane_close(rs_lane *lane) {
 }
 
 bool rs_lane_is_past_range(const rs_lane *lane) {
-    return lane->track_open && lane->track.feeder.position >= lane->track.feeder.edges[1] && !lane->converting;
+    return lane->track_open && lane->track.feeder.position >= lane->track.feeder.edges[1] &&
+           !lane->converting;
 }
 
 static bool feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
@@ -32,8 +33,8 @@ static bool feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
     if (!lane->track_open) {
         lane->track_open = true;
         RS_TRY(rs_track_open(&lane->track, plan, lane->codec_threads, &job->error));
-        RS_TRY(!plan->ranged ||
-               rs_range_land(&lane->track, &lane->stitcher, tools, &lane->owns_nothing, &job->error));
+        RS_TRY(!plan->ranged || rs_range_land(&lane->track, &lane->stitcher, tools,
+                                              &lane->owns_nothing, &job->error));
         lane->decoded = lane->stitcher.offset;
         job->piece.last = lane->owns_nothing;
         if (lane->owns_nothing)
@@ -41,8 +42,8 @@ static bool feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
     }
     size_t size = (size_t)plan->settings->chunk_size;
     const rs_feeder *feeder = &lane->track.feeder;
-    if (plan->default_chunk_size && lane->track.source.memory && !feeder->codec && feeder->position &&
-        !lane->converting && rs_plan_only_counts(plan))
+    if (plan->default_chunk_size && lane->track.source.memory && !feeder->codec &&
+        feeder->position && !lane->converting && rs_plan_only_counts(plan))
         size = LENT_COUNT_CHUNK_SIZE;
     if (rs_lane_is_past_range(lane)) {
         size = RS_MIN(size, lane->tail_size);
@@ -58,7 +59,8 @@ bool rs_lane_feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
     job->batch.file = lane->file;
     if (!lane->source_open) {
         lane->source_open = true;
-        job->failed = !rs_source_open(source, lane->input, lane->plan->settings->mmap, lane->plan->pulse, &job->error);
+        job->failed = !rs_source_open(source, lane->input, lane->plan->settings->mmap,
+                                      lane->plan->pulse, &job->error);
         if (!job->failed && rs_source_is_stream(source))
             return false;
     }
@@ -96,7 +98,8 @@ void rs_lane_confirm(rs_lane *lane, rs_job *job, rs_tools *tools) {
     job->ends_file = true;
     if (!lane->track_open || lane->owns_nothing)
         return;
-    job->failed = job->failed || !rs_feeder_accept(&track->feeder, piece, &tools->unpacker, &job->error);
+    job->failed =
+        job->failed || !rs_feeder_accept(&track->feeder, piece, &tools->unpacker, &job->error);
     note_owner(lane, piece);
     piece->last &= !job->failed;
     job->failed |= !rs_text_accept(&track->text, piece, &job->error);

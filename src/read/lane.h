@@ -1,5 +1,5 @@
-/* One file being read. The scheduler calls these without its lock: one feed at a time and one confirm
- * at a time, each in order, and scans at will. */
+/* One file being read. The scheduler calls these without its lock: one feed at a time and one
+ * confirm at a time, each in order, and scans at will. */
 #ifndef RS_LANE_H
 #define RS_LANE_H
 
@@ -16,8 +16,8 @@ typedef struct rs_lane {
     rs_stitcher stitcher;
     rs_adviser adviser;
     bool source_open, track_open, owns_nothing;
-    size_t tail_size;  /* of the next piece past the range's end */
-    int64_t decoded;   /* the offset after the last piece confirmed, if nothing is converted */
+    size_t tail_size; /* of the next piece past the range's end */
+    int64_t decoded;  /* the offset after the last piece confirmed, if nothing is converted */
     atomic_bool converting;
 
     /* The rest is the scheduler's, under its lock. */

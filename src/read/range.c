@@ -1,7 +1,7 @@
 #include "read/range.h"
 
-/* No stored byte decodes to this many, so keys that count on from a block's position times this stay
- * below those of the next range. */
+/* No stored byte decodes to this many, so keys that count on from a block's position times this
+ * stay below those of the next range. */
 #define KEYS_PER_STORED_BYTE ((uint64_t)1 << 21)
 
 bool rs_range_stands_alone(const rs_plan *plan, const rs_track *track) {
@@ -63,8 +63,9 @@ bool rs_range_land(rs_track *track, rs_stitcher *stitcher, rs_tools *tools, bool
     bool splittable = true;
     bool landed = false;
     /* A fault in the data will be met again, in order, on the way from the start. */
-    bool ok = (rs_walk_head(&walk, &splittable) && (!splittable || find_start(&walk, &start, &landed))) ||
-              rs_is_fault_in_data(error);
+    bool ok =
+        (rs_walk_head(&walk, &splittable) && (!splittable || find_start(&walk, &start, &landed))) ||
+        rs_is_fault_in_data(error);
     *owns_nothing = !splittable || (landed && walk.ended);
     if (landed) {
         stitcher->state = start.state;

@@ -23,8 +23,9 @@ static int64_t milliseconds(void) {
 
 static bool pulse_is_due(void *context) {
     const recsep_reader *reader = context;
-    return reader->cancelled || (reader->tick && pthread_equal(pthread_self(), reader->calling_thread) &&
-                                 milliseconds() >= reader->next_tick);
+    return reader->cancelled ||
+           (reader->tick && pthread_equal(pthread_self(), reader->calling_thread) &&
+            milliseconds() >= reader->next_tick);
 }
 
 static bool pulse_goes_on(void *context) {
@@ -46,8 +47,8 @@ static bool add_filter(rs_plan *plan, const char *option, rs_bytes pattern, unsi
                        recsep_error *error) {
     flags |= (plan->settings->ignore_case ? RS_REGEX_CASELESS : 0U) |
              (plan->settings->as_bytes ? RS_REGEX_BYTES : 0U);
-    return !pattern.data || rs_filter_init(&plan->filters[plan->filter_count++], option, pattern, flags,
-                                           plan->kernel, error);
+    return !pattern.data || rs_filter_init(&plan->filters[plan->filter_count++], option, pattern,
+                                           flags, plan->kernel, error);
 }
 
 static bool prepare(recsep_reader *reader, const recsep_options *options, recsep_error *error) {
@@ -72,7 +73,8 @@ recsep_reader *recsep_open(const recsep_options *options, const char *path, recs
     recsep_error error;
     recsep_reader *reader = calloc(1, sizeof *reader);
     bool ok = reader ? prepare(reader, options, &error) : rs_fail_memory(&error);
-    if (rs_report(ok && (!path || recsep_add_path(reader, path, &error) == RECSEP_OK), &error, out) == RECSEP_OK)
+    if (rs_report(ok && (!path || recsep_add_path(reader, path, &error) == RECSEP_OK), &error,
+                  out) == RECSEP_OK)
         return reader;
     recsep_close(reader);
     return NULL;
@@ -113,7 +115,8 @@ bool rs_reader_check_unread(const recsep_reader *reader, recsep_error *error) {
 
 /* ---- Inputs ---- */
 
-static bool add_input(recsep_reader *reader, const char *name, rs_input input, recsep_error *error) {
+static bool add_input(recsep_reader *reader, const char *name, rs_input input,
+                      recsep_error *error) {
     RS_TRY(rs_reader_check_unread(reader, error));
     RS_TRY((input.name = strdup(name)) || rs_fail_memory(error));
     if (rs_buffer_append(&reader->store->inputs, &input, sizeof input, error))
@@ -128,22 +131,28 @@ static bool add_file(void *reader, const char *path, recsep_error *error) {
 
 recsep_status recsep_add_path(recsep_reader *reader, const char *path, recsep_error *out) {
     recsep_error error;
-    return rs_report(rs_paths_expand(path, reader->plan.settings->recursive, add_file, reader, &error), &error, out);
+    return rs_report(
+        rs_paths_expand(path, reader->plan.settings->recursive, add_file, reader, &error), &error,
+        out);
 }
 
-static recsep_status add_reporting(recsep_reader *reader, const char *name, rs_input input, recsep_error *out) {
+static recsep_status add_reporting(recsep_reader *reader, const char *name, rs_input input,
+                                   recsep_error *out) {
     recsep_error error;
     return rs_report(add_input(reader, name, input, &error), &error, out);
 }
 
 recsep_status recsep_add_descriptor(recsep_reader *reader, const char *name, int descriptor,
                                     recsep_error *error) {
-    return add_reporting(reader, name, (rs_input){.kind = RS_DESCRIPTOR, .descriptor = descriptor}, error);
+    return add_reporting(reader, name, (rs_input){.kind = RS_DESCRIPTOR, .descriptor = descriptor},
+                         error);
 }
 
-recsep_status recsep_add_memory(recsep_reader *reader, const char *name, const void *data, size_t size,
-                                recsep_error *error) {
-    return add_reporting(reader, name, (rs_input){.kind = RS_MEMORY, .memory = size ? data : "", .size = size}, error);
+recsep_status recsep_add_memory(recsep_reader *reader, const char *name, const void *data,
+                                size_t size, recsep_error *error) {
+    return add_reporting(reader, name,
+                         (rs_input){.kind = RS_MEMORY, .memory = size ? data : "", .size = size},
+                         error);
 }
 
 recsep_status recsep_add_callback(recsep_reader *reader, const char *name, recsep_read_fn *read,
@@ -161,7 +170,8 @@ const char *recsep_file_name(const recsep_reader *reader, size_t file) {
 }
 
 uint64_t recsep_file_size(const recsep_reader *reader, size_t file) {
-    return file < recsep_file_count(reader) ? rs_input_size(rs_store_input(reader->store, file)) : RECSEP_UNKNOWN;
+    return file < recsep_file_count(reader) ? rs_input_size(rs_store_input(reader->store, file))
+                                            : RECSEP_UNKNOWN;
 }
 
 /* ---- Reading ---- */
@@ -169,19 +179,22 @@ uint64_t recsep_file_size(const recsep_reader *reader, size_t file) {
 static bool check_columns(const rs_plan *plan, unsigned columns, recsep_error *error) {
     const rs_settings *settings = plan->settings;
     if (columns & RECSEP_TEXT && columns & (RECSEP_DELIMITERS | RECSEP_RAW))
-        return rs_fail_option(error, "RECSEP_TEXT does not go with RECSEP_DELIMITERS or RECSEP_RAW");
+        return rs_fail_option(error,
+                              "RECSEP_TEXT does not go with RECSEP_DELIMITERS or RECSEP_RAW");
     if (columns & RECSEP_COUNT_ONLY && columns != RECSEP_COUNT_ONLY)
         return rs_fail_option(error, "RECSEP_COUNT_ONLY does not go with other columns");
     if (columns & RECSEP_RAW && (plan->ranged || settings->skip_header || settings->skip_footer ||
                                  rs_settings_alter_records(settings)))
-        return rs_fail_option(error, "the input as it is cannot be had with a range, or with options "
-                                     "that drop or alter records");
+        return rs_fail_option(error,
+                              "the input as it is cannot be had with a range, or with options "
+                              "that drop or alter records");
     return true;
 }
 
 recsep_status recsep_request(recsep_reader *reader, unsigned columns, recsep_error *out) {
     recsep_error error;
-    bool ok = rs_reader_check_unread(reader, &error) && check_columns(&reader->plan, columns, &error);
+    bool ok =
+        rs_reader_check_unread(reader, &error) && check_columns(&reader->plan, columns, &error);
     if (ok)
         reader->plan.columns = columns;
     return rs_report(ok, &error, out);
@@ -189,7 +202,8 @@ recsep_status recsep_request(recsep_reader *reader, unsigned columns, recsep_err
 
 static bool check_one_file(const recsep_reader *reader, recsep_error *error) {
     return recsep_file_count(reader) == 1 ||
-           rs_fail_option(error, "a range is of one file, but there are %zu", recsep_file_count(reader));
+           rs_fail_option(error, "a range is of one file, but there are %zu",
+                          recsep_file_count(reader));
 }
 
 static bool check_process(const recsep_reader *reader, recsep_error *error) {
@@ -197,8 +211,8 @@ static bool check_process(const recsep_reader *reader, recsep_error *error) {
            rs_fail_option(error, "this reader was opened before a fork; open one in this process");
 }
 
-static bool start(recsep_reader *reader, recsep_batch_fn *work, recsep_batch_fn *commit, void *context,
-                  bool pulled, recsep_error *error) {
+static bool start(recsep_reader *reader, recsep_batch_fn *work, recsep_batch_fn *commit,
+                  void *context, bool pulled, recsep_error *error) {
     rs_plan *plan = &reader->plan;
     RS_TRY(check_process(reader, error) && rs_reader_check_unread(reader, error));
     RS_TRY(!plan->ranged || check_one_file(reader, error));
@@ -250,7 +264,9 @@ recsep_status recsep_next(recsep_reader *reader, recsep_batch **batch, recsep_er
 recsep_status recsep_run(recsep_reader *reader, recsep_batch_fn *work, recsep_batch_fn *commit,
                          void *context, recsep_error *out) {
     recsep_error error;
-    return rs_report(start(reader, work, commit, context, false, &error) && drive(reader, NULL, &error), &error, out);
+    return rs_report(start(reader, work, commit, context, false, &error) &&
+                         drive(reader, NULL, &error),
+                     &error, out);
 }
 
 recsep_status recsep_count(recsep_reader *reader, uint64_t *count, recsep_error *error) {
@@ -274,7 +290,8 @@ const char *recsep_next_warning(recsep_reader *reader) {
     if (is_inherited(reader))
         return NULL;
     rs_crew_lock(&reader->scheduler.crew);
-    const char *text = warnings->taken < warnings->count ? warnings->list[warnings->taken++].message : NULL;
+    const char *text =
+        warnings->taken < warnings->count ? warnings->list[warnings->taken++].message : NULL;
     rs_crew_unlock(&reader->scheduler.crew);
     return text;
 }
@@ -282,9 +299,11 @@ const char *recsep_next_warning(recsep_reader *reader) {
 size_t recsep_find_matches(const recsep_reader *reader, const char *option, const char *text,
                            size_t size, size_t (*edges)[2], size_t capacity) {
     const rs_plan *plan = &reader->plan;
-    for (const rs_filter *filter = plan->filters; filter < plan->filters + plan->filter_count; filter++)
+    for (const rs_filter *filter = plan->filters; filter < plan->filters + plan->filter_count;
+         filter++)
         if (rs_same_name(option, filter->option))
-            return rs_filter_find_all(filter, (rs_bytes){(const uint8_t *)text, size}, edges, capacity);
+            return rs_filter_find_all(filter, (rs_bytes){(const uint8_t *)text, size}, edges,
+                                      capacity);
     return 0;
 }
 
@@ -293,7 +312,8 @@ size_t recsep_find_matches(const recsep_reader *reader, const char *option, cons
 static bool check_visit(recsep_reader *reader, size_t file, recsep_error *error) {
     reader->calling_thread = pthread_self();
     return rs_reader_check_unread(reader, error) &&
-           (file < recsep_file_count(reader) || rs_fail_option(error, "there is no file %zu", file));
+           (file < recsep_file_count(reader) ||
+            rs_fail_option(error, "there is no file %zu", file));
 }
 
 static bool located(bool ok, const recsep_reader *reader, size_t file, recsep_error *error) {
@@ -305,19 +325,23 @@ static bool located(bool ok, const recsep_reader *reader, size_t file, recsep_er
 recsep_status recsep_inspect(recsep_reader *reader, size_t file, recsep_splitting *splitting,
                              recsep_error *out) {
     recsep_error error;
-    bool ok = check_visit(reader, file, &error) &&
-              located(rs_inspect(&reader->plan, rs_store_input(reader->store, file), splitting, &error), reader, file, &error);
+    bool ok =
+        check_visit(reader, file, &error) &&
+        located(rs_inspect(&reader->plan, rs_store_input(reader->store, file), splitting, &error),
+                reader, file, &error);
     return rs_report(ok, &error, out);
 }
 
 recsep_status recsep_summarize(recsep_reader *reader, recsep_part *part, recsep_error *out) {
     recsep_error error;
     bool ok = check_one_file(reader, &error) && check_visit(reader, 0, &error) &&
-              located(rs_summarize(&reader->plan, rs_store_input(reader->store, 0), part, &error), reader, 0, &error);
+              located(rs_summarize(&reader->plan, rs_store_input(reader->store, 0), part, &error),
+                      reader, 0, &error);
     return rs_report(ok, &error, out);
 }
 
-recsep_status recsep_settle(recsep_reader *reader, recsep_part *parts, size_t count, recsep_error *error) {
+recsep_status recsep_settle(recsep_reader *reader, recsep_part *parts, size_t count,
+                            recsep_error *error) {
     recsep_status status = RECSEP_OK;
     for (size_t first = 0; status == RECSEP_OK && recsep_combine(parts, count); first++) {
         while (first < count && !parts[first].pending)
@@ -337,7 +361,8 @@ recsep_status recsep_settle(recsep_reader *reader, recsep_part *parts, size_t co
 recsep_status recsep_use_part(recsep_reader *reader, const recsep_part *part, recsep_error *out) {
     recsep_error error;
     rs_plan *plan = &reader->plan;
-    bool ok = rs_reader_check_unread(reader, &error) && rs_part_start(part, &plan->given_start, &error);
+    bool ok =
+        rs_reader_check_unread(reader, &error) && rs_part_start(part, &plan->given_start, &error);
     if (ok) {
         plan->ranged = plan->has_given_start = true;
         plan->settings->range_start = part->start;

@@ -23,7 +23,8 @@ struct recsep_reader {
 
 bool rs_reader_check_unread(const recsep_reader *reader, recsep_error *error);
 
-/* Readies recsep_next, with `work` to run on each batch first. `chunk_size` replaces the default. */
+/* Readies recsep_next, with `work` to run on each batch first. `chunk_size` replaces the default.
+ */
 bool rs_reader_start_pull(recsep_reader *reader, recsep_batch_fn *work, void *context,
                           size_t chunk_size, recsep_error *error);
 

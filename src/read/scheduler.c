@@ -2,8 +2,9 @@
 
 #include "read/select.h"
 
-/* Bytes of jobs that the first file in order may have under way, and that all later ones may. A plain
- * file keeps every thread busy by itself; compressed ones need room to be decoded side by side. */
+/* Bytes of jobs that the first file in order may have under way, and that all later ones may. A
+ * plain file keeps every thread busy by itself; compressed ones need room to be decoded side by
+ * side. */
 #define BUDGET (96 * RS_MIB)
 #define PLAIN_BUDGET (8 * RS_MIB)
 #define LEAST_OUTPUT_LIMIT (2 * RS_MIB)
@@ -90,7 +91,8 @@ static bool may_commit(const rs_scheduler *s, bool as_caller) {
     return job && job->stage == RS_DONE && !s->committing && (as_caller || !s->pulled);
 }
 
-/* Later stages come first, as they free memory; and a thread's own jobs, as its cache holds them. */
+/* Later stages come first, as they free memory; and a thread's own jobs, as its cache holds them.
+ */
 static task find_task(rs_scheduler *s, const rs_worker *worker) {
     bool as_caller = worker == &s->crew.caller;
     if (may_commit(s, as_caller))
@@ -222,7 +224,8 @@ static void note_feed(rs_scheduler *s, rs_lane *lane, rs_job *job) {
     } else if (piece->packed.size > 16 * RS_KIB) {
         effort = WORTH_A_THREAD;
     }
-    s->effort = (unsigned)RS_MIN(RS_MAX(s->effort + !lane->instant * effort, effort), WORTH_A_THREAD);
+    s->effort =
+        (unsigned)RS_MIN(RS_MAX(s->effort + !lane->instant * effort, effort), WORTH_A_THREAD);
 }
 
 static void feed(rs_scheduler *s, rs_worker *worker, rs_lane *lane) {
@@ -248,8 +251,8 @@ static void feed(rs_scheduler *s, rs_worker *worker, rs_lane *lane) {
         note_feed(s, lane, job);
         /* Where feeding is the slow stage, its thread stays at it while another is free to scan. */
         bool slow = job->piece.form == RS_PIECE_READY || lane->input->kind == RS_CALLBACK;
-        if (!slow || s->over || !has_idle_thread(s) || !may_feed(s, lane, as_caller) || may_commit(s, as_caller) ||
-            (lane->may_wait && !s->crew.hired)) {
+        if (!slow || s->over || !has_idle_thread(s) || !may_feed(s, lane, as_caller) ||
+            may_commit(s, as_caller) || (lane->may_wait && !s->crew.hired)) {
             scan(s, worker, job);
             return;
         }

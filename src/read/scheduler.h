@@ -6,7 +6,8 @@
  *   work      at will                    select, and call the caller's `work`
  *   commit    in order over all files    call `commit`, or return from recsep_next
  *
- * No thread waits for a turn: it takes the most urgent task there is, and sleeps if there is none. */
+ * No thread waits for a turn: it takes the most urgent task there is, and sleeps if there is none.
+ */
 #ifndef RS_SCHEDULER_H
 #define RS_SCHEDULER_H
 
@@ -36,7 +37,8 @@ typedef struct rs_scheduler {
 /* The fields above `crew` must be set. */
 void rs_scheduler_start(rs_scheduler *scheduler);
 
-/* Works on the calling thread until it has a batch to return or, if `batch` is NULL, until the end. */
+/* Works on the calling thread until it has a batch to return or, if `batch` is NULL, until the end.
+ */
 bool rs_scheduler_drive(rs_scheduler *scheduler, recsep_batch **batch, recsep_error *error);
 
 /* Ends the threads and frees the jobs under way. Only `progress` may be read afterwards. */

@@ -13,7 +13,8 @@ static void *take_column(uint8_t **space, bool wanted, size_t size) {
     return column;
 }
 
-static bool add_columns(const rs_plan *plan, rs_job *job, rs_records *records, recsep_error *error) {
+static bool add_columns(const rs_plan *plan, rs_job *job, rs_records *records,
+                        recsep_error *error) {
     bool offsets = plan->columns & (RECSEP_OFFSETS | RECSEP_KEYS);
     bool numbers = plan->columns & RECSEP_NUMBERS;
     bool delimiters = plan->columns & RECSEP_DELIMITERS;
@@ -122,7 +123,8 @@ static bool is_all_text(const rs_kernel *kernel, const rs_records *records, bool
     return valid;
 }
 
-static bool repair_text(const rs_kernel *kernel, rs_job *job, rs_records *records, recsep_error *error) {
+static bool repair_text(const rs_kernel *kernel, rs_job *job, rs_records *records,
+                        recsep_error *error) {
     rs_buffer *out = &job->repaired;
     const uint8_t *data = records->data;
     size_t count = records->count;
@@ -130,7 +132,8 @@ static bool repair_text(const rs_kernel *kernel, rs_job *job, rs_records *record
     for (records->count = 0; ok && records->count < count; records->count += ok) {
         size_t i = records->count;
         size_t start = out->size;
-        ok = rs_utf8_repair(kernel, data + records->starts[i], records->ends[i] - records->starts[i], out, error);
+        ok = rs_utf8_repair(kernel, data + records->starts[i],
+                            records->ends[i] - records->starts[i], out, error);
         if (ok && out->size > INT32_MAX)
             ok = rs_fail(error, RECSEP_BAD_TEXT, records->starts[i],
                          "with its invalid bytes replaced, this record passes 2 GiB");
@@ -157,8 +160,9 @@ static bool make_text(const rs_plan *plan, rs_job *job, rs_records *records, rec
         if (fault < job->window.floor)
             fault += job->sink.first_start - job->head_start;
         records->count = i;
-        return rs_fail(error, RECSEP_BAD_TEXT, (uint64_t)fault,
-                       "this is not valid UTF-8; set encoding to the file's own, or errors to replace");
+        return rs_fail(
+            error, RECSEP_BAD_TEXT, (uint64_t)fault,
+            "this is not valid UTF-8; set encoding to the file's own, or errors to replace");
     }
     return true;
 }

@@ -35,10 +35,13 @@ static bool step(const rs_window *window, int64_t began, int64_t *limit) {
 
 /* A record that starts within the piece has the piece's owner and cannot be longer than it, so it
  * can be counted with no positions. Those that start earlier are listed. */
-static bool scan_rest(const rs_plan *plan, const rs_job *job, const rs_scan *scan, rs_state *state, int64_t limit) {
+static bool scan_rest(const rs_plan *plan, const rs_job *job, const rs_scan *scan, rs_state *state,
+                      int64_t limit) {
     int64_t piece_at = scan->window.size - (int64_t)job->piece.size;
-    if (rs_plan_only_counts(plan) && !job->must_list && job->piece.size <= plan->settings->max_length) {
-        /* A mark, and bytes that were held to see if they were one, may precede the piece proper. */
+    if (rs_plan_only_counts(plan) && !job->must_list &&
+        job->piece.size <= plan->settings->max_length) {
+        /* A mark, and bytes that were held to see if they were one, may precede the piece proper.
+         */
         int64_t inside = piece_at + 4;
         bool more = true;
         while ((state->start == RS_NOWHERE ? state->position : state->start) < inside &&
@@ -106,8 +109,10 @@ static void shift_records(rs_sink *sink, int64_t distance) {
     sink->stray_quote += sink->stray_quote == RS_TO_THE_END ? 0 : distance;
 }
 
-/* Puts the seam's records before the guess's, whose first started at `true_start` if it did not know. */
-static bool join_records(rs_job *job, const rs_sink *seam, int64_t true_start, recsep_error *error) {
+/* Puts the seam's records before the guess's, whose first started at `true_start` if it did not
+ * know. */
+static bool join_records(rs_job *job, const rs_sink *seam, int64_t true_start,
+                         recsep_error *error) {
     rs_sink *body = &job->sink;
     if (body->count && body->first_start == RS_EARLIER) {
         body->first_start = true_start;
@@ -191,7 +196,8 @@ static size_t records_before(const rs_stitcher *stitcher, const rs_job *job, int
 
 static bool fail_too_long(const rs_settings *settings, int64_t start, recsep_error *error) {
     return rs_fail(error, RECSEP_BAD_DATA, (uint64_t)start,
-                   "the record that starts here is longer than %" PRIu64 " bytes; check the delimiter, "
+                   "the record that starts here is longer than %" PRIu64
+                   " bytes; check the delimiter, "
                    "raise max-length, or set too-long to skip or truncate",
                    settings->max_length);
 }
@@ -215,9 +221,11 @@ static bool check_lengths(const rs_stitcher *stitcher, rs_job *job, const rs_sta
             return fail_too_long(settings, start_of(job, i), error);
         }
     }
-    /* The open record is at least this long, though a line end and a kept delimiter may be in it. */
+    /* The open record is at least this long, though a line end and a kept delimiter may be in it.
+     */
     int64_t end = state->end == RS_NOWHERE ? state->position - 2 : state->end;
-    if (rs_state_in_record(state) && owns(stitcher, job->base + state->start) && end - state->start > most)
+    if (rs_state_in_record(state) && owns(stitcher, job->base + state->start) &&
+        end - state->start > most)
         return fail_too_long(settings, state->start, error);
     return true;
 }
@@ -231,9 +239,11 @@ static void complete_positions(rs_job *job, const rs_state *state, rs_span head)
     if (sink->first_start < job->window.floor) {
         sink->starts[job->first_listed] = (uint32_t)head.start;
         sink->ends[job->first_listed] =
-            (uint32_t)(head.start + RS_MIN(head.end - head.start, sink->first_end - sink->first_start));
+            (uint32_t)(head.start +
+                       RS_MIN(head.end - head.start, sink->first_end - sink->first_start));
     }
-    sink->starts[sink->listed] = (uint32_t)(state->start == RS_NOWHERE ? job->window.size : state->start);
+    sink->starts[sink->listed] =
+        (uint32_t)(state->start == RS_NOWHERE ? job->window.size : state->start);
 }
 
 /* How much of an open record is worth carrying. */
@@ -250,7 +260,8 @@ static bool carry_on(rs_stitcher *stitcher, rs_job *job, const rs_state *state, 
                      recsep_error *error) {
     const rs_plan *plan = stitcher->plan;
     const rs_window *window = &job->window;
-    int64_t from = RS_MIN(RS_MAX(window->floor, state->position - plan->rule->look_behind), window->size);
+    int64_t from =
+        RS_MIN(RS_MAX(window->floor, state->position - plan->rule->look_behind), window->size);
     int64_t settled = RS_MIN(state->position, window->size);
     if (!rs_state_in_record(state) || !owns(stitcher, job->base + state->start)) {
         head = (rs_span){0, 0};
@@ -268,7 +279,8 @@ static bool carry_on(rs_stitcher *stitcher, rs_job *job, const rs_state *state, 
         job->batch.raw_end = (uint32_t)settled;
         stitcher->raw_offset = job->base + settled;
     }
-    bool in_use = (job->sink.count && !rs_plan_only_counts(plan)) || job->batch.raw_end > job->batch.raw_start;
+    bool in_use = (job->sink.count && !rs_plan_only_counts(plan)) ||
+                  job->batch.raw_end > job->batch.raw_start;
     return rs_carry_keep(&stitcher->carry, &job->piece, window, head, from, in_use, error);
 }
 
@@ -311,8 +323,7 @@ void rs_stitch(rs_stitcher *stitcher, rs_job *job, rs_tools *tools) {
     rs_state_shift(&state, job->base);
     stitcher->state = state;
     /* A fault in what was read past the range is for the range that owns it to report. */
-    if (job->failed && fits && rs_stitcher_range_done(stitcher) &&
-        rs_is_fault_in_data(&job->error))
+    if (job->failed && fits && rs_stitcher_range_done(stitcher) && rs_is_fault_in_data(&job->error))
         job->failed = false;
 }
 

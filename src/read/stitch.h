@@ -1,5 +1,6 @@
-/* Pieces are scanned apart, each from a guess, and then stitched in order: the true state is run over
- * the seam, and if it meets the guess the piece's records stand. If not, the piece is scanned again. */
+/* Pieces are scanned apart, each from a guess, and then stitched in order: the true state is run
+ * over the seam, and if it meets the guess the piece's records stand. If not, the piece is scanned
+ * again. */
 #ifndef RS_STITCH_H
 #define RS_STITCH_H
 

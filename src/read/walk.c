@@ -20,7 +20,8 @@ void rs_track_close(rs_track *track) {
 static void note_edges(rs_walk *walk) {
     const rs_feeder *feeder = &walk->track->feeder;
     for (size_t i = 0; i < RS_LENGTH(walk->edges); i++) {
-        if (walk->edges[i] != RS_TO_THE_END || (!walk->ended && rs_feeder_position(feeder) < feeder->edges[i]))
+        if (walk->edges[i] != RS_TO_THE_END ||
+            (!walk->ended && rs_feeder_position(feeder) < feeder->edges[i]))
             continue;
         /* Bytes that are held as the start of a mark are before the edge too. */
         const rs_text *text = &walk->track->text;
@@ -69,7 +70,8 @@ bool rs_walk_step(rs_walk *walk) {
     walk->step *= 2;
     if (!walk->plan->pulse.goes_on(walk->plan->pulse.context))
         return rs_fail_stopped(error);
-    RS_TRY(rs_feeder_next(feeder, piece, size, error) && rs_feeder_load(feeder, piece, unpacker, error) &&
+    RS_TRY(rs_feeder_next(feeder, piece, size, error) &&
+           rs_feeder_load(feeder, piece, unpacker, error) &&
            rs_feeder_accept(feeder, piece, unpacker, error) &&
            rs_text_accept(&walk->track->text, piece, error) &&
            rs_buffer_append(&walk->bytes, piece->data, piece->size, error));
@@ -108,7 +110,8 @@ rs_window rs_walk_window(const rs_walk *walk) {
 }
 
 bool rs_walk_scan(rs_walk *walk, rs_state *state, int64_t limit, uint64_t *count) {
-    rs_scan scan = {walk->plan->rule, rs_walk_window(walk), &walk->sink, &walk->tools->matcher, walk->error};
+    rs_scan scan = {walk->plan->rule, rs_walk_window(walk), &walk->sink, &walk->tools->matcher,
+                    walk->error};
     rs_sink_clear(scan.sink);
     scan.sink->counting = true;
     rs_state_shift(state, -walk->base);
@@ -149,7 +152,8 @@ bool rs_walk_lead_in(rs_walk *walk, size_t wanted, rs_state *pinned, bool *found
             continue;
         }
         rs_window window = rs_walk_window(walk);
-        *found = walk->bytes.size >= wanted && (!pinned || rs_rule_pin(walk->plan->rule, &window, pinned));
+        *found = walk->bytes.size >= wanted &&
+                 (!pinned || rs_rule_pin(walk->plan->rule, &window, pinned));
     }
     if (*found && pinned)
         rs_state_shift(pinned, walk->base);

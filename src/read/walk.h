@@ -1,5 +1,5 @@
-/* A file's way from stored bytes to text, and a plain walk along it on one thread: for finding where
- * a range starts, and for the first pass. */
+/* A file's way from stored bytes to text, and a plain walk along it on one thread: for finding
+ * where a range starts, and for the first pass. */
 #ifndef RS_WALK_H
 #define RS_WALK_H
 
@@ -26,8 +26,8 @@ typedef struct rs_walk {
     rs_buffer bytes;
     int64_t base; /* the offset of `bytes` */
     bool from_start, ended;
-    uint64_t head_end;  /* the stored byte after those that showed what the text is */
-    int64_t edges[2];   /* the offsets of the feeder's edges; RS_TO_THE_END until reached */
+    uint64_t head_end; /* the stored byte after those that showed what the text is */
+    int64_t edges[2];  /* the offsets of the feeder's edges; RS_TO_THE_END until reached */
     size_t step;
 } rs_walk;
 
@@ -38,7 +38,8 @@ void rs_walk_free(rs_walk *walk);
 bool rs_walk_head(rs_walk *walk, bool *splittable);
 bool rs_walk_rewind(rs_walk *walk);
 
-/* Adds the next piece. Pieces grow as the walk goes on, and start small again past the last edge. */
+/* Adds the next piece. Pieces grow as the walk goes on, and start small again past the last edge.
+ */
 bool rs_walk_step(rs_walk *walk);
 void rs_walk_forget_before(rs_walk *walk, int64_t offset);
 rs_window rs_walk_window(const rs_walk *walk);

@@ -28,9 +28,11 @@ static size_t sift(const rs_needle *needle, rs_verifier *verifier, const rs_sear
     size_t free_from = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t at = hits[i];
-        bool taken = width <= sizeof needle->prefix
-                         ? (at >= free_from) & rs_needle_prefix_at(needle, search->data, search->size, at)
-                         : at >= free_from && rs_needle_verify(needle, verifier, search->data, search->size, at);
+        bool taken =
+            width <= sizeof needle->prefix
+                ? (at >= free_from) & rs_needle_prefix_at(needle, search->data, search->size, at)
+                : at >= free_from &&
+                      rs_needle_verify(needle, verifier, search->data, search->size, at);
         hits[kept] = at;
         kept += taken;
         free_from = taken ? at + width : free_from;
@@ -47,7 +49,8 @@ static int64_t delimiter_end(const literal_rule *self, const rs_window *window, 
         return at;
     if (!window->final && at >= rs_settled_size(window))
         return RS_NOWHERE;
-    return at < window->size && rs_is_line_end(window->data[at]) ? rs_after_line_end(window, at) : at;
+    return at < window->size && rs_is_line_end(window->data[at]) ? rs_after_line_end(window, at)
+                                                                 : at;
 }
 
 /* `ends` holds where `count` delimiters start. None is the last, so two bytes follow each. */
@@ -61,7 +64,8 @@ static void mark_delimiter_ends(const literal_rule *self, const uint8_t *data,
     } else if (self->rule.settings->eol) {
         for (size_t i = 0; i < count; i++) {
             const uint8_t *after = data + firsts[i] + width;
-            lasts[i] = firsts[i] + width + rs_is_line_end(*after) + (*after == '\r' && after[1] == '\n');
+            lasts[i] =
+                firsts[i] + width + rs_is_line_end(*after) + (*after == '\r' && after[1] == '\n');
         }
     } else {
         for (size_t i = 0; i < count; i++)
@@ -112,7 +116,8 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
     int64_t whole = self->lines ? rs_settled_size(window) : window->size - probe->extent;
     int64_t stop = window->final ? limit : RS_MIN(limit, whole);
     rs_verifier verifier = {.stop = (size_t)RS_MAX(RS_MIN(stop, whole), 0)};
-    rs_search search = {.data = window->data, .size = (size_t)window->size, .slots = 2, .stray = SIZE_MAX};
+    rs_search search = {
+        .data = window->data, .size = (size_t)window->size, .slots = 2, .stray = SIZE_MAX};
     bool by_popcount = sink->counting && !self->needs_sifting && !self->rule.settings->eol;
     const rs_state before = *state;
 
@@ -121,7 +126,8 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
         /* Under keep=start, a delimiter at the very start ends no record, so it goes by itself. */
         bool opening = self->rule.settings->keep == RS_KEEP_START && from == state->start;
         int64_t to = RS_MIN(stop, from + (opening ? 1 : by_popcount ? COUNTING_SLICE : SLICE));
-        RS_TRY(by_popcount || rs_sink_reserve(sink, (size_t)(to - from) + RS_HIT_SLACK, scan->error));
+        RS_TRY(by_popcount ||
+               rs_sink_reserve(sink, (size_t)(to - from) + RS_HIT_SLACK, scan->error));
         search.from = (size_t)from;
         search.to = (size_t)to;
         search.hits = by_popcount ? NULL : sink->ends + sink->listed;
@@ -132,7 +138,9 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
             count = sift(&self->needle, &verifier, &search, count);
 
         /* The last delimiter goes apart from the rest, since it may reach past the slice. */
-        int64_t first = !count ? RS_NOWHERE : search.hits ? search.hits[count - 1] : (int64_t)search.last;
+        int64_t first = !count        ? RS_NOWHERE
+                        : search.hits ? search.hits[count - 1]
+                                      : (int64_t)search.last;
         if (count > 1 && !sink->counting)
             list_records(scan, state, count - 1);
         else if (count > 1 && search.hits)
@@ -156,14 +164,16 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
 
 static bool finish_literal(const rs_scan *scan, rs_state *state) {
     if (state->mode & RS_IN_QUOTES)
-        return rs_fail(scan->error, RECSEP_BAD_DATA, (uint64_t)state->opened,
-                       "the quote that opens here never closes; if a backslash hides quotes in this "
-                       "file, set escape");
+        return rs_fail(
+            scan->error, RECSEP_BAD_DATA, (uint64_t)state->opened,
+            "the quote that opens here never closes; if a backslash hides quotes in this "
+            "file, set escape");
     return rs_finish_delimited(scan, state);
 }
 
 static bool is_field_edge(int byte) {
-    return rs_is_line_end(byte) || byte == ',' || byte == '\t' || byte == ';' || byte == '|' || byte == ':';
+    return rs_is_line_end(byte) || byte == ',' || byte == '\t' || byte == ';' || byte == '|' ||
+           byte == ':';
 }
 
 /* A quote that opens tends to have a field's edge before it, and one that closes, after it. */
@@ -177,7 +187,8 @@ static bool seems_quoted(const rs_probe *probe, const rs_window *window, int64_t
         if (!quote)
             break;
         at = quote - data;
-        if (at == window->floor || (probe->escaped && rs_follows_escape(data, window->floor, at, probe->escape)))
+        if (at == window->floor ||
+            (probe->escaped && rs_follows_escape(data, window->floor, at, probe->escape)))
             continue;
         votes += closes * (is_field_edge(quote[1]) - is_field_edge(quote[-1]) + is_word(quote[-1]) -
                            is_word(quote[1]));

@@ -58,7 +58,8 @@ static void choose_probes(rs_probe *probe, rs_bytes bytes) {
 void rs_needle_init(rs_needle *needle, rs_bytes bytes) {
     size_t size = bytes.size;
     uint32_t last = (uint32_t)(size - 1);
-    *needle = (rs_needle){.bytes = bytes, .exact = size <= 3, .probe = {.reach = last, .extent = last}};
+    *needle =
+        (rs_needle){.bytes = bytes, .exact = size <= 3, .probe = {.reach = last, .extent = last}};
     needle->probe.kind = size == 1 ? RS_PROBE_ONE : size == 2 ? RS_PROBE_TWO : RS_PROBE_THREE;
     if (size < 3)
         memcpy(needle->probe.bytes, bytes.data, size);

@@ -36,8 +36,8 @@ static inline int64_t rs_cursor_next(rs_cursor *cursor, int64_t from) {
 typedef struct rs_needle {
     rs_bytes bytes;
     rs_probe probe;
-    bool exact;    /* each hit of the probe is an occurrence */
-    bool overlaps; /* two occurrences can share bytes */
+    bool exact;                   /* each hit of the probe is an occurrence */
+    bool overlaps;                /* two occurrences can share bytes */
     uint64_t prefix, prefix_mask; /* its first eight bytes, as they load */
 } rs_needle;
 

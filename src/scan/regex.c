@@ -8,8 +8,8 @@
 typedef struct regex_rule {
     rs_rule rule;
     rs_regex regex;
-    /* When a match must start with one of a few rare bytes, the kernel finds those faster than PCRE2
-     * does, and the regex is anchored there. */
+    /* When a match must start with one of a few rare bytes, the kernel finds those faster than
+     * PCRE2 does, and the regex is anchored there. */
     rs_probe first_bytes;
     bool probed;
 } regex_rule;
@@ -48,7 +48,8 @@ static rs_outcome next_match(const rs_scan *scan, rs_cursor *cursor, rs_subject 
     if (!self->probed)
         return rs_regex_find(&self->regex, scan->matcher, subject, from, match, scan->error);
     for (; (from = rs_cursor_next(cursor, from)) != RS_NOT_FOUND; from++) {
-        rs_outcome outcome = rs_regex_find(&self->regex, scan->matcher, subject, from, match, scan->error);
+        rs_outcome outcome =
+            rs_regex_find(&self->regex, scan->matcher, subject, from, match, scan->error);
         if (outcome != RS_NO_MATCH)
             return outcome;
     }
@@ -60,7 +61,8 @@ static bool cut_matches(const rs_scan *scan, rs_state *state, rs_subject *subjec
     const regex_rule *self = (const regex_rule *)scan->rule;
     const uint8_t *escape = self->rule.settings->escape.data;
     rs_cursor cursor;
-    rs_cursor_init(&cursor, self->rule.kernel, &self->first_bytes, subject->data, stop, subject->end);
+    rs_cursor_init(&cursor, self->rule.kernel, &self->first_bytes, subject->data, stop,
+                   subject->end);
     while (state->position < stop) {
         rs_span match;
         rs_outcome outcome = next_match(scan, &cursor, subject, state->position, &match);
@@ -91,7 +93,8 @@ static bool scan_regex(const rs_scan *scan, rs_state *state, int64_t limit) {
     /* What an escape hides is known only from the two bytes after it. */
     if (self->rule.settings->escape.data && !window->final) {
         int64_t settled = rs_settled_size(window);
-        bool escape_last = settled > window->floor && window->data[settled - 1] == self->rule.settings->escape.data[0];
+        bool escape_last = settled > window->floor &&
+                           window->data[settled - 1] == self->rule.settings->escape.data[0];
         limit = RS_MIN(limit, settled - escape_last);
     }
     for (int64_t ahead = FIRST_LOOK_AHEAD; state->position < limit; ahead *= 4) {
@@ -127,7 +130,8 @@ static void free_rule(rs_rule *rule) {
 static bool init(rs_rule *rule, recsep_error *error) {
     regex_rule *self = (regex_rule *)rule;
     const rs_settings *settings = rule->settings;
-    unsigned flags = RS_REGEX_NOT_EMPTY | RS_REGEX_PARTIAL | (settings->as_bytes ? RS_REGEX_BYTES : 0);
+    unsigned flags =
+        RS_REGEX_NOT_EMPTY | RS_REGEX_PARTIAL | (settings->as_bytes ? RS_REGEX_BYTES : 0);
     rule->free = free_rule;
     RS_TRY(rs_regex_compile(&self->regex, settings->regex, flags, "regex", rule->kernel, error));
     self->probed = choose_probe(&self->regex, &self->first_bytes);

@@ -63,7 +63,8 @@ static bool fail_pattern(const rs_regex *regex, rs_bytes pattern, size_t at, con
                           (const char *)pattern.data + at);
 }
 
-static pcre2_code *compile(const rs_regex *regex, rs_bytes pattern, uint32_t more, recsep_error *error) {
+static pcre2_code *compile(const rs_regex *regex, rs_bytes pattern, uint32_t more,
+                           recsep_error *error) {
     uint32_t options = more | (regex->flags & RS_REGEX_BYTES ? 0 : PCRE2_UTF) |
                        (regex->flags & RS_REGEX_CASELESS ? PCRE2_CASELESS : 0) |
                        (regex->flags & RS_REGEX_LITERAL
@@ -106,7 +107,8 @@ static bool rewrite_pattern(const rs_regex *regex, rs_bytes pattern, rs_buffer *
                             recsep_error *error) {
     bool suspect = memmem(pattern.data, pattern.size, verb.item, 2);
     for (size_t i = 0; i < RS_LENGTH(rewrites); i++)
-        suspect |= memmem(pattern.data, pattern.size, rewrites[i].item, strlen(rewrites[i].item)) != NULL;
+        suspect |=
+            memmem(pattern.data, pattern.size, rewrites[i].item, strlen(rewrites[i].item)) != NULL;
     if (!suspect)
         return rs_buffer_append(out, pattern.data, pattern.size, error);
     survey found = {pattern, calloc(pattern.size + 1, sizeof(struct rewrite *))};
@@ -159,7 +161,8 @@ static void learn_first_bytes(rs_regex *regex, const pcre2_code *code) {
 static int64_t look_behind(const pcre2_code *code, rs_bytes pattern) {
     int64_t count = 1;
     for (size_t at = 0; at + 3 < pattern.size; at++)
-        count += memcmp(pattern.data + at, "(?<", 3) == 0 || memcmp(pattern.data + at, "(*", 2) == 0;
+        count +=
+            memcmp(pattern.data + at, "(?<", 3) == 0 || memcmp(pattern.data + at, "(*", 2) == 0;
     return 4 * (count * pattern_number(code, PCRE2_INFO_MAXLOOKBEHIND) + 2);
 }
 
@@ -174,10 +177,10 @@ bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const c
     pcre2_code_free(as_typed);
 
     rs_buffer text = {0};
-    bool ok = flags & RS_REGEX_LITERAL
-                  ? rs_buffer_append(&text, pattern.data, pattern.size, error)
-                  : rewrite_pattern(regex, pattern, &text, error) &&
-                        rs_buffer_append(&text, names_a_line_end, sizeof names_a_line_end - 1, error);
+    bool ok = flags & RS_REGEX_LITERAL ? rs_buffer_append(&text, pattern.data, pattern.size, error)
+                                       : rewrite_pattern(regex, pattern, &text, error) &&
+                                             rs_buffer_append(&text, names_a_line_end,
+                                                              sizeof names_a_line_end - 1, error);
     if (ok)
         regex->code = compile(regex, (rs_bytes){text.data, text.size},
                               flags & RS_REGEX_ANCHORED ? PCRE2_ANCHORED : 0, error);
@@ -233,7 +236,8 @@ static void find_valid_stretch(const rs_regex *regex, rs_subject *subject, int64
     }
 }
 
-static __attribute__((noinline)) rs_outcome fail_match(const rs_regex *regex, int number, int64_t at, recsep_error *error) {
+static __attribute__((noinline)) rs_outcome fail_match(const rs_regex *regex, int number,
+                                                       int64_t at, recsep_error *error) {
     PCRE2_UCHAR cause[160];
     pcre2_get_error_message(number, cause, sizeof cause);
     rs_error_set(error, number == PCRE2_ERROR_NOMEMORY ? RECSEP_NO_MEMORY : RECSEP_BAD_DATA,
@@ -244,19 +248,23 @@ static __attribute__((noinline)) rs_outcome fail_match(const rs_regex *regex, in
     return RS_MATCH_FAILED;
 }
 
-static inline int run(const rs_regex *regex, const rs_matcher *matcher, const uint8_t *data, int64_t size,
-                      int64_t from, uint32_t options) {
+static inline int run(const rs_regex *regex, const rs_matcher *matcher, const uint8_t *data,
+                      int64_t size, int64_t from, uint32_t options) {
     return regex->compiled_to_machine
-               ? pcre2_jit_match(regex->code, data, (size_t)size, (size_t)from, options, matcher->data, matcher->context)
-               : pcre2_match(regex->code, data, (size_t)size, (size_t)from, options | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
+               ? pcre2_jit_match(regex->code, data, (size_t)size, (size_t)from, options,
+                                 matcher->data, matcher->context)
+               : pcre2_match(regex->code, data, (size_t)size, (size_t)from,
+                             options | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
 }
 
-rs_outcome rs_regex_test(const rs_regex *regex, rs_matcher *matcher, const uint8_t *data, int64_t start,
-                         int64_t end, recsep_error *error) {
+rs_outcome rs_regex_test(const rs_regex *regex, rs_matcher *matcher, const uint8_t *data,
+                         int64_t start, int64_t end, recsep_error *error) {
     if (!matcher->found && !prepare(matcher, error))
         return RS_MATCH_FAILED;
     int outcome = run(regex, matcher, data + start, end - start, 0, 0);
-    return outcome >= 0 ? RS_MATCH : outcome == PCRE2_ERROR_NOMATCH ? RS_NO_MATCH : fail_match(regex, outcome, start, error);
+    return outcome >= 0                     ? RS_MATCH
+           : outcome == PCRE2_ERROR_NOMATCH ? RS_NO_MATCH
+                                            : fail_match(regex, outcome, start, error);
 }
 
 rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject *subject,
@@ -268,7 +276,8 @@ rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject 
         find_valid_stretch(regex, subject, from);
         int64_t start = subject->valid_start;
         int64_t end = subject->valid_end;
-        while (!(regex->flags & RS_REGEX_BYTES) && from < end && rs_utf8_continues(subject->data[from])) {
+        while (!(regex->flags & RS_REGEX_BYTES) && from < end &&
+               rs_utf8_continues(subject->data[from])) {
             if (anchored)
                 return RS_NO_MATCH;
             from++;
@@ -278,9 +287,11 @@ rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject 
                            (end < subject->end   ? PCRE2_NOTEOL
                             : subject->ends_text ? 0
                                                  : PCRE2_PARTIAL_HARD);
-        int outcome = run(regex, matcher, subject->data + start, end - start, from - start, options);
+        int outcome =
+            run(regex, matcher, subject->data + start, end - start, from - start, options);
         if (outcome >= 0 || outcome == PCRE2_ERROR_PARTIAL) {
-            *match = (rs_span){start + (int64_t)matcher->found[0], start + (int64_t)matcher->found[1]};
+            *match =
+                (rs_span){start + (int64_t)matcher->found[0], start + (int64_t)matcher->found[1]};
             return outcome >= 0 ? RS_MATCH : RS_NEEDS_MORE;
         }
         if (outcome != PCRE2_ERROR_NOMATCH)
@@ -292,8 +303,9 @@ rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject 
 }
 
 bool rs_fail_long_match(const rs_regex *regex, int64_t at, recsep_error *error) {
-    return rs_fail(error, RECSEP_BAD_DATA, (uint64_t)at,
-                   "%s: a match from here would have to see more than %d MiB; bound its repeats, as "
-                   "in {0,1000}",
-                   regex->option, (int)(RS_LONGEST_MATCH >> 20));
+    return rs_fail(
+        error, RECSEP_BAD_DATA, (uint64_t)at,
+        "%s: a match from here would have to see more than %d MiB; bound its repeats, as "
+        "in {0,1000}",
+        regex->option, (int)(RS_LONGEST_MATCH >> 20));
 }

@@ -51,18 +51,20 @@ bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const c
 void rs_regex_free(rs_regex *regex);
 void rs_matcher_free(rs_matcher *matcher);
 
-static inline rs_subject rs_subject_of(const uint8_t *data, int64_t start, int64_t end, bool valid) {
+static inline rs_subject rs_subject_of(const uint8_t *data, int64_t start, int64_t end,
+                                       bool valid) {
     return (rs_subject){data, start, end, true, true, start, valid ? end : start - 1};
 }
 
 /* The first match from `from`, which must never go back within one subject. RS_NEEDS_MORE sets the
- * span's start alone. A subject that does not end its text must not end in a CR or a cut character. */
+ * span's start alone. A subject that does not end its text must not end in a CR or a cut character.
+ */
 rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject *subject,
                          int64_t from, rs_span *match, recsep_error *error);
 
 /* The same for a subject that is valid and whole, where only the outcome matters. */
-rs_outcome rs_regex_test(const rs_regex *regex, rs_matcher *matcher, const uint8_t *data, int64_t start,
-                         int64_t end, recsep_error *error);
+rs_outcome rs_regex_test(const rs_regex *regex, rs_matcher *matcher, const uint8_t *data,
+                         int64_t start, int64_t end, recsep_error *error);
 
 /* How far a match may look before it is refused. */
 #define RS_LONGEST_MATCH ((int64_t)16 << 20)

@@ -65,7 +65,8 @@ bool rs_rule_scan(const rs_scan *scan, rs_state *state, int64_t limit) {
         RS_TRY(scan->rule->scan(scan, state, stop));
     /* Waiting for the look-ahead to double keeps the time linear. */
     int64_t ahead = window->size - state->position;
-    state->retry = state->position < stop && ahead > LONG_LOOK_AHEAD ? window->size + ahead : RS_NOWHERE;
+    state->retry =
+        state->position < stop && ahead > LONG_LOOK_AHEAD ? window->size + ahead : RS_NOWHERE;
     if (!window->final || limit != RS_TO_THE_END)
         return true;
     RS_TRY(scan->rule->finish(scan, state));

@@ -1,5 +1,5 @@
-/* A rule says where records start and end. It is three functions over a plain state: guess the state
- * at a position, scan from a state, and compare two states. All positions index a window. */
+/* A rule says where records start and end. It is three functions over a plain state: guess the
+ * state at a position, scan from a state, and compare two states. All positions index a window. */
 #ifndef RS_RULE_H
 #define RS_RULE_H
 
@@ -58,15 +58,17 @@ typedef struct rs_scan {
 struct rs_rule {
     const rs_settings *settings;
     const rs_kernel *kernel;
-    /* Deals with all that starts before `limit`, and nothing else, as far as the window allows. Where
-     * it stops must not depend on earlier windows or limits, or true guesses will look wrong. */
+    /* Deals with all that starts before `limit`, and nothing else, as far as the window allows.
+     * Where it stops must not depend on earlier windows or limits, or true guesses will look wrong.
+     */
     bool (*scan)(const rs_scan *scan, rs_state *state, int64_t limit);
     /* Ends the input, after a scan of all of it. */
     bool (*finish)(const rs_scan *scan, rs_state *state);
     /* Adjusts a guess, which starts as "in a record, at this position". 0 is the likelier. */
     void (*guess)(const rs_rule *rule, const rs_window *window, unsigned which, rs_state *state);
-    /* Where nearby bytes are enough: moves such a state to a position at which it is certain, with no
-     * record yet to come that starts at the window's end or later. Fails if the window is too short. */
+    /* Where nearby bytes are enough: moves such a state to a position at which it is certain, with
+     * no record yet to come that starts at the window's end or later. Fails if the window is too
+     * short. */
     bool (*pin)(const rs_rule *rule, const rs_window *window, rs_state *state);
     void (*free)(rs_rule *rule);
     rs_state initial; /* at position 0 */
@@ -156,12 +158,14 @@ static inline bool rs_follows_escape(const uint8_t *data, int64_t from, int64_t 
 
 /* The position after the line end that starts at `at`. */
 static inline int64_t rs_after_line_end(const rs_window *window, int64_t at) {
-    return at + 1 + (window->data[at] == '\r' && at + 1 < window->size && window->data[at + 1] == '\n');
+    return at + 1 +
+           (window->data[at] == '\r' && at + 1 < window->size && window->data[at + 1] == '\n');
 }
 
 /* The window's size, less a last CR that may yet become a CRLF. */
 static inline int64_t rs_settled_size(const rs_window *window) {
-    bool unsure = !window->final && window->size > window->floor && window->data[window->size - 1] == '\r';
+    bool unsure =
+        !window->final && window->size > window->floor && window->data[window->size - 1] == '\r';
     return window->size - unsure;
 }
 

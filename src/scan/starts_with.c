@@ -33,7 +33,8 @@ static rs_outcome try_long_line(const rs_scan *scan, int64_t start) {
         line.ends_text = end < until || (window->final && end == window->size);
         if (!line.ends_text && !scan->rule->settings->as_bytes)
             line.end -= (int64_t)rs_utf8_unfinished(line.data + start, (size_t)(end - start));
-        rs_outcome outcome = line.end == start && !line.ends_text ? RS_NEEDS_MORE : try_line(scan, &line);
+        rs_outcome outcome =
+            line.end == start && !line.ends_text ? RS_NEEDS_MORE : try_line(scan, &line);
         if (outcome == RS_NEEDS_MORE && end - start > RS_LONGEST_MATCH) {
             rs_fail_long_match(&((const starts_with_rule *)scan->rule)->regex, start, scan->error);
             return RS_MATCH_FAILED;
@@ -44,8 +45,8 @@ static rs_outcome try_long_line(const rs_scan *scan, int64_t start) {
 }
 
 /* `end` is the line's, or RS_NOT_FOUND. The text before `valid_end` is known to be UTF-8. */
-static inline rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor, int64_t start, int64_t end,
-                                    int64_t *valid_end) {
+static inline rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor, int64_t start,
+                                    int64_t end, int64_t *valid_end) {
     const rs_regex *regex = &((const starts_with_rule *)scan->rule)->regex;
     const uint8_t *data = scan->window.data;
     if (!regex->first[data[start]] && start != end)
@@ -54,7 +55,8 @@ static inline rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor
         return try_long_line(scan, start);
     bool ascii = true;
     if (*valid_end < end)
-        *valid_end = start + (int64_t)rs_utf8_valid(scan->rule->kernel, data + start, cursor->search.to - (size_t)start, &ascii);
+        *valid_end = start + (int64_t)rs_utf8_valid(scan->rule->kernel, data + start,
+                                                    cursor->search.to - (size_t)start, &ascii);
     if (end <= *valid_end)
         return rs_regex_test(regex, scan->matcher, data, start, end, scan->error);
     rs_subject line = rs_subject_of(data, start, end, false);
@@ -71,10 +73,12 @@ static bool scan_lines(const rs_scan *scan, rs_state *shared, int64_t limit) {
     rs_cursor_init(&cursor, scan->rule->kernel, &line_probe, window.data, stop, window.size);
     while (state.position < limit) {
         int64_t end = rs_cursor_next(&cursor, state.position);
-        rs_outcome outcome = state.mode == IN_LINE ? RS_NO_MATCH : judge_line(scan, &cursor, state.position, end, &valid_end);
+        rs_outcome outcome = state.mode == IN_LINE
+                                 ? RS_NO_MATCH
+                                 : judge_line(scan, &cursor, state.position, end, &valid_end);
         if (outcome != RS_NO_MATCH) {
-            ok = outcome != RS_MATCH_FAILED &&
-                 (outcome != RS_MATCH || state.end == RS_NOWHERE || rs_emit(scan, state.start, state.end));
+            ok = outcome != RS_MATCH_FAILED && (outcome != RS_MATCH || state.end == RS_NOWHERE ||
+                                                rs_emit(scan, state.start, state.end));
             if (!ok || outcome == RS_NEEDS_MORE)
                 break;
             scan->sink->matched = true;

@@ -4,7 +4,7 @@
 
 /* A mode is one of these, with the open quote of a tag in its second byte. */
 enum { TEXT, COMMENT, CDATA, INSTRUCTION, DECLARATION, OPENING_TAG, CLOSING_TAG };
-#define PLACE(mode) ((mode)&0xFF)
+#define PLACE(mode) ((mode) & 0xFF)
 #define QUOTE_SHIFT 8
 
 static const struct {
@@ -43,7 +43,8 @@ static int classify(const rs_window *window, rs_bytes name, int64_t at, int64_t 
                 return answer == UNDECIDED ? UNDECIDED : kind;
         }
         *after = at + 3;
-        return *after <= window->size && data[at + 2] >= 'A' && data[at + 2] <= 'Z' ? DECLARATION : TEXT;
+        return *after <= window->size && data[at + 2] >= 'A' && data[at + 2] <= 'Z' ? DECLARATION
+                                                                                    : TEXT;
     }
     bool closing = data[at + 1] == '/';
     int named = has_at(window, at + 1 + closing, name.data, name.size);
@@ -136,7 +137,8 @@ static bool scan_xml(const rs_scan *scan, rs_state *state, int64_t limit) {
         }
         int64_t at = rs_cursor_next(&cursor, state->position);
         int64_t after = 0;
-        int kind = at == RS_NOT_FOUND ? UNDECIDED : classify(window, self->rule.settings->xml, at, &after);
+        int kind =
+            at == RS_NOT_FOUND ? UNDECIDED : classify(window, self->rule.settings->xml, at, &after);
         if (kind == UNDECIDED) {
             state->position = at == RS_NOT_FOUND ? RS_MAX(state->position, stop) : at;
             break;
@@ -151,12 +153,14 @@ static bool scan_xml(const rs_scan *scan, rs_state *state, int64_t limit) {
 static bool finish_xml(const rs_scan *scan, rs_state *state) {
     bool in_markup = state->mode != TEXT;
     return state->start == RS_NOWHERE ||
-           rs_fail(scan->error, RECSEP_BAD_DATA, (uint64_t)(in_markup ? state->opened : state->start),
+           rs_fail(scan->error, RECSEP_BAD_DATA,
+                   (uint64_t)(in_markup ? state->opened : state->start),
                    "the %s that opens here never closes; the file may be cut short",
                    in_markup ? markup[PLACE(state->mode)].name : "element");
 }
 
-static void guess_xml(const rs_rule *rule, const rs_window *window, unsigned which, rs_state *state) {
+static void guess_xml(const rs_rule *rule, const rs_window *window, unsigned which,
+                      rs_state *state) {
     (void)rule, (void)window;
     state->depth = which;
     if (which == 0)
@@ -168,7 +172,8 @@ static bool init(rs_rule *rule, recsep_error *error) {
     if (strcspn((const char *)name.data, " \t\n\v\f\r<>/!?\"'=") != name.size)
         return rs_fail_option(error, "xml takes the element's name alone, such as page, not \"%s\"",
                               (const char *)name.data);
-    ((xml_rule *)rule)->probe = (rs_probe){.kind = RS_PROBE_MARKUP, .bytes = {name.data[0]}, .reach = 2};
+    ((xml_rule *)rule)->probe =
+        (rs_probe){.kind = RS_PROBE_MARKUP, .bytes = {name.data[0]}, .reach = 2};
     rule->scan = scan_xml;
     rule->finish = finish_xml;
     rule->guess = guess_xml;

@@ -42,7 +42,8 @@ RS_INLINE uint64_t top_bits(const lane *lanes) {
 
 #define HAS_PREFIX_XOR
 RS_INLINE uint64_t prefix_xor(uint64_t mask) {
-    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)mask), _mm_set1_epi8(-1), 0);
+    __m128i product =
+        _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)mask), _mm_set1_epi8(-1), 0);
     return (uint64_t)_mm_cvtsi128_si64(product);
 }
 

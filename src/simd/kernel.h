@@ -6,13 +6,13 @@
 #include "base/buffer.h"
 
 typedef enum rs_probe_kind {
-    RS_PROBE_ONE,       /* bytes[0] */
-    RS_PROBE_TWO,       /* bytes[i] at at[i], for each i */
-    RS_PROBE_THREE,     /* the same */
-    RS_PROBE_LINE_END,  /* the first byte of LF, CR or CRLF */
-    RS_PROBE_ANY,       /* any of the four bytes */
-    RS_PROBE_BLANK,     /* the last byte of a line end that no visible character follows */
-    RS_PROBE_MARKUP,    /* "<!", "<?", or "<" or "</" and then bytes[0] */
+    RS_PROBE_ONE,      /* bytes[0] */
+    RS_PROBE_TWO,      /* bytes[i] at at[i], for each i */
+    RS_PROBE_THREE,    /* the same */
+    RS_PROBE_LINE_END, /* the first byte of LF, CR or CRLF */
+    RS_PROBE_ANY,      /* any of the four bytes */
+    RS_PROBE_BLANK,    /* the last byte of a line end that no visible character follows */
+    RS_PROBE_MARKUP,   /* "<!", "<?", or "<" or "</" and then bytes[0] */
 } rs_probe_kind;
 
 /* What to look for. Only the first four kinds heed `quote` and `escape`. */

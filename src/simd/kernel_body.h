@@ -34,8 +34,8 @@ RS_INLINE block equal(block a, uint8_t byte) {
 }
 
 RS_INLINE block within(block a, uint8_t low, uint8_t high) {
-    EACH_LANE(lane_at_most(lane_minus(a.lanes[i], lane_splat(low)),
-                           lane_splat((uint8_t)(high - low))));
+    EACH_LANE(
+        lane_at_most(lane_minus(a.lanes[i], lane_splat(low)), lane_splat((uint8_t)(high - low))));
 }
 
 RS_INLINE block with_bits(block a, uint8_t byte) {
@@ -212,7 +212,8 @@ RS_INLINE void search_block(const rs_probe *probe, variant is, rs_search *search
     size_t length = careful ? RS_MIN(search->to - at, BLOCK) : BLOCK;
     uint64_t mask = candidates(probe, is.kind, data, size, at, careful, carry);
     if (careful)
-        mask &= size - at > probe->extent ? first_bits(RS_MIN(length, size - at - probe->extent)) : 0;
+        mask &=
+            size - at > probe->extent ? first_bits(RS_MIN(length, size - at - probe->extent)) : 0;
     if (is.hiding) {
         uint64_t strays = 0;
         mask &= ~hidden_bytes(probe, fetch(data, size, at, careful), length, carry, &strays);
@@ -277,7 +278,7 @@ RS_INLINE size_t search_as(variant is, const rs_probe *shared_probe, rs_search *
     shared->stray = search.stray;
     shared->last = found.last;
     size_t bytes = search.to - search.from;
-    shared->slots = found.count * 600 < bytes ? 0
+    shared->slots = found.count * 600 < bytes  ? 0
                     : found.count * 60 < bytes ? 2
                     : found.count * 24 < bytes ? 4
                                                : 8;

@@ -8,7 +8,8 @@ bool rs_intake_more(rs_intake *intake, recsep_error *error) {
     if (intake->ended)
         return true;
     rs_buffer *buffer = &intake->buffer;
-    size_t wanted = intake->read_size = RS_MIN(RS_MAX(intake->read_size * 8, FIRST_READ), LARGEST_READ);
+    size_t wanted = intake->read_size =
+        RS_MIN(RS_MAX(intake->read_size * 8, FIRST_READ), LARGEST_READ);
     uint64_t offset = intake->offset + intake->size;
     uint64_t total = intake->source->size;
     wanted = (size_t)RS_MIN(wanted, total - RS_MIN(total, offset));
@@ -18,8 +19,9 @@ bool rs_intake_more(rs_intake *intake, recsep_error *error) {
     if (taken > RS_INTAKE_HISTORY && taken >= intake->size)
         rs_buffer_drop_front(buffer, taken - RS_INTAKE_HISTORY);
     size_t got = 0;
-    bool ok = rs_buffer_reserve(buffer, buffer->size + wanted, error) &&
-              rs_source_read(intake->source, buffer->data + buffer->size, wanted, offset, &got, error);
+    bool ok =
+        rs_buffer_reserve(buffer, buffer->size + wanted, error) &&
+        rs_source_read(intake->source, buffer->data + buffer->size, wanted, offset, &got, error);
     buffer->size += got;
     intake->size += got;
     intake->data = buffer->data ? buffer->data + buffer->size - intake->size : NULL;

@@ -119,7 +119,8 @@ static bool add_glob(const expansion *job, const char *pattern) {
     if (utf8)
         freelocale(utf8);
 
-    bool ok = outcome == 0 || outcome == GLOB_NOMATCH || fail_at(job, pattern, number, "cannot list");
+    bool ok =
+        outcome == 0 || outcome == GLOB_NOMATCH || fail_at(job, pattern, number, "cannot list");
     bool any = false;
     char **paths = matches.gl_pathv;
     if (outcome == 0)
@@ -157,9 +158,9 @@ bool rs_paths_expand(const char *text, bool recursive, rs_path_fn *found, void *
         if (!length)
             return fail_at(&job, text, ENOENT, "a path is empty");
         char *item = strndup(rest, length);
-        bool ok = !item                                     ? rs_fail_memory(error)
+        bool ok = !item                                      ? rs_fail_memory(error)
                   : exists(item) || !strpbrk(item, "*?[{\\") ? add_path(&job, item, NULL)
-                                                            : add_glob(&job, item);
+                                                             : add_glob(&job, item);
         free(item);
         rest += length;
         if (!ok || !*rest)

@@ -104,7 +104,8 @@ static bool read_small_file(rs_source *source, recsep_error *error) {
     RS_TRY(rs_buffer_reset(small, (size_t)source->size, error));
     RS_TRY(read_until_full(source, small->data, (size_t)source->size, 0, &small->size, error));
     /* Files under /sys always hold less than they claim. */
-    if (small->size < source->size && rs_input_size(source->input) != source->skipped + source->size)
+    if (small->size < source->size &&
+        rs_input_size(source->input) != source->skipped + source->size)
         return fail_shrunk(small->size, error);
     source->size = small->size;
     close_descriptor(source);
@@ -138,8 +139,8 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_pulse
     source->descriptor = input->descriptor;
     /* Without O_NONBLOCK, nothing could interrupt the wait for a FIFO's writer. */
     if (input->kind == RS_PATH)
-        source->descriptor =
-            (int)TEMP_FAILURE_RETRY(open(input->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+        source->descriptor = (int)TEMP_FAILURE_RETRY(
+            open(input->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
     struct stat status;
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
         return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot open");

@@ -38,7 +38,7 @@ typedef struct rs_source {
     rs_pulse pulse;
     int descriptor;
     uint64_t skipped; /* bytes of the descriptor before the input starts */
-    uint64_t size;    /* RECSEP_UNKNOWN for a stream, which is read in order and may keep us waiting */
+    uint64_t size; /* RECSEP_UNKNOWN for a stream, which is read in order and may keep us waiting */
     const uint8_t *memory; /* all of it, where it may be lent to batches */
     rs_mapping *mapping;
     rs_buffer small; /* all of a small file */

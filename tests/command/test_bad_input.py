@@ -71,7 +71,9 @@ def test_a_full_disk(verb):
 @pytest.mark.parametrize("lost", [20_000_000, 10])
 def test_a_file_that_shrinks(write, mapped, lost):
     path = write("a", "some text\n" * 4_000_000)
-    with subprocess.Popen([COMMAND, "cat", f"--mmap={mapped}", path], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [COMMAND, "cat", f"--mmap={mapped}", path], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         process.stdout.read(1)
         os.truncate(path, 40_000_000 - lost)
         printed, complaint = process.communicate()
@@ -87,7 +89,9 @@ def test_endless_backtracking_is_an_error_and_not_no_match(option):
 
 
 def test_a_regex_that_needs_too_much():
-    assert "the regex gave up" in refusal("count", "--match", "^((a)|(b))*c", stdin=b"ab" * 5_000_000 + b"-c")
+    assert "the regex gave up" in refusal(
+        "count", "--match", "^((a)|(b))*c", stdin=b"ab" * 5_000_000 + b"-c"
+    )
     assert "more than 16 MiB" in refusal("count", "-e", "<[^>]*+>", stdin=b"<" + b"a" * 70_000_000)
     assert out("count", "-e", "<(?:a|b)*>", stdin=b"x<" + b"a" * 1_048_000 + b">y") == b"2\n"
 
@@ -111,7 +115,11 @@ def test_ten_gibibytes_of_compressed_zeros(write):
         ((), "a line of text\n".encode("utf-16le"), "looks like UTF-16"),
         (("--max-length", 2, "--too-long", "skip"), b"aaa\nb\nccc\n", "skipped 2 records"),
         (("--max-length", 2, "--too-long", "truncate"), b"aaa\nb\n", "truncated 1 record "),
-        (("-D", "mapreduce.input.linerecordreader.line.maxlength=3"), b"aa\nb\n", "skipped 1 record"),
+        (
+            ("-D", "mapreduce.input.linerecordreader.line.maxlength=3"),
+            b"aa\nb\n",
+            "skipped 1 record",
+        ),
         (("-d", "~", "--eol"), b"a~\nb~\n", None),
         (("-d", "~"), b"a~\nb~c~\nd", None),
         (("-d", "~"), b"", None),

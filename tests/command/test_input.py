@@ -20,7 +20,19 @@ TEXT = "||".join(RECORDS).encode()
 
 @pytest.fixture
 def tree(write, tmp_path):
-    names = ["b", "a10", "a2", "B", "é", "with space", "[x]", "c,d", "_SUCCESS", ".b.crc", "e._COPYING_"]
+    names = [
+        "b",
+        "a10",
+        "a2",
+        "B",
+        "é",
+        "with space",
+        "[x]",
+        "c,d",
+        "_SUCCESS",
+        ".b.crc",
+        "e._COPYING_",
+    ]
     for name in names:
         write(f"flat/{name}", f"{name}\n")
     for name in ("k=1/part-0", "k=2/part-0", "_temporary/part-0", "top"):
@@ -74,15 +86,22 @@ def test_many_files_come_in_order_with_few_descriptors(write, tmp_path):
         resource.setrlimit(resource.RLIMIT_NOFILE, (16, 16))
 
     folder = tmp_path / "in"
-    assert out("cat", "-j4", folder, preexec_fn=few).decode().splitlines() == [line for lines in wanted for line in lines]
+    assert out("cat", "-j4", folder, preexec_fn=few).decode().splitlines() == [
+        line for lines in wanted for line in lines
+    ]
     counts = out("count", "-j4", "--by-file", "--skip-header", 1, folder).decode().splitlines()
-    assert counts == [f"{max(len(lines) - 1, 0)}\t{folder}/{i:04}" for i, lines in enumerate(wanted)]
+    assert counts == [
+        f"{max(len(lines) - 1, 0)}\t{folder}/{i:04}" for i, lines in enumerate(wanted)
+    ]
 
 
 def test_standard_input_is_read_on_from_its_position(write):
     with write("a", "skipped\n" + "kept\n" * 300000).open("rb", buffering=0) as file:
         file.seek(8)
-        assert subprocess.check_output([COMMAND, "count", "--contains", "p"], stdin=file) == b"300000\n"
+        assert (
+            subprocess.check_output([COMMAND, "count", "--contains", "p"], stdin=file)
+            == b"300000\n"
+        )
 
 
 def test_special_files(tmp_path):
@@ -115,7 +134,10 @@ def test_files_from_the_codecs_own_tools(write, name, compress):
     data = compress(TEXT[:1000001]) + compress(TEXT[1000001:])
     path = write(f"a.{name}", data)
     assert values("-d||", path) == RECORDS
-    assert values("-d||", *(("--compression", "zlib") if name == "deflate" else ()), stdin=data) == RECORDS
+    assert (
+        values("-d||", *(("--compression", "zlib") if name == "deflate" else ()), stdin=data)
+        == RECORDS
+    )
     edges = [0, len(data) // 3, len(data) * 4 // 5, len(data)]
     ranges = [values("-d||", "--range", f"{edges[i]}:{edges[i + 1]}", path) for i in range(3)]
     assert [value for one in ranges for value in one] == RECORDS
@@ -137,7 +159,9 @@ def test_a_bzip2_block_that_holds_many_megabytes(write):
 
 def test_a_slow_compressed_pipe():
     stream = zlib.compressobj(wbits=31)
-    with subprocess.Popen([COMMAND, "cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+    with subprocess.Popen(
+        [COMMAND, "cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
         for i in range(10):
             process.stdin.write(stream.compress(b"line %d\n" % i) + stream.flush(zlib.Z_SYNC_FLUSH))
             assert select.select([process.stdout], [], [], 30)[0]
@@ -157,10 +181,14 @@ def test_archives_are_refused(write):
     assert "set compression to none" in refusal("cat", write("plain.gz", "text\n"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16be", "utf-32", "gbk", "gb18030", "utf-7", "iso-2022-jp-2"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-16", "utf-16be", "utf-32", "gbk", "gb18030", "utf-7", "iso-2022-jp-2"]
+)
 @pytest.mark.parametrize("chunk_size", [5, 4099, 200000])
 def test_encodings(write, encoding, chunk_size):
-    records = RECORDS[: 300 if chunk_size < 100 else None] + (["😀" * 3000] if "utf" in encoding else [])
+    records = RECORDS[: 300 if chunk_size < 100 else None] + (
+        ["😀" * 3000] if "utf" in encoding else []
+    )
     path = write("a", "||".join(records).encode(encoding))
     assert values("-d||", "--encoding", encoding, "--chunk-size", chunk_size, path) == records
 

@@ -33,8 +33,14 @@ def on_terminal(*arguments, stream="stdout", feed=None):
 
 def test_columns_come_in_the_order_given(write):
     path = write("a.txt", "aXbXcXd")
-    assert out("cat", "-d", "X", "--with", "offset,number", path) == b"0\t1\ta\n2\t2\tb\n4\t3\tc\n6\t4\td\n"
-    assert out("head", path, "-n1", "-dX", "--with", "path", "-o", r"\u20ac\0") == f"{path}\ta€\0".encode()
+    assert (
+        out("cat", "-d", "X", "--with", "offset,number", path)
+        == b"0\t1\ta\n2\t2\tb\n4\t3\tc\n6\t4\td\n"
+    )
+    assert (
+        out("head", path, "-n1", "-dX", "--with", "path", "-o", r"\u20ac\0")
+        == f"{path}\ta€\0".encode()
+    )
     assert out("cat", "-dX", "--keep", "end", path) == b"aXbXcXd"
 
 
@@ -48,7 +54,9 @@ def test_numbers_of_any_width():
 def test_large_output_is_exact(write, delimiter, separator):
     records = [*rows(40000), "y" * 700000, ""]
     path = write("a.txt", "".join(record + delimiter for record in records))
-    assert out("cat", "-d", delimiter, "-o", separator, path).decode() == "".join(r + separator for r in records)
+    assert out("cat", "-d", delimiter, "-o", separator, path).decode() == "".join(
+        r + separator for r in records
+    )
     assert values("-d", delimiter, path) == records
 
 
@@ -58,7 +66,10 @@ def test_json_keeps_any_text_as_text(write):
     lines = out("cat", "-d", "|", "--format", "jsonl", "--with", "path,offset", path).split(b"\n")
     assert json.loads(lines[0]) == {"path": str(path), "offset": 0, "value": text}
     assert json.loads(lines[1])["value"] == text[::-1]
-    assert json.loads(out("count", "--by-file", "--format", "jsonl", "-d|", path)) == {"path": str(path), "count": 2}
+    assert json.loads(out("count", "--by-file", "--format", "jsonl", "-d|", path)) == {
+        "path": str(path),
+        "count": 2,
+    }
     assert out("count", "--by-file", "-d|", path).count(b"\n") == 1
 
 
@@ -69,7 +80,9 @@ def test_json_refuses_or_replaces_invalid_text(write):
     assert b"byte 9: this is not valid UTF-8; set encoding" in done.stderr
     assert values("--errors", "replace", stdin=data) == data.decode(errors="replace").splitlines()
     path = write(os.fsdecode(b"caf\xe9"), "a\n")
-    assert json.loads(out("cat", "--format", "jsonl", "--with", "path", path))["path"].endswith(r"caf\xe9")
+    assert json.loads(out("cat", "--format", "jsonl", "--with", "path", path))["path"].endswith(
+        r"caf\xe9"
+    )
 
 
 def test_show_is_laid_out_as_sparks():
@@ -100,7 +113,10 @@ def test_grep_options_and_status():
     events = ("--starts-with", r"\d{4}-")
     assert out("grep", "at x", *events, stdin=LOG) == b"2031-01-02 Boom\r\n\tat x\r\n"
     assert out("grep", "-ic", "BOOM", *events, stdin=LOG) == b"2\n"
-    assert out("grep", "-v", "-F", "at x", *events, stdin=LOG) == b"2031-01-01 ok\r\n2031-01-03 boom again\n"
+    assert (
+        out("grep", "-v", "-F", "at x", *events, stdin=LOG)
+        == b"2031-01-01 ok\r\n2031-01-03 boom again\n"
+    )
     assert out("grep", "-vF", "a.[", stdin=b"a.[\nab[\n") == b"ab[\n"
     assert out("grep", "-iF", "É", stdin="é\ne\n".encode()) == "é\n".encode()
     assert out("grep", "-F", "o.m", stdin=LOG, status=1) == b""
@@ -140,7 +156,9 @@ def test_a_terminal_gets_colour_but_no_control_characters(write):
 
 
 def test_errors_escape_control_characters(tmp_path):
-    assert r"\x1b[2J\n: cannot open" in refusal("count", tmp_path / "\x1bx2J\n").replace("x2J", "[2J")
+    assert r"\x1b[2J\n: cannot open" in refusal("count", tmp_path / "\x1bx2J\n").replace(
+        "x2J", "[2J"
+    )
 
 
 def test_long_work_shows_progress():
@@ -160,7 +178,9 @@ def test_long_work_shows_progress():
 )
 def test_a_slow_pipes_records_come_as_they_arrive(threads, rule, piece):
     line = [COMMAND, "head", "-n", "20", "-j", str(threads), *rule]
-    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+    with subprocess.Popen(
+        line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
         for _ in range(20):
             process.stdin.write(piece)
             assert select.select([process.stdout], [], [], 30)[0]
@@ -170,5 +190,8 @@ def test_a_slow_pipes_records_come_as_they_arrive(threads, rule, piece):
 
 def test_a_reader_that_leaves_ends_the_command_quietly(write):
     path = write("a", "line\n" * 3000000)
-    done = subprocess.run(["bash", "-o", "pipefail", "-c", '"$0" cat "$1" | head -1', COMMAND, path], capture_output=True)
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", '"$0" cat "$1" | head -1', COMMAND, path],
+        capture_output=True,
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"line\n", b"")

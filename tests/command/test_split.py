@@ -40,7 +40,9 @@ def parts(folder):
     ],
     ids=lambda value: str(value)[:20],
 )
-@pytest.mark.parametrize("limit", [("--size", "9K"), ("--records", 700, "--chunk-size", 50), ("--parts", 7)])
+@pytest.mark.parametrize(
+    "limit", [("--size", "9K"), ("--records", 700, "--chunk-size", 50), ("--parts", 7)]
+)
 def test_parts_join_and_read_back(write, to, rule, text, limit):
     path = write("in", text)
     run("split", *rule, *limit, "--to", to, path)
@@ -53,22 +55,54 @@ def test_parts_join_and_read_back(write, to, rule, text, limit):
         assert counts == ([700] * 4 + [200] if limit[0] == "--records" else [429] * 4 + [428] * 3)
 
 
-@pytest.mark.parametrize("codec", ["gzip", "zlib", "bzip2", "zstd", "xz", "lz4", "hadoop-lz4", "snappy"])
+@pytest.mark.parametrize(
+    "codec", ["gzip", "zlib", "bzip2", "zstd", "xz", "lz4", "hadoop-lz4", "snappy"]
+)
 def test_compressed_parts(write, to, codec):
     text = "||".join(RECORDS * (1 if codec == "xz" else 40))
-    run("split", "-d||", "--parts", 2, "--compress", codec, "--to", to, write("in.gz", gzip.compress(text.encode("utf-16"), 1)))
+    run(
+        "split",
+        "-d||",
+        "--parts",
+        2,
+        "--compress",
+        codec,
+        "--to",
+        to,
+        write("in.gz", gzip.compress(text.encode("utf-16"), 1)),
+    )
     assert out("cat", "-d||", "--keep", "end", to).decode() == text
-    if decompress := {"gzip": gzip.decompress, "bzip2": bz2.decompress, "xz": lzma.decompress}.get(codec):
+    if decompress := {"gzip": gzip.decompress, "bzip2": bz2.decompress, "xz": lzma.decompress}.get(
+        codec
+    ):
         assert b"".join(decompress(part.read_bytes()) for part in parts(to)).decode() == text
 
 
 def test_each_part_gets_its_files_header(write, to):
-    run("split", "--header", 1, "--records", 2, "--to", to, write("a", "A\n1\n2\n3\n"), write("b", "B\n4\n"))
+    run(
+        "split",
+        "--header",
+        1,
+        "--records",
+        2,
+        "--to",
+        to,
+        write("a", "A\n1\n2\n3\n"),
+        write("b", "B\n4\n"),
+    )
     assert [part.read_text() for part in parts(to)] == ["A\n1\n2\n", "A\n3\n", "B\n4\n"]
 
 
 def test_files_share_a_part_only_where_that_reads_back(write, to):
-    run("split", "--to", to, write("a", "1\n"), write("b", "2"), write("c", "3\n"), write("d", "\ufeff4\n"))
+    run(
+        "split",
+        "--to",
+        to,
+        write("a", "1\n"),
+        write("b", "2"),
+        write("c", "3\n"),
+        write("d", "\ufeff4\n"),
+    )
     assert [part.read_text() for part in parts(to)] == ["1\n2", "3\n", "\ufeff4\n"]
 
 
@@ -79,12 +113,26 @@ def test_no_part_starts_with_what_looks_like_a_mark(to):
 
 
 def test_a_regex_that_looks_past_a_cut_is_refused(to):
-    assert "--keep start" in refusal("split", "-e", r"\n(?=\d)", "--records", 5, "--to", to, stdin=b"1\n" * 3000)
+    assert "--keep start" in refusal(
+        "split", "-e", r"\n(?=\d)", "--records", 5, "--to", to, stdin=b"1\n" * 3000
+    )
     assert not list(to.iterdir())
 
 
 def test_formatted_parts(to, tmp_path):
-    run("split", "-d|", "--contains", "a", "-o", r"\n", "--records", 2, "--to", to, stdin=b"a1|b|a2|a3")
+    run(
+        "split",
+        "-d|",
+        "--contains",
+        "a",
+        "-o",
+        r"\n",
+        "--records",
+        2,
+        "--to",
+        to,
+        stdin=b"a1|b|a2|a3",
+    )
     assert [part.read_text() for part in parts(to)] == ["a1\na2\n", "a3\n"]
     assert "--trim needs" in refusal("split", "--trim", "--to", tmp_path / "x")
     for data in (b"ok;a||b", b"ok;a|"):
@@ -107,13 +155,17 @@ def test_a_failed_write_leaves_only_whole_parts(to):
     def no_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
-    said = refusal("split", "--records", 1, "--to", to, stdin=b"a\n" + b"b" * 5000 + b"\n", preexec_fn=no_room)
+    said = refusal(
+        "split", "--records", 1, "--to", to, stdin=b"a\n" + b"b" * 5000 + b"\n", preexec_fn=no_room
+    )
     assert "cannot write a part" in said
     assert {path.name: path.read_bytes() for path in to.iterdir()} == {"part-00000": b"a\n"}
 
 
 def test_a_kill_leaves_only_whole_parts(to):
-    with subprocess.Popen([COMMAND, "split", "--records", "2", "--to", to], stdin=subprocess.PIPE, bufsize=0) as process:
+    with subprocess.Popen(
+        [COMMAND, "split", "--records", "2", "--to", to], stdin=subprocess.PIPE, bufsize=0
+    ) as process:
         process.stdin.write(b"1\n2\n3\n")
         deadline = time.monotonic() + 30
         while not (to.exists() and len(list(to.iterdir())) == 2) and time.monotonic() < deadline:

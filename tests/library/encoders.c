@@ -1,7 +1,8 @@
 #include "compress.h"
 #include "support.h"
 
-const char *const all_codecs[] = {"gzip", "zlib", "bzip2", "zstd", "xz", "lz4", "hadoop-lz4", "snappy", "bgzf"};
+const char *const all_codecs[] = {"gzip", "zlib",       "bzip2",  "zstd", "xz",
+                                  "lz4",  "hadoop-lz4", "snappy", "bgzf"};
 
 static bool is_bgzf(const char *name) {
     return strcmp(name, "bgzf") == 0;
@@ -13,10 +14,12 @@ const char *name_for(const char *name) {
 
 static void add_member(bytes *out, const char *name, const char *data, size_t size) {
     char *member = plain_realloc(NULL, compressed_bound(size));
-    size_t stored = find_codec(is_bgzf(name) ? "gzip" : name)->compress(member, compressed_bound(size), data, size);
+    size_t stored = find_codec(is_bgzf(name) ? "gzip" : name)
+                        ->compress(member, compressed_bound(size), data, size);
     size_t plain_header = is_bgzf(name) ? 10 : 0;
     size_t last = stored + 7;
-    const unsigned char header[] = {0x1F, 0x8B, 8, 4, 0, 0, 0, 0, 0, 255, 6, 0, 'B', 'C', 2, 0, last & 255, last >> 8 & 255};
+    const unsigned char header[] = {0x1F, 0x8B, 8, 4,   0,   0, 0, 0,          0,
+                                    255,  6,    0, 'B', 'C', 2, 0, last & 255, last >> 8 & 255};
     append(out, header, is_bgzf(name) ? sizeof header : 0);
     append(out, member + plain_header, stored - plain_header);
     free(member);

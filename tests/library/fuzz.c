@@ -11,11 +11,38 @@ static void require(bool holds) {
         abort();
 }
 
-/* The first bytes choose the rule and how to read; the rest, from a small alphabet, are the input. */
+/* The first bytes choose the rule and how to read; the rest, from a small alphabet, are the input.
+ */
 static void fuzz_rules(dice *chance) {
-    static const char *const alphabet[] = {"a", "b", "|", "x", " ", "\t", "\r", "\n", "\"", "'", "\\", "<", ">", "/", "r",
-                                           "<r", "</r>", "<!--", "-->", "<![CDATA[", "]]>", "<?", "?>", "<!D", "[",
-                                           "\xE2\x82\xAC", "\xE2", "\xEF\xBB\xBF", "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"};
+    static const char *const alphabet[] = {"a",
+                                           "b",
+                                           "|",
+                                           "x",
+                                           " ",
+                                           "\t",
+                                           "\r",
+                                           "\n",
+                                           "\"",
+                                           "'",
+                                           "\\",
+                                           "<",
+                                           ">",
+                                           "/",
+                                           "r",
+                                           "<r",
+                                           "</r>",
+                                           "<!--",
+                                           "-->",
+                                           "<![CDATA[",
+                                           "]]>",
+                                           "<?",
+                                           "?>",
+                                           "<!D",
+                                           "[",
+                                           "\xE2\x82\xAC",
+                                           "\xE2",
+                                           "\xEF\xBB\xBF",
+                                           "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"};
     size_t text_size = chance->script_size - MIN(chance->script_size, 48);
     chance->script_size -= text_size;
     const uint8_t *text = chance->script + chance->script_size;
@@ -84,14 +111,17 @@ static bool check_found(void *context, const char *path, recsep_error *error) {
 
 /* In a small tree of its own. No pattern can start with '/' or hold "..", so none leaves it. */
 static void fuzz_globs(dice *chance) {
-    static const char *const alphabet[] = {"a", "b", "d", "d/", "e/", "_h", "*", "?", "[", "]", "{", "}", ",", "\\", "!", "^", "-", "*/", "\xC3\xA9"};
+    static const char *const alphabet[] = {"a", "b", "d", "d/", "e/",      "_h", "*",
+                                           "?", "[", "]", "{",  "}",       ",",  "\\",
+                                           "!", "^", "-", "*/", "\xC3\xA9"};
     static bool planted;
     if (!planted) {
         mkdir("fuzz-tree", 0700);
         require(chdir("fuzz-tree") == 0);
         mkdir("d", 0700);
         mkdir("d/e", 0700);
-        static const char *const files[] = {"a", "b", "a,b", "[a]", "_h", "\xC3\xA9", "d/a", "d/_h", "d/e/b"};
+        static const char *const files[] = {"a",        "b",   "a,b",  "[a]",  "_h",
+                                            "\xC3\xA9", "d/a", "d/_h", "d/e/b"};
         for (size_t i = 0; i < LENGTH(files); i++)
             close(creat(files[i], 0600));
         planted = symlink("..", "d/e/d") == 0 || access("d/e/d", F_OK) == 0;
@@ -103,7 +133,9 @@ static void fuzz_globs(dice *chance) {
         append_text(&pattern, alphabet[roll(chance, LENGTH(alphabet))]);
     size_t found = 0;
     recsep_error error;
-    require(rs_paths_expand(pattern.data, recursive, check_found, &found, &error) ? found > 0 : error.status == RECSEP_SYSTEM_ERROR);
+    require(rs_paths_expand(pattern.data, recursive, check_found, &found, &error)
+                ? found > 0
+                : error.status == RECSEP_SYSTEM_ERROR);
     clear(&pattern);
 }
 
@@ -114,7 +146,8 @@ static void fuzz_options(dice *chance) {
     while (chance->script_size && one.count < 6) {
         const recsep_option_info *info = recsep_option_at(roll(chance, 40));
         char value[64] = "true";
-        for (size_t i = 0, size = info && !info->argument ? 0 : roll(chance, 24); i < size; value[++i] = 0)
+        for (size_t i = 0, size = info && !info->argument ? 0 : roll(chance, 24); i < size;
+             value[++i] = 0)
             value[i] = (char)roll(chance, 256);
         if (info && strcmp(info->name, "threads") != 0)
             set(&one, info->name, value);

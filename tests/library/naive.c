@@ -1,4 +1,5 @@
-/* The rules as one pass over all of the input, a byte at a time, sharing no code with the library. */
+/* The rules as one pass over all of the input, a byte at a time, sharing no code with the library.
+ */
 #include "support.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -45,16 +46,18 @@ static pcre2_code *compile(const char *pattern) {
     append_text(&text, ")\\r{0}");
     int number;
     size_t offset;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)text.data, text.size,
-                                     PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF,
-                                     &number, &offset, NULL);
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)text.data, text.size,
+                      PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF,
+                      &number, &offset, NULL);
     clear(&text);
     if (!code)
         abort();
     return code;
 }
 
-static bool search(const pcre2_code *code, const char *data, size_t size, size_t from, uint32_t options, span *found) {
+static bool search(const pcre2_code *code, const char *data, size_t size, size_t from,
+                   uint32_t options, span *found) {
     pcre2_match_data *match = pcre2_match_data_create(1, NULL);
     bool matched = pcre2_match(code, (PCRE2_SPTR)data, size, from, options, match, NULL) >= 0;
     const size_t *edges = pcre2_get_ovector_pointer(match);
@@ -63,7 +66,8 @@ static bool search(const pcre2_code *code, const char *data, size_t size, size_t
     return matched;
 }
 
-static size_t delimiter_size(const naive *self, size_t at, const pcre2_code *regex, span *next_match) {
+static size_t delimiter_size(const naive *self, size_t at, const pcre2_code *regex,
+                             span *next_match) {
     const char *delimiter = setting(self->one, "delimiter");
     if (regex && (!at || next_match->start < at))
         search(regex, self->data, self->size, at, PCRE2_NOTEMPTY, next_match);
@@ -109,17 +113,22 @@ static bool cut_delimited(naive *self) {
 }
 
 static bool cut_by_lines(naive *self) {
-    pcre2_code *regex = setting(self->one, "starts-with") ? compile(setting(self->one, "starts-with")) : NULL;
+    pcre2_code *regex =
+        setting(self->one, "starts-with") ? compile(setting(self->one, "starts-with")) : NULL;
     span run = {SIZE_MAX, 0, 0};
     for (size_t start = 0, end; start < self->size; start = end + line_end_size(self, end)) {
         bool blank = !regex;
         for (end = start; end < self->size && !line_end_size(self, end); end++)
             blank &= self->data[end] == ' ' || self->data[end] == '\t';
         span found;
-        bool begins = regex && search(regex, self->data + start, end - start, 0, 0, &found) && found.start == 0;
+        bool begins = regex && search(regex, self->data + start, end - start, 0, 0, &found) &&
+                      found.start == 0;
         if ((blank || begins) && run.start != SIZE_MAX)
             add_span(self, run.start, run.end, run.end);
-        run = (span){blank ? SIZE_MAX : begins || run.start == SIZE_MAX ? start : run.start, end, 0};
+        run = (span){blank                             ? SIZE_MAX
+                     : begins || run.start == SIZE_MAX ? start
+                                                       : run.start,
+                     end, 0};
     }
     if (run.start != SIZE_MAX)
         add_span(self, run.start, run.end, run.end);
@@ -148,7 +157,9 @@ static bool cut_enclosed(naive *self) {
 
 static size_t after_tag(const naive *self, size_t at, const char *enders) {
     while (at && at < self->size && !strchr(enders, self->data[at]))
-        at = has(self, at, "\"") ? after_next(self, at + 1, "\"") : has(self, at, "'") ? after_next(self, at + 1, "'") : at + 1;
+        at = has(self, at, "\"")  ? after_next(self, at + 1, "\"")
+             : has(self, at, "'") ? after_next(self, at + 1, "'")
+                                  : at + 1;
     return at && at < self->size ? at + 1 : 0;
 }
 
@@ -158,7 +169,8 @@ static bool cut_xml(naive *self) {
     for (size_t at = 0, next; at < self->size; at = next) {
         bool closing = has(self, at, "</r");
         char after = self->data[MIN(at + 2 + closing, self->size)];
-        bool tag = (closing || has(self, at, "<r")) && (!after || is_space(after) || after == '/' || after == '>');
+        bool tag = (closing || has(self, at, "<r")) &&
+                   (!after || is_space(after) || after == '/' || after == '>');
         next = has(self, at, "<!--")        ? after_next(self, at + 4, "-->")
                : has(self, at, "<![CDATA[") ? after_next(self, at + 9, "]]>")
                : has(self, at, "<?")        ? after_next(self, at + 2, "?>")
@@ -197,7 +209,8 @@ static bool select_value(const test_case *one, const char **value, size_t *size)
     while (setting(one, "trim") && *size && is_space((*value)[*size - 1]))
         --*size;
     const char *contains = setting(one, "contains");
-    return (*size || !setting(one, "skip-empty")) && (!contains || memmem(*value, *size, contains, strlen(contains))) &&
+    return (*size || !setting(one, "skip-empty")) &&
+           (!contains || memmem(*value, *size, contains, strlen(contains))) &&
            (!setting(one, "match") || holds_match(one, "match", *value, *size)) &&
            (!setting(one, "exclude") || !holds_match(one, "exclude", *value, *size));
 }
@@ -205,10 +218,11 @@ static bool select_value(const test_case *one, const char **value, size_t *size)
 outcome split_naively(const test_case *one, unsigned columns) {
     size_t mark = one->input.size >= 3 && memcmp(one->input.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     naive self = {.one = one, .data = one->input.data + mark, .size = one->input.size - mark};
-    bool closed = setting(one, "xml")                                         ? cut_xml(&self)
-                  : setting(one, "open")                                      ? cut_enclosed(&self)
-                  : setting(one, "paragraphs") || setting(one, "starts-with") ? cut_by_lines(&self)
-                                                                              : cut_delimited(&self);
+    bool closed = setting(one, "xml")    ? cut_xml(&self)
+                  : setting(one, "open") ? cut_enclosed(&self)
+                  : setting(one, "paragraphs") || setting(one, "starts-with")
+                      ? cut_by_lines(&self)
+                      : cut_delimited(&self);
     outcome result = {.status = closed ? RECSEP_OK : RECSEP_BAD_DATA};
     const span *spans = (const span *)(void *)self.spans.data;
     size_t count = self.spans.size / sizeof(span);
@@ -220,10 +234,13 @@ outcome split_naively(const test_case *one, unsigned columns) {
             result.status = RECSEP_BAD_DATA;
             break;
         }
-        if (i >= number_setting(one, "skip-header", 0) && i + number_setting(one, "skip-footer", 0) < count &&
-            spans[i].after - spans[i].start < number_setting(one, "mapreduce.input.linerecordreader.line.maxlength", SIZE_MAX) &&
+        if (i >= number_setting(one, "skip-header", 0) &&
+            i + number_setting(one, "skip-footer", 0) < count &&
+            spans[i].after - spans[i].start <
+                number_setting(one, "mapreduce.input.linerecordreader.line.maxlength", SIZE_MAX) &&
             select_value(one, &value, &size))
-            add_record(&result, columns, i + 1, spans[i].start ? spans[i].start + mark : 0, value, size);
+            add_record(&result, columns, i + 1, spans[i].start ? spans[i].start + mark : 0, value,
+                       size);
     }
     clear(&self.spans);
     return result;

@@ -10,19 +10,37 @@
 #define WITH_REGEXES true
 #endif
 
-/* Any mix of valid and invalid sequences, at any alignment, is judged as one byte at a time would. */
+/* Any mix of valid and invalid sequences, at any alignment, is judged as one byte at a time would.
+ */
 static bool text_is_checked(dice *chance) {
-    static const char *const valid[] = {"a", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "\xC2\x80", "\xDF\xBF", "\xE0\xA0\x80",
-                                        "\xED\x9F\xBF", "\xEF\xBF\xBF", "\xF0\x90\x80\x80", "\xF4\x8F\xBF\xBF"};
-    static const char *const invalid[] = {"\x80", "\xC1\xBF", "\xC2!", "\xE0\x9F\xBF", "\xED\xA0\x80", "\xE1\x80!",
-                                          "\xF0\x8F\xBF\xBF", "\xF4\x90\x80\x80", "\xF5\x80\x80\x80", "\xF1\x80\x80!", "\xFF"};
+    static const char *const valid[] = {"a",
+                                        "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+                                        "\xC2\x80",
+                                        "\xDF\xBF",
+                                        "\xE0\xA0\x80",
+                                        "\xED\x9F\xBF",
+                                        "\xEF\xBF\xBF",
+                                        "\xF0\x90\x80\x80",
+                                        "\xF4\x8F\xBF\xBF"};
+    static const char *const invalid[] = {"\x80",
+                                          "\xC1\xBF",
+                                          "\xC2!",
+                                          "\xE0\x9F\xBF",
+                                          "\xED\xA0\x80",
+                                          "\xE1\x80!",
+                                          "\xF0\x8F\xBF\xBF",
+                                          "\xF4\x90\x80\x80",
+                                          "\xF5\x80\x80\x80",
+                                          "\xF1\x80\x80!",
+                                          "\xFF"};
     test_case one = {0};
     size_t fault = RECSEP_UNKNOWN;
     append_text(&one.input, "a");
     for (size_t left = roll(chance, 120); left; left--) {
         bool bad = fault == RECSEP_UNKNOWN && roll(chance, 100) == 0;
         fault = bad ? one.input.size : fault;
-        append_text(&one.input, bad ? invalid[roll(chance, LENGTH(invalid))] : valid[roll(chance, LENGTH(valid))]);
+        append_text(&one.input, bad ? invalid[roll(chance, LENGTH(invalid))]
+                                    : valid[roll(chance, LENGTH(valid))]);
     }
     way how = {.columns = roll(chance, 2) ? RECSEP_TEXT : 0};
     how.chunk_size = roll(chance, 200);
@@ -30,7 +48,8 @@ static bool text_is_checked(dice *chance) {
         set(&one, "encoding", "utf-8");
     outcome got = {.error.offset = RECSEP_UNKNOWN};
     read_case(&one, how, &got);
-    bool right = got.error.offset == fault && got.status == (fault == RECSEP_UNKNOWN ? RECSEP_OK : RECSEP_BAD_TEXT);
+    bool right = got.error.offset == fault &&
+                 got.status == (fault == RECSEP_UNKNOWN ? RECSEP_OK : RECSEP_BAD_TEXT);
     if (!right)
         print_case(&one);
     clear(&got.records);
@@ -50,7 +69,8 @@ int main(int count, char **words) {
     uint64_t seed = first;
     for (; seed < first + cases && failed < 5; seed++) {
         dice chance = {.state = seed * 0x9E3779B97F4A7C15U};
-        test_case one = random_case(&chance, (enum rule)(seed % (WITH_REGEXES ? RULES : REGEX)), WITH_REGEXES);
+        test_case one =
+            random_case(&chance, (enum rule)(seed % (WITH_REGEXES ? RULES : REGEX)), WITH_REGEXES);
         const char *wrong = find_disagreement(&chance, &one, &one, NULL);
         wrong = wrong || text_is_checked(&chance) ? wrong : "the check of UTF-8";
         if (wrong)
@@ -58,6 +78,7 @@ int main(int count, char **words) {
         failed += wrong != NULL;
         clear(&one.input);
     }
-    printf("%s: %" PRIu64 " passed, %" PRIu64 " failed\n", recsep_kernel(), seed - first - failed, failed);
+    printf("%s: %" PRIu64 " passed, %" PRIu64 " failed\n", recsep_kernel(), seed - first - failed,
+           failed);
     return failed != 0;
 }

@@ -23,7 +23,8 @@ void clear(bytes *text) {
 }
 
 bool starts_with_bytes(const bytes *whole, const bytes *start) {
-    return start->size <= whole->size && (!start->size || memcmp(whole->data, start->data, start->size) == 0);
+    return start->size <= whole->size &&
+           (!start->size || memcmp(whole->data, start->data, start->size) == 0);
 }
 
 bool same_bytes(const bytes *a, const bytes *b) {
@@ -67,19 +68,22 @@ uint64_t number_setting(const test_case *one, const char *name, uint64_t fallbac
 void print_case(const test_case *one) {
     char shown[2048];
     for (size_t i = 0; i < one->count; i++) {
-        recsep_printable(shown, sizeof shown, one->settings[i].value, strlen(one->settings[i].value));
+        recsep_printable(shown, sizeof shown, one->settings[i].value,
+                         strlen(one->settings[i].value));
         fprintf(stderr, "  %s = %s\n", one->settings[i].name, shown);
     }
     recsep_printable(shown, sizeof shown, one->input.data, one->input.size);
     fprintf(stderr, "  %zu bytes: %s\n", one->input.size, shown);
 }
 
-void add_record(outcome *to, unsigned columns, uint64_t number, uint64_t offset, const char *value, size_t size) {
+void add_record(outcome *to, unsigned columns, uint64_t number, uint64_t offset, const char *value,
+                size_t size) {
     char head[80];
     to->count++;
     if (columns & RECSEP_COUNT_ONLY)
         return;
-    snprintf(head, sizeof head, "%" PRIu64 " %" PRIu64 " %zu:", columns & RECSEP_NUMBERS ? number : 0,
+    snprintf(head, sizeof head,
+             "%" PRIu64 " %" PRIu64 " %zu:", columns & RECSEP_NUMBERS ? number : 0,
              columns & RECSEP_OFFSETS ? offset : 0, size);
     append_text(&to->records, head);
     append(&to->records, value, size);

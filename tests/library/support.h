@@ -54,7 +54,8 @@ void print_case(const test_case *one);
 enum rule { LINES, LITERAL, HIDING, PARAGRAPHS, ENCLOSED, XML, REGEX, STARTS_WITH, RULES };
 test_case random_case(dice *chance, enum rule rule, bool with_regexes);
 
-/* Each record is written as "number offset size:value;", less the columns that were not asked for. */
+/* Each record is written as "number offset size:value;", less the columns that were not asked for.
+ */
 typedef struct outcome {
     bytes records;
     uint64_t count;
@@ -62,10 +63,18 @@ typedef struct outcome {
     recsep_error error;
 } outcome;
 
-void add_record(outcome *to, unsigned columns, uint64_t number, uint64_t offset, const char *value, size_t size);
+void add_record(outcome *to, unsigned columns, uint64_t number, uint64_t offset, const char *value,
+                size_t size);
 outcome split_naively(const test_case *one, unsigned columns);
 
-typedef enum route { FROM_MEMORY, FROM_SIZED_CALLBACK, FROM_STREAM, FROM_FILE, ROUTES, FROM_PIPE /* up to 64 KiB */ } route;
+typedef enum route {
+    FROM_MEMORY,
+    FROM_SIZED_CALLBACK,
+    FROM_STREAM,
+    FROM_FILE,
+    ROUTES,
+    FROM_PIPE /* up to 64 KiB */
+} route;
 
 typedef struct way {
     route route;
@@ -91,15 +100,19 @@ void close_session(session *self);
 
 /* These add to `result`. */
 void read_case(const test_case *one, way how, outcome *result);
-void read_in_ranges(const test_case *one, way how, const uint64_t *edges, size_t count, outcome *result);
+void read_in_ranges(const test_case *one, way how, const uint64_t *edges, size_t count,
+                    outcome *result);
 /* Returns the number of rounds, with 3 for settling. */
-int read_after_first_pass(const test_case *one, way how, const uint64_t *edges, size_t count, outcome *result);
+int read_after_first_pass(const test_case *one, way how, const uint64_t *edges, size_t count,
+                          outcome *result);
 
 /* Fills `count` + 1 edges that tile the size. */
 void random_edges(dice *chance, uint64_t size, uint64_t *edges, size_t count);
 
-/* Reads in several random ways. Returns the first that disagrees with `plain`, split naively; or NULL. */
-const char *find_disagreement(dice *chance, const test_case *stored, const test_case *plain, const char *name);
+/* Reads in several random ways. Returns the first that disagrees with `plain`, split naively; or
+ * NULL. */
+const char *find_disagreement(dice *chance, const test_case *stored, const test_case *plain,
+                              const char *name);
 
 /* `codec` is one of split's, or "bgzf". Members hold up to `member_size` bytes. */
 bytes compressed(const char *codec, const bytes *plain, size_t member_size, bytes *is_boundary);

@@ -2,7 +2,8 @@
 
 #include <bzlib.h>
 
-static test_case stored_as(const char *codec, const test_case *plain, size_t member_size, bytes *boundaries) {
+static test_case stored_as(const char *codec, const test_case *plain, size_t member_size,
+                           bytes *boundaries) {
     test_case stored = *plain;
     stored.input = compressed(codec, &plain->input, member_size, boundaries);
     return stored;
@@ -13,7 +14,8 @@ TEST(every_rule_reads_the_same_through_every_codec) {
         dice chance = {.state = seed};
         const char *codec = all_codecs[seed % LENGTH(all_codecs)];
         test_case plain = random_case(&chance, (enum rule)(seed % RULES), true);
-        test_case stored = stored_as(codec, &plain, 1 + plain.input.size / (1 + roll(&chance, 6)), NULL);
+        test_case stored =
+            stored_as(codec, &plain, 1 + plain.input.size / (1 + roll(&chance, 6)), NULL);
         const char *wrong = find_disagreement(&chance, &stored, &plain, name_for(codec));
         if (wrong)
             fail_msg("seed %" PRIu64 ", %s: %s went wrong", seed, codec, wrong);
@@ -57,11 +59,14 @@ TEST(a_cut_inside_a_member_is_an_error) {
         for (size_t full = stored.input.size; --stored.input.size;) {
             outcome got = {0};
             size_t size = stored.input.size;
-            read_case(&stored, (way){.name = name_for(all_codecs[i]), .route = (route)(size % ROUTES)}, &got);
+            read_case(&stored,
+                      (way){.name = name_for(all_codecs[i]), .route = (route)(size % ROUTES)},
+                      &got);
             bool cut_inside = !boundaries.data[size];
             if (got.status != (cut_inside ? RECSEP_BAD_DATA : RECSEP_OK) ||
                 (cut_inside && !starts_with_bytes(&whole.records, &got.records)))
-                fail_msg("%s cut at %zu of %zu gives status %d", all_codecs[i], size, full, got.status);
+                fail_msg("%s cut at %zu of %zu gives status %d", all_codecs[i], size, full,
+                         got.status);
             clear(&got.records);
         }
         clear(&boundaries);
@@ -79,7 +84,8 @@ TEST(only_zeros_may_follow_the_end) {
             append(&stored.input, "\0\0\0\0\0\0\0\0", chunk_size % 3 * 4);
             append(&stored.input, "x", chunk_size % 2);
             outcome got = {0};
-            read_case(&stored, (way){.name = name_for(all_codecs[i]), .chunk_size = chunk_size}, &got);
+            read_case(&stored, (way){.name = name_for(all_codecs[i]), .chunk_size = chunk_size},
+                      &got);
             assert_int_equal(got.status, chunk_size % 2 ? RECSEP_BAD_DATA : RECSEP_OK);
             assert_int_equal(got.count, 30);
             clear(&got.records);
@@ -102,7 +108,8 @@ TEST(a_flipped_bit_never_changes_records_in_silence) {
             *byte = (char)(*byte ^ 1 << at % 8);
             read_case(&stored, (way){.name = name_for(all_codecs[i])}, &got);
             *byte = (char)(*byte ^ 1 << at % 8);
-            if (got.status != RECSEP_BAD_DATA && (got.status || !same_bytes(&got.records, &whole.records)))
+            if (got.status != RECSEP_BAD_DATA &&
+                (got.status || !same_bytes(&got.records, &whole.records)))
                 fail_msg("%s with byte %zu changed gives status %d", all_codecs[i], at, got.status);
             clear(&got.records);
         }
@@ -129,7 +136,8 @@ TEST(a_false_magic_inside_a_bzip2_block_is_passed_over) {
     stored.input = (bytes){0};
     append(&stored.input, plain.input.data, plain.input.size);
     unsigned size = (unsigned)stored.input.size;
-    assert_int_equal(BZ2_bzBuffToBuffCompress(stored.input.data, &size, plain.input.data, size, 1, 0, 0), BZ_OK);
+    assert_int_equal(
+        BZ2_bzBuffToBuffCompress(stored.input.data, &size, plain.input.data, size, 1, 0, 0), BZ_OK);
     stored.input.size = size;
     uint64_t window = 0;
     size_t magics = 0;
@@ -171,8 +179,10 @@ TEST(keys_increase_across_the_ranges_of_a_compressed_file) {
         snprintf(range, sizeof range, "%zu:%zu", start, start + 17000);
         session open;
         recsep_error error;
-        assert_int_equal(open_session(&open, &stored, (way){.columns = RECSEP_KEYS, .range = range}, &error), 0);
-        for (recsep_batch *batch; !recsep_next(open.reader, &batch, NULL) && batch; recsep_release(batch))
+        assert_int_equal(
+            open_session(&open, &stored, (way){.columns = RECSEP_KEYS, .range = range}, &error), 0);
+        for (recsep_batch *batch; !recsep_next(open.reader, &batch, NULL) && batch;
+             recsep_release(batch))
             for (size_t i = 0; i < batch->count; next = batch->offsets[i++] + 1, count++)
                 assert_true(batch->offsets[i] >= next);
         close_session(&open);

@@ -1,5 +1,5 @@
-/* Fails the 1st, 2nd, ... allocation, read or thread creation in turn. The linker sends the library's
- * calls here; the sanitizers watch for leaks, and the test's time limit for hangs. */
+/* Fails the 1st, 2nd, ... allocation, read or thread creation in turn. The linker sends the
+ * library's calls here; the sanitizers watch for leaks, and the test's time limit for hangs. */
 #include "unit.h"
 
 #include <errno.h>
@@ -31,18 +31,23 @@ static bool allocation_fails(size_t size) {
     }
 
 WRAP(void *, malloc, (size_t size), (size), allocation_fails(size), NULL)
-WRAP(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(count * size), NULL)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(count *size),
+     NULL)
 WRAP(void *, realloc, (void *memory, size_t size), (memory, size), allocation_fails(size), NULL)
 WRAP(char *, strdup, (const char *text), (text), allocation_fails(0), NULL)
-WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t size), (memory, alignment, size), allocation_fails(size), ENOMEM)
-WRAP(int, pthread_create, (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument),
+WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t size), (memory, alignment, size),
+     allocation_fails(size), ENOMEM)
+WRAP(int, pthread_create,
+     (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument),
      (thread, attributes, run, argument), strikes(THREAD), EAGAIN)
 
 /* While interruptions are armed, every read is also short. */
 #define READ_FAILS ((strikes(READ) && (errno = EIO)) || (strikes(INTERRUPTION) && (errno = EINTR)))
 #define SHORT(size) (armed == INTERRUPTION ? (size) / 2 + (size) % 2 : (size))
-WRAP(ssize_t, pread64, (int file, void *buffer, size_t size, off_t offset), (file, buffer, SHORT(size), offset), READ_FAILS, -1)
-WRAP(ssize_t, read, (int file, void *buffer, size_t size), (file, buffer, SHORT(size)), READ_FAILS, -1)
+WRAP(ssize_t, pread64, (int file, void *buffer, size_t size, off_t offset),
+     (file, buffer, SHORT(size), offset), READ_FAILS, -1)
+WRAP(ssize_t, read, (int file, void *buffer, size_t size), (file, buffer, SHORT(size)), READ_FAILS,
+     -1)
 
 void *plain_realloc(void *memory, size_t size) {
     return __real_realloc(memory, size);
@@ -52,7 +57,8 @@ void *plain_realloc(void *memory, size_t size) {
 typedef void reading(const test_case *stored, way how, outcome *got);
 
 static void sweep(reading *read_it, const test_case *stored, way how, const outcome *wanted) {
-    static const recsep_status allowed[FAULTS] = {[ALLOCATION] = RECSEP_NO_MEMORY, [READ] = RECSEP_SYSTEM_ERROR};
+    static const recsep_status allowed[FAULTS] = {
+        [ALLOCATION] = RECSEP_NO_MEMORY, [READ] = RECSEP_SYSTEM_ERROR};
     for (fault kind = ALLOCATION; kind < FAULTS; kind++) {
         for (long nth = 1;; nth++) {
             outcome got = {0};
@@ -60,11 +66,14 @@ static void sweep(reading *read_it, const test_case *stored, way how, const outc
             armed = kind;
             read_it(stored, how, &got);
             armed = NONE;
-            bool right = got.status ? got.status == allowed[kind] && starts_with_bytes(&wanted->records, &got.records)
-                                    : got.count == wanted->count && same_bytes(&wanted->records, &got.records);
+            bool right = got.status ? got.status == allowed[kind] &&
+                                          starts_with_bytes(&wanted->records, &got.records)
+                                    : got.count == wanted->count &&
+                                          same_bytes(&wanted->records, &got.records);
             if (!right) {
                 print_case(stored);
-                fail_msg("%s: fault %d at call %ld gives status %d: %s", how.name, kind, nth, got.status, got.error.message);
+                fail_msg("%s: fault %d at call %ld gives status %d: %s", how.name, kind, nth,
+                         got.status, got.error.message);
             }
             clear(&got.records);
             if (countdown > 0) {
@@ -97,7 +106,8 @@ TEST(each_rule_and_codec_survives_each_fault) {
         dice chance = {.state = i};
         test_case plain = {0};
         outcome wanted = {0};
-        while (wanted.status || wanted.count < 5 || plain.input.size < 1500 || plain.input.size > 4000) {
+        while (wanted.status || wanted.count < 5 || plain.input.size < 1500 ||
+               plain.input.size > 4000) {
             clear(&plain.input);
             clear(&wanted.records);
             plain = random_case(&chance, (enum rule)(i % RULES), true);
@@ -107,7 +117,11 @@ TEST(each_rule_and_codec_survives_each_fault) {
         test_case stored = plain;
         if (codec)
             stored.input = compressed(codec, &plain.input, 1000, NULL);
-        way how = {.route = FROM_FILE, .push = i % 2, .threads = 3, .chunk_size = 256, .name = codec ? name_for(codec) : "plain"};
+        way how = {.route = FROM_FILE,
+                   .push = i % 2,
+                   .threads = 3,
+                   .chunk_size = 256,
+                   .name = codec ? name_for(codec) : "plain"};
         reading *const readings[] = {read_case, through_a_pipe, in_parts, in_ranges};
         for (size_t r = 0; r < LENGTH(readings); r++)
             sweep(readings[r], &stored, how, &wanted);
@@ -124,12 +138,17 @@ static void as_arrow(const test_case *stored, way how, outcome *got) {
     struct ArrowSchema schema = {0};
     got->status = open_session(&open, stored, how, &got->error);
     if (!got->status)
-        got->status = recsep_export_arrow(open.reader, "value,path,offset", RECSEP_ARROW_STRING_VIEW, &stream, &got->error);
+        got->status = recsep_export_arrow(open.reader, "value,path,offset",
+                                          RECSEP_ARROW_STRING_VIEW, &stream, &got->error);
     int number = got->status ? 0 : stream.get_schema(&stream, &schema);
-    for (struct ArrowArray array; schema.release && !(number = stream.get_next(&stream, &array)) && array.release; array.release(&array))
+    for (struct ArrowArray array;
+         schema.release && !(number = stream.get_next(&stream, &array)) && array.release;
+         array.release(&array))
         got->count += (uint64_t)array.length;
     if (number)
-        got->status = number == ENOMEM ? RECSEP_NO_MEMORY : number == EIO ? RECSEP_SYSTEM_ERROR : RECSEP_BAD_DATA;
+        got->status = number == ENOMEM ? RECSEP_NO_MEMORY
+                      : number == EIO  ? RECSEP_SYSTEM_ERROR
+                                       : RECSEP_BAD_DATA;
     if (schema.release)
         schema.release(&schema);
     if (stream.release)
@@ -143,7 +162,11 @@ TEST(large_files_encodings_and_arrow_survive_each_fault) {
         test_case one = table_of(2000);
         set(&one, "encoding", encodings[i]);
         set(&one, "errors", "replace");
-        way how = {.route = FROM_FILE, .columns = RECSEP_TEXT | RECSEP_OFFSETS, .threads = 3, .chunk_size = 4096, .name = "table"};
+        way how = {.route = FROM_FILE,
+                   .columns = RECSEP_TEXT | RECSEP_OFFSETS,
+                   .threads = 3,
+                   .chunk_size = 4096,
+                   .name = "table"};
         outcome wanted = split_naively(&one, how.columns);
         sweep(read_case, &one, how, &wanted);
         clear(&wanted.records);
@@ -156,12 +179,13 @@ TEST(a_length_that_claims_gigabytes_allocates_little) {
     static const struct {
         const char *name, *data;
         size_t size;
-    } liars[] = {{".lz4", "\x7F\xFF\xFF\xFF\x7F\xFF\xFF\xFFxx", 10},
-                 {".lz4", "\x7F\xFF\xFF\xFF\x03\xFF\xFF\xFFxx", 10},
-                 {".lz4", "\x7F\xFF\xFF\xFF\0\0\0\2\x10x", 10},
-                 {".snappy", "\x7F\xFF\xFF\xFF\0\0\0\6\xFF\xFF\xFF\xFF\x07x", 14},
-                 {".zst", "\x28\xB5\x2F\xFD\x80\0\xFF\xFF\xFF\x7F\x09\0\0x", 14},
-                 {".bgz", "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\6\0BC\2\0\x1B\0\3\0\0\0\0\0\xFF\xFF\xFF\x7F", 28}};
+    } liars[] = {
+        {".lz4", "\x7F\xFF\xFF\xFF\x7F\xFF\xFF\xFFxx", 10},
+        {".lz4", "\x7F\xFF\xFF\xFF\x03\xFF\xFF\xFFxx", 10},
+        {".lz4", "\x7F\xFF\xFF\xFF\0\0\0\2\x10x", 10},
+        {".snappy", "\x7F\xFF\xFF\xFF\0\0\0\6\xFF\xFF\xFF\xFF\x07x", 14},
+        {".zst", "\x28\xB5\x2F\xFD\x80\0\xFF\xFF\xFF\x7F\x09\0\0x", 14},
+        {".bgz", "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\6\0BC\2\0\x1B\0\3\0\0\0\0\0\xFF\xFF\xFF\x7F", 28}};
     for (size_t i = 0; i < LENGTH(liars); i++) {
         test_case one = {0};
         append(&one.input, liars[i].data, liars[i].size);
@@ -175,7 +199,8 @@ TEST(a_length_that_claims_gigabytes_allocates_little) {
 }
 
 TEST(what_is_skipped_or_outside_records_is_not_held) {
-    static const char *const settings[][2] = {{"too-long", "skip"}, {"too-long", "truncate"}, {"xml", "r"}, {"open", "<r/"}};
+    static const char *const settings[][2] = {
+        {"too-long", "skip"}, {"too-long", "truncate"}, {"xml", "r"}, {"open", "<r/"}};
     for (size_t i = 0; i < LENGTH(settings); i++) {
         test_case one = {0};
         set(&one, settings[i][0], settings[i][1]);

@@ -14,7 +14,8 @@ static void expect(const char *name, const char *value, const char *input, const
     test_case one = case_of(name, value, input);
     for (size_t chunk_size = 0; chunk_size < 4; chunk_size++) {
         outcome got = {0};
-        read_case(&one, (way){.columns = RECSEP_OFFSETS | RECSEP_NUMBERS, .chunk_size = chunk_size}, &got);
+        read_case(&one, (way){.columns = RECSEP_OFFSETS | RECSEP_NUMBERS, .chunk_size = chunk_size},
+                  &got);
         assert_string_equal(got.status ? got.error.message : got.records.data, records);
         clear(&got.records);
     }
@@ -29,8 +30,16 @@ TEST(records_have_numbers_and_offsets) {
 
 TEST(a_regex_sees_the_edges_of_lines_and_of_the_text) {
     expect("regex", "^\\r?\\n", "a\r\n\r\nb\r\n", "1 0 3:a\r\n;2 5 3:b\r\n;");
-    expect("regex", "\\Aa", "a\xFF" "ab\na", "1 0 0:;2 1 5:\xFF" "ab\na;");
-    expect("regex", "a\\z", "a\xFF" "a\na", "1 0 4:a\xFF" "a\n;");
+    expect("regex", "\\Aa",
+           "a\xFF"
+           "ab\na",
+           "1 0 0:;2 1 5:\xFF"
+           "ab\na;");
+    expect("regex", "a\\z",
+           "a\xFF"
+           "a\na",
+           "1 0 4:a\xFF"
+           "a\n;");
     expect("regex", "\\Q^$\\E", "a^$b", "1 0 1:a;2 3 1:b;");
     expect("regex", "(?x) , # a comma", "a,b", "1 0 1:a;2 2 1:b;");
     expect("regex", "[\\\\K^]", "aKb", "1 0 1:a;2 2 1:b;");
@@ -38,9 +47,13 @@ TEST(a_regex_sees_the_edges_of_lines_and_of_the_text) {
 
 TEST(unclosed_things_name_where_they_opened) {
     expect("quote", "\"", "a\n\"b\"\nc,\"d\ne\n",
-           "input: byte 8: the quote that opens here never closes; if a backslash hides quotes in this file, set escape");
-    expect("xml", "r", "<r/> <r><r></r>", "input: byte 5: the element that opens here never closes; the file may be cut short");
-    expect("xml", "r", "<r> <![CDATA[</r>", "input: byte 4: the CDATA section that opens here never closes; the file may be cut short");
+           "input: byte 8: the quote that opens here never closes; if a backslash hides quotes in "
+           "this file, set escape");
+    expect("xml", "r", "<r/> <r><r></r>",
+           "input: byte 5: the element that opens here never closes; the file may be cut short");
+    expect(
+        "xml", "r", "<r> <![CDATA[</r>",
+        "input: byte 4: the CDATA section that opens here never closes; the file may be cut short");
 }
 
 TEST(batches_outlive_their_reader) {
@@ -49,11 +62,15 @@ TEST(batches_outlive_their_reader) {
     session open;
     recsep_error error;
     recsep_batch *batches[3];
-    assert_int_equal(open_session(&open, &one, (way){.route = FROM_FILE, .chunk_size = 999, .threads = 3}, &error), 0);
+    assert_int_equal(open_session(&open, &one,
+                                  (way){.route = FROM_FILE, .chunk_size = 999, .threads = 3},
+                                  &error),
+                     0);
     for (size_t i = 0; i < LENGTH(batches); i++)
         assert_int_equal(recsep_next(open.reader, &batches[i], NULL), 0);
     close_session(&open);
-    assert_memory_equal(batches[0]->data + batches[0]->starts[0], one.input.data, batches[0]->ends[0] - batches[0]->starts[0]);
+    assert_memory_equal(batches[0]->data + batches[0]->starts[0], one.input.data,
+                        batches[0]->ends[0] - batches[0]->starts[0]);
     assert_string_equal(batches[2]->path, "input");
     for (size_t i = 0; i < LENGTH(batches); i++)
         recsep_release(batches[i]);
@@ -65,12 +82,16 @@ TEST(a_file_that_shrinks_is_an_error) {
     session open;
     recsep_error error;
     recsep_batch *batch = NULL;
-    assert_int_equal(open_session(&open, &one, (way){.route = FROM_FILE, .chunk_size = 4096, .threads = 2}, &error), 0);
+    assert_int_equal(open_session(&open, &one,
+                                  (way){.route = FROM_FILE, .chunk_size = 4096, .threads = 2},
+                                  &error),
+                     0);
     recsep_status status = recsep_next(open.reader, &batch, &error);
     assert_int_equal(ftruncate(open.descriptor, 200000), 0);
     for (; !status && batch; status = recsep_next(open.reader, &batch, &error))
         recsep_release(batch);
-    assert_string_equal(error.message, "input: byte 200000: the file shrank while it was being read");
+    assert_string_equal(error.message,
+                        "input: byte 200000: the file shrank while it was being read");
     assert_int_equal(recsep_next(open.reader, &batch, NULL), RECSEP_BAD_DATA);
     close_session(&open);
     clear(&one.input);
@@ -86,7 +107,8 @@ TEST(no_byte_outside_the_input_is_read) {
         test_case guarded = one;
         size_t size = guarded.input.size = one.input.size = MIN(one.input.size, 3 * page);
         one.input.data[size] = 0;
-        guarded.input.data = memcpy(seed / RULES % 2 ? pages + page : pages + 4 * page - size, one.input.data, size);
+        guarded.input.data =
+            memcpy(seed / RULES % 2 ? pages + page : pages + 4 * page - size, one.input.data, size);
         outcome wanted = split_naively(&one, 0);
         outcome got = {0};
         read_case(&guarded, (way){.chunk_size = roll(&chance, 300)}, &got);
@@ -103,12 +125,16 @@ TEST(a_stalled_consumer_stops_the_reading) {
     session open;
     recsep_error error;
     recsep_batch *batch = NULL;
-    assert_int_equal(open_session(&open, &one, (way){.route = FROM_FILE, .chunk_size = 4096, .threads = 4}, &error), 0);
+    assert_int_equal(open_session(&open, &one,
+                                  (way){.route = FROM_FILE, .chunk_size = 4096, .threads = 4},
+                                  &error),
+                     0);
     assert_int_equal(recsep_next(open.reader, &batch, &error), 0);
     usleep(100000);
     /* What was read ahead still comes out, and shows how far that was. */
     assert_int_equal(ftruncate(open.descriptor, 1), 0);
-    for (recsep_status status = RECSEP_OK; !status && batch; status = recsep_next(open.reader, &batch, &error))
+    for (recsep_status status = RECSEP_OK; !status && batch;
+         status = recsep_next(open.reader, &batch, &error))
         recsep_release(batch);
     assert_int_equal(error.status, RECSEP_BAD_DATA);
     assert_in_range(error.offset, 4096, 4096 * 20);
@@ -151,8 +177,12 @@ TEST(batches_before_a_failed_work_call_are_committed) {
     session open;
     recsep_error error;
     uint64_t next = 1;
-    assert_int_equal(open_session(&open, &one, (way){.columns = RECSEP_NUMBERS, .chunk_size = 500, .threads = 64}, &error), 0);
-    assert_int_equal(recsep_run(open.reader, fail_late, check_order, &next, &error), RECSEP_STOPPED);
+    assert_int_equal(
+        open_session(&open, &one,
+                     (way){.columns = RECSEP_NUMBERS, .chunk_size = 500, .threads = 64}, &error),
+        0);
+    assert_int_equal(recsep_run(open.reader, fail_late, check_order, &next, &error),
+                     RECSEP_STOPPED);
     assert_in_range(next, 5000, 5050);
     assert_int_equal(recsep_run(open.reader, NULL, NULL, NULL, &error), RECSEP_BAD_OPTION);
     close_session(&open);
@@ -214,7 +244,8 @@ TEST(a_range_reads_little_beyond_itself) {
     read_case(&one, how, &given);
     assert_in_range(bytes_read, 50000, 65000);
     assert_true(given.count > 1000 && same_bytes(&given.records, &alone.records));
-    assert_in_range(parts[2].records_before - parts[1].records_before, given.count - 1, given.count + 1);
+    assert_in_range(parts[2].records_before - parts[1].records_before, given.count - 1,
+                    given.count + 1);
     clear(&alone.records);
     clear(&given.records);
     clear(&one.input);
@@ -223,7 +254,8 @@ TEST(a_range_reads_little_beyond_itself) {
 TEST(records_longer_than_many_chunks_are_whole) {
     dice chance = {.state = 3};
     for (size_t variant = 0; variant < 8; variant++) {
-        test_case one = case_of(variant % 2 ? "paragraphs" : "delimiter", variant % 2 ? "true" : "\n\n", "");
+        test_case one =
+            case_of(variant % 2 ? "paragraphs" : "delimiter", variant % 2 ? "true" : "\n\n", "");
         set(&one, "mmap", variant & 2 ? "true" : "false");
         if (variant & 4) {
             set(&one, "max-length", "70000");

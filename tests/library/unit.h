@@ -23,7 +23,8 @@ static inline test_case table_of(size_t rows) {
     set(&one, "delimiter", "||");
     for (size_t i = 0; i < rows; i++) {
         char row[80];
-        snprintf(row, sizeof row, "%zu|%zx|%.*s||", i, roll(&chance, 1U << 30), (int)roll(&chance, 20), "some words of a row");
+        snprintf(row, sizeof row, "%zu|%zx|%.*s||", i, roll(&chance, 1U << 30),
+                 (int)roll(&chance, 20), "some words of a row");
         append_text(&one.input, row);
     }
     return one;

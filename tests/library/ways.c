@@ -74,7 +74,8 @@ static bool collect(void *context, recsep_batch *batch) {
     if (self->columns & RECSEP_COUNT_ONLY)
         self->result->count += batch->count;
     else if (self->columns & RECSEP_RAW)
-        append(&self->result->records, batch->data + batch->raw_start, batch->raw_end - batch->raw_start);
+        append(&self->result->records, batch->data + batch->raw_start,
+               batch->raw_end - batch->raw_start);
     else
         for (size_t i = 0; i < batch->count; i++)
             add_record(self->result, self->columns, batch->numbers ? batch->numbers[i] : 0,
@@ -90,7 +91,8 @@ void read_case(const test_case *one, way how, outcome *result) {
     recsep_status status = open_session(&open, one, how, error);
     if (!status && how.push)
         status = recsep_run(open.reader, NULL, collect, &sink, error);
-    for (recsep_batch *batch; !status && !how.push && !(status = recsep_next(open.reader, &batch, error)) && batch;) {
+    for (recsep_batch *batch;
+         !status && !how.push && !(status = recsep_next(open.reader, &batch, error)) && batch;) {
         collect(&sink, batch);
         recsep_release(batch);
     }
@@ -98,7 +100,8 @@ void read_case(const test_case *one, way how, outcome *result) {
     result->status = status;
 }
 
-void read_in_ranges(const test_case *one, way how, const uint64_t *edges, size_t count, outcome *result) {
+void read_in_ranges(const test_case *one, way how, const uint64_t *edges, size_t count,
+                    outcome *result) {
     char range[48];
     how.range = range;
     for (size_t i = 0; i < count && !result->status; i++) {
@@ -107,7 +110,8 @@ void read_in_ranges(const test_case *one, way how, const uint64_t *edges, size_t
     }
 }
 
-int read_after_first_pass(const test_case *one, way how, const uint64_t *edges, size_t count, outcome *result) {
+int read_after_first_pass(const test_case *one, way how, const uint64_t *edges, size_t count,
+                          outcome *result) {
     recsep_part *parts = plain_realloc(NULL, count * sizeof *parts);
     for (size_t i = 0; i < count; i++)
         recsep_part_init(&parts[i], edges[i], edges[i + 1]);
@@ -116,7 +120,8 @@ int read_after_first_pass(const test_case *one, way how, const uint64_t *edges, 
     recsep_status status = open_session(&open, one, how, &result->error);
     while (!status && recsep_combine(parts, count) && ++rounds <= 2)
         for (size_t i = 0; i < count && !status; i++)
-            status = parts[i].pending ? recsep_summarize(open.reader, &parts[i], &result->error) : RECSEP_OK;
+            status = parts[i].pending ? recsep_summarize(open.reader, &parts[i], &result->error)
+                                      : RECSEP_OK;
     result->status = status ? status : recsep_settle(open.reader, parts, count, &result->error);
     close_session(&open);
     for (size_t i = 0; i < count && !result->status; i++) {
@@ -128,13 +133,15 @@ int read_after_first_pass(const test_case *one, way how, const uint64_t *edges, 
 }
 
 static int by_value(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 void random_edges(dice *chance, uint64_t size, uint64_t *edges, size_t count) {
     edges[0] = 0;
     for (size_t i = 1; i < count; i++) {
-        uint64_t edge = roll(chance, 4) ? roll(chance, (size_t)size + 1) : edges[i - 1] + roll(chance, 4);
+        uint64_t edge =
+            roll(chance, 4) ? roll(chance, (size_t)size + 1) : edges[i - 1] + roll(chance, 4);
         edges[i] = MIN(edge, size);
     }
     edges[count] = size;
@@ -142,7 +149,8 @@ void random_edges(dice *chance, uint64_t size, uint64_t *edges, size_t count) {
 }
 
 static way random_way(dice *chance, size_t size) {
-    static const unsigned columns[] = {0, RECSEP_COUNT_ONLY, RECSEP_OFFSETS, RECSEP_OFFSETS | RECSEP_NUMBERS};
+    static const unsigned columns[] = {0, RECSEP_COUNT_ONLY, RECSEP_OFFSETS,
+                                       RECSEP_OFFSETS | RECSEP_NUMBERS};
     static const size_t chunks[] = {1, 2, 3, 7, 33, 64, 150, 509, 2100, 0};
     size_t chunk_size = chunks[roll(chance, LENGTH(chunks))];
     way how = {.chunk_size = chunk_size ? chunk_size + size / 1500 : 0};
@@ -160,8 +168,10 @@ static bool can_be_raw(const test_case *one) {
     return true;
 }
 
-const char *find_disagreement(dice *chance, const test_case *stored, const test_case *plain, const char *name) {
-    static const char *const kinds[] = {"a whole read", "a whole read", "ranges", "a first pass", "the raw bytes"};
+const char *find_disagreement(dice *chance, const test_case *stored, const test_case *plain,
+                              const char *name) {
+    static const char *const kinds[] = {"a whole read", "a whole read", "ranges", "a first pass",
+                                        "the raw bytes"};
     for (size_t kind = 0; kind < LENGTH(kinds) - !can_be_raw(plain); kind++) {
         way how = random_way(chance, plain->input.size);
         how.name = name;
@@ -180,14 +190,17 @@ const char *find_disagreement(dice *chance, const test_case *stored, const test_
         }
         /* An error may come sooner than a footer's records or a first pass would let them out. */
         bool agrees = kind == 4 ? wanted.status || same_bytes(&got.records, &plain->input)
-                      : wanted.status && (kind == 3 || setting(plain, "skip-footer") || how.columns == RECSEP_COUNT_ONLY)
+                      : wanted.status && (kind == 3 || setting(plain, "skip-footer") ||
+                                          how.columns == RECSEP_COUNT_ONLY)
                           ? starts_with_bytes(&wanted.records, &got.records)
                           : got.count == wanted.count && same_bytes(&got.records, &wanted.records);
         agrees &= got.status == wanted.status;
         if (!agrees) {
-            fprintf(stderr, "route %d, columns %u, %zu threads, chunks of %zu: %" PRIu64 " records for %" PRIu64
-                            ", status %d for %d %s\n  edges:", how.route, how.columns, how.threads, how.chunk_size,
-                    got.count, wanted.count, got.status, wanted.status, got.status ? got.error.message : "");
+            fprintf(stderr,
+                    "route %d, columns %u, %zu threads, chunks of %zu: %" PRIu64
+                    " records for %" PRIu64 ", status %d for %d %s\n  edges:",
+                    how.route, how.columns, how.threads, how.chunk_size, got.count, wanted.count,
+                    got.status, wanted.status, got.status ? got.error.message : "");
             for (size_t i = 0; i <= count; i++)
                 fprintf(stderr, " %" PRIu64, edges[i]);
             fprintf(stderr, "\n");

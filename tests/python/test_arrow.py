@@ -6,8 +6,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-import recsep
 
+import recsep
 from support import rows
 
 RECORDS = rows(200000)
@@ -40,7 +40,9 @@ def test_conformance_cases_through_the_iterator_and_arrow(cases):
             assert text == [(value.decode(errors="replace"),) for _, _, value in found], case.name
 
 
-@pytest.mark.parametrize("kind", [pa.string_view(), pa.string(), pa.large_string(), pa.binary(), pa.binary_view()])
+@pytest.mark.parametrize(
+    "kind", [pa.string_view(), pa.string(), pa.large_string(), pa.binary(), pa.binary_view()]
+)
 def test_the_consumer_chooses_the_type(write, kind):
     path = write("a long name.txt", TEXT)
     text_kind = {pa.binary(): pa.string(), pa.binary_view(): pa.string_view()}.get(kind, kind)
@@ -56,7 +58,9 @@ def test_the_consumer_chooses_the_type(write, kind):
 def test_arrays_outlive_the_reader_and_its_input(write, source):
     data = bytearray(TEXT)
     path = write("a", data)
-    with recsep.read(data if source == "buffer" else path, delimiter="||", mmap=source == "mapped") as reader:
+    with recsep.read(
+        data if source == "buffer" else path, delimiter="||", mmap=source == "mapped"
+    ) as reader:
         column = pa.table(reader)["value"]
     del reader
     gc.collect()
@@ -77,7 +81,9 @@ def test_pandas_polars_and_duckdb(write):
     assert pd.DataFrame.from_arrow(recsep.read(path, delimiter="||"))["value"].tolist() == RECORDS
     assert pl.DataFrame(recsep.read(path, delimiter="||"))["value"].to_list() == RECORDS
     records = recsep.read(path, delimiter="||", columns=("number", "value"))  # noqa: F841
-    assert [value for (value,) in duckdb.sql("select value from records order by number").fetchall()] == RECORDS
+    assert [
+        value for (value,) in duckdb.sql("select value from records order by number").fetchall()
+    ] == RECORDS
 
 
 def test_a_second_read_is_an_error_and_not_empty():

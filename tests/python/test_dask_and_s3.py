@@ -4,10 +4,10 @@ import io
 import time
 
 import pytest
-import recsep
-import recsep.dask
 from distributed import Client, LocalCluster
 
+import recsep
+import recsep.dask
 from support import quoted_rows, rows
 
 RECORDS = rows(20000)
@@ -16,7 +16,9 @@ TEXT = "||".join(RECORDS).encode()
 
 @pytest.fixture(scope="module", autouse=True)
 def cluster():
-    local = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    local = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
     with local, Client(local) as client:
         yield client
 
@@ -24,7 +26,10 @@ def cluster():
 @pytest.mark.parametrize(
     ("data", "options"),
     [
-        (b"|||".join(record.encode() for record in RECORDS), {"delimiter": "||", "skip_header": 2, "skip_footer": 3}),
+        (
+            b"|||".join(record.encode() for record in RECORDS),
+            {"delimiter": "||", "skip_header": 2, "skip_footer": 3},
+        ),
         (TEXT, {"regex": r"\|\|"}),
         ("\n".join(quoted_rows(20000)).encode(), {"quote": '"'}),
         (b"<r/><![CDATA[" + b"<r>a</r>" * 100000 + b"]]><r>z</r>", {"xml": "r"}),
@@ -50,7 +55,9 @@ def test_small_files_are_grouped_and_gzip_is_whole(write, tmp_path):
 
 
 def test_dataframe(write, tmp_path):
-    frame = recsep.dask.read_dataframe(write("a", TEXT), blocksize=200000, delimiter="||", columns=("number", "value"))
+    frame = recsep.dask.read_dataframe(
+        write("a", TEXT), blocksize=200000, delimiter="||", columns=("number", "value")
+    )
     assert frame.npartitions > 2
     assert frame.compute().values.tolist() == [[i + 1, record] for i, record in enumerate(RECORDS)]
     (tmp_path / "empty").mkdir()
@@ -64,7 +71,9 @@ def test_errors_and_warnings_reach_the_client(write):
         with pytest.raises(TypeError, match="paths or URLs"):
             recsep.dask.read_bag(source)
     with pytest.raises(recsep.Error, match="byte 5000: the quote"):
-        recsep.dask.read_bag(write("a", "a\n" * 2500 + '"' + "b\n" * 2500), blocksize=1000, quote='"').compute()
+        recsep.dask.read_bag(
+            write("a", "a\n" * 2500 + '"' + "b\n" * 2500), blocksize=1000, quote='"'
+        ).compute()
     with pytest.warns(recsep.ReadWarning, match="skipped 1") as said:
         recsep.dask.read_bag(write("b", "aa\nb\n"), max_length=1, too_long="skip").compute()
         deadline = time.monotonic() + 30
@@ -73,8 +82,16 @@ def test_errors_and_warnings_reach_the_client(write):
 
 
 def test_s3(s3):
-    s3.pipe({"data/out/part-0": TEXT, "data/out/part-1.gz": gzip.compress(b"z||"), "data/out/_SUCCESS": b"no"})
-    s3.pipe({"data/out/_temporary/part-0": b"no", "data/deep/k=1/a": b"1||", "data/deep/k=2/a": b"2||"})
+    s3.pipe(
+        {
+            "data/out/part-0": TEXT,
+            "data/out/part-1.gz": gzip.compress(b"z||"),
+            "data/out/_SUCCESS": b"no",
+        }
+    )
+    s3.pipe(
+        {"data/out/_temporary/part-0": b"no", "data/deep/k=1/a": b"1||", "data/deep/k=2/a": b"2||"}
+    )
     options = {"delimiter": "||", "storage_options": s3.storage_options}
     for url in ("s3://data/out", "s3://data/out/", "s3://data/out/*", "s3://data/out/part-?*"):
         assert list(recsep.read(url, **options)) == [*RECORDS, "z"]
@@ -90,7 +107,9 @@ def test_s3(s3):
     with s3.open("data/out/part-0") as file:
         assert recsep.count(file, delimiter="||") == len(RECORDS)
 
-    bag = recsep.dask.read_bag("s3://data/out/part-0", blocksize=300000, columns=("number", "value"), **options)
+    bag = recsep.dask.read_bag(
+        "s3://data/out/part-0", blocksize=300000, columns=("number", "value"), **options
+    )
     assert bag.npartitions > 2
     assert bag.compute() == list(enumerate(RECORDS, 1))
 

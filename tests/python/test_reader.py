@@ -10,8 +10,8 @@ import threading
 import time
 
 import pytest
-import recsep
 
+import recsep
 from support import rows
 
 RECORDS = rows(100000)
@@ -28,11 +28,15 @@ def test_values_and_columns(write):
     assert list(recsep.read(str(path), delimiter=b"X", binary=True))[2] == "é".encode()
     assert recsep.count([path, path], conf={"textinputformat.record.delimiter": "X"}) == 6
     columns = ("offset", "value", "number", "path")
-    assert list(recsep.read(path, lineSep="X", skip_header=2, columns=columns)) == [(4, "é", 3, str(path))]
+    assert list(recsep.read(path, lineSep="X", skip_header=2, columns=columns)) == [
+        (4, "é", 3, str(path))
+    ]
     assert list(recsep.read(path, delimiter="X", range=(1, None), quote=None)) == ["b", "é"]
 
 
-@pytest.mark.parametrize("records", [RECORDS, [f"ascii {i}" for i in range(100000)], ["a" * 999] * 999])
+@pytest.mark.parametrize(
+    "records", [RECORDS, [f"ascii {i}" for i in range(100000)], ["a" * 999] * 999]
+)
 def test_take_batches_and_iteration_share_one_position(records):
     with recsep.read("||".join(records).encode(), delimiter="||") as reader:
         found = [*reader.take(0), *reader.take(300), next(reader)]
@@ -64,7 +68,9 @@ def test_errors(write, tmp_path):
     reader = recsep.read(path)
     assert next(reader) == "fine"
     for _ in range(2):
-        with pytest.raises(recsep.TextError, match=r"latin.txt: byte 8: .* encoding .* errors") as caught:
+        with pytest.raises(
+            recsep.TextError, match=r"latin.txt: byte 8: .* encoding .* errors"
+        ) as caught:
             next(reader)
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (copy.path, copy.offset, isinstance(copy, recsep.Error)) == (str(path), 8, True)
@@ -138,17 +144,21 @@ def test_other_threads_run_and_can_close_a_waiting_reader():
     os.close(into)
 
 
-@pytest.mark.parametrize("call", ["recsep.count({})", "list(recsep.read({}))", "pyarrow.table(recsep.read({}))"])
+@pytest.mark.parametrize(
+    "call", ["recsep.count({})", "list(recsep.read({}))", "pyarrow.table(recsep.read({}))"]
+)
 def test_ctrl_c_stops_a_long_read(call):
     endless = call.format("'/dev/zero', max_length=9, too_long='skip', progress=True")
     script = f"import recsep, pyarrow\nprint(flush=True)\n{endless}"
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0
+    ) as process:
         process.stdout.readline()
         progress = process.stderr.read(4)
         process.send_signal(signal.SIGINT)
         said = progress + process.communicate(timeout=30)[1]
     assert b"MiB  0 records" in said
-    assert b"KeyboardInterrupt" in said
+    assert said.endswith(b"KeyboardInterrupt\n")
 
 
 def test_an_abandoned_reader_frees_its_threads(write):
@@ -180,6 +190,8 @@ def test_a_reader_inherited_through_fork_fails_clearly(write):
 
 
 def test_importing_needs_nothing_else():
-    script = "import sys; before = set(sys.modules); import recsep; print(*set(sys.modules) - before)"
+    script = (
+        "import sys; before = set(sys.modules); import recsep; print(*set(sys.modules) - before)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {name for name in loaded if not name.startswith("recsep")} <= {"__future__", "errno"}

@@ -5,9 +5,9 @@ import struct
 from contextlib import contextmanager
 
 import pytest
-import recsep.spark
 from pyspark.sql import SparkSession
 
+import recsep.spark
 from support import ROOT
 
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"

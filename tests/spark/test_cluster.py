@@ -5,8 +5,8 @@ import os
 import signal
 
 import pytest
-import recsep.spark
 
+import recsep.spark
 from support import quoted_rows, rows
 
 MASTER = "local-cluster[2,1,512]"
@@ -46,7 +46,10 @@ def check_every_interface(spark, load, url):
         "recsep.mapreduce.TextInputFormat",
         "org.apache.hadoop.io.LongWritable",
         "org.apache.hadoop.io.Text",
-        conf={"textinputformat.record.delimiter": "||", "mapreduce.input.fileinputformat.split.maxsize": str(BLOCK)},
+        conf={
+            "textinputformat.record.delimiter": "||",
+            "mapreduce.input.fileinputformat.split.maxsize": str(BLOCK),
+        },
     )
     assert pairs.values().collect() == WANTED
     return pairs
@@ -57,7 +60,8 @@ def test_hdfs_with_records_across_blocks(spark, load, hdfs):
     pairs = check_every_interface(spark, load, url)
     assert pairs.getNumPartitions() == -(-len(TEXT) // BLOCK) > 2
     rdd = load(url, BLOCK, delimiter="||")._jdf.queryExecution().toRdd()
-    assert rdd.preferredLocations(rdd.partitions()[1]).size() == (hdfs.cluster.getDataNodes()[0].getDatanodeId().getHostName() != "localhost")
+    for placed in (rdd, pairs._jrdd.rdd()):
+        assert spark._jsc.sc().getPreferredLocs(placed, 1).mkString() == "127.0.0.1"
     check_every_interface(spark, load, hdfs("a.bz2", bz2.compress(TEXT, 1)))
 
 

@@ -60,7 +60,9 @@ def test_the_inputs_that_hadoop_gets_wrong(load, write):
             "mapreduce.input.linerecordreader.line.maxlength": fault["max_length"],
         }
         frame = load(write("a", bytes.fromhex(fault["input_hex"])), fault["split_size"], **options)
-        assert [value.encode().hex() for value in column(frame)] == [value for _, value in fault["unsplit"]]
+        assert [value.encode().hex() for value in column(frame)] == [
+            value for _, value in fault["unsplit"]
+        ]
 
 
 def test_metadata_columns_and_sql(spark, load, write):
@@ -70,7 +72,9 @@ def test_metadata_columns_and_sql(spark, load, write):
     wanted = [(i + 1, value, 2 * i, f"file:{path}") for i, value in enumerate("abc")]
     assert frame.select("number", "value", "offset", "path").collect() == wanted
     assert column(frame, "path") == [f"file:{path}"] * 3
-    spark.sql(f"create temporary view t using recsep options (path '{path}', delimiter 'X', columns 'number,value')")
+    spark.sql(
+        f"create temporary view t using recsep options (path '{path}', delimiter 'X', columns 'number,value')"
+    )
     assert spark.sql("select * from t where number > 1").collect() == [(2, "b"), (3, "c")]
 
 
@@ -87,7 +91,9 @@ def test_pushdown(load, write):
     assert "PushedLimit: 3" in plan(frame.limit(3))
     assert column(frame.limit(3)) == RECORDS[:3]
     assert frame.limit(7).count() == 7
-    assert chosen.where("value like '%alpha%'").count() == sum("alpha" in record for record in wanted)
+    assert chosen.where("value like '%alpha%'").count() == sum(
+        "alpha" in record for record in wanted
+    )
     assert frame.where(f.col("path").contains("77 ")).count() == 0
     assert frame.selectExpr("count(distinct value)", "sum(1)").collect() == [(20000, 20000)]
     assert frame.selectExpr("sum(1)").collect() == [(20000,)]
@@ -99,22 +105,44 @@ def test_the_first_pass_is_a_job_of_at_most_three_rounds(spark, load, write):
     assert jobs_during(spark, lambda: column(quoted)) == (quoted_rows(20000), 2)
     assert quoted.rdd.getNumPartitions() > 3
     assert jobs_during(spark, lambda: quoted.head()[0]) == (quoted_rows(1)[0], 1)
-    hidden = load(write("b", "<r/><![CDATA[" + "<r>a</r>" * 100000 + "]]><r>z</r>"), 100000, xml="r")
+    hidden = load(
+        write("b", "<r/><![CDATA[" + "<r>a</r>" * 100000 + "]]><r>z</r>"), 100000, xml="r"
+    )
     assert jobs_during(spark, lambda: column(hidden)) == (["<r/>", "<r>z</r>"], 4)
 
 
 def test_listing_and_packing(load, write, tmp_path):
     for i in range(60):
         write(f"in/{i:02}.txt", f"{i}\n")
-    for name in ("in/_SUCCESS", "in/x._COPYING_", "in/z.csv", "top/sub/a", "top/_temporary/a", "odd,[name]"):
+    for name in (
+        "in/_SUCCESS",
+        "in/x._COPYING_",
+        "in/z.csv",
+        "top/sub/a",
+        "top/_temporary/a",
+        "odd,[name]",
+    ):
         write(name, name)
     frame = load(tmp_path / "in", pathGlobFilter="*.txt")
     assert column(frame) == list(map(str, range(60)))
     assert frame.rdd.getNumPartitions() <= 3
-    assert column(load(tmp_path / "top", recursiveFileLookup=True)) == column(load(tmp_path / "top/*/a")) == ["top/sub/a"]
-    assert column(load([tmp_path / "odd,[name]", f"{tmp_path}/in/0[12].txt,{tmp_path}/in/z*"])) == ["odd,[name]", "1", "2", "in/z.csv"]
+    assert (
+        column(load(tmp_path / "top", recursiveFileLookup=True))
+        == column(load(tmp_path / "top/*/a"))
+        == ["top/sub/a"]
+    )
+    assert column(load([tmp_path / "odd,[name]", f"{tmp_path}/in/0[12].txt,{tmp_path}/in/z*"])) == [
+        "odd,[name]",
+        "1",
+        "2",
+        "in/z.csv",
+    ]
     assert load(tmp_path / "in", pathGlobFilter="none").count() == 0
-    for path, options, cause in [("top", {}, "recursiveFileLookup"), ("gone", {}, "no file matches"), ("in", {"delimeter": "x"}, "unknown option")]:
+    for path, options, cause in [
+        ("top", {}, "recursiveFileLookup"),
+        ("gone", {}, "no file matches"),
+        ("in", {"delimeter": "x"}, "unknown option"),
+    ]:
         with pytest.raises(Exception, match=cause):
             load(tmp_path / path, **options)
 

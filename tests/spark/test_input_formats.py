@@ -4,10 +4,10 @@ import json
 import random
 
 import pytest
-import recsep.spark
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import IllegalArgumentException
 
+import recsep.spark
 from support import SHARED, missing, quoted_rows, rows, run, values
 
 NEW, OLD = "recsep.mapreduce.TextInputFormat", "recsep.mapred.TextInputFormat"
@@ -32,7 +32,9 @@ def test_conformance_cases_at_several_split_sizes(cases, read_splits):
                     read_splits(api, case.path, split_size, properties)
                 continue
             pairs = read_splits(api, case.path, split_size, properties)
-            true_keys = split_size == WHOLE or not case.path.read_bytes().startswith((b"BZh", b"\x1f\x8b"))
+            true_keys = split_size == WHOLE or not case.path.read_bytes().startswith(
+                (b"BZh", b"\x1f\x8b")
+            )
             case.check([(None, key if true_keys else None, value) for key, value in pairs])
 
 
@@ -43,10 +45,16 @@ def test_the_inputs_that_hadoop_gets_wrong(api, read_splits, write):
         missing("../shared")
     for fault in map(json.loads, faults.read_text().splitlines()):
         data = bytes.fromhex(fault["input_hex"])
-        properties = {DELIMITER: bytes.fromhex(fault["delimiter_hex"]).decode()} if fault["delimiter_hex"] else {}
+        properties = (
+            {DELIMITER: bytes.fromhex(fault["delimiter_hex"]).decode()}
+            if fault["delimiter_hex"]
+            else {}
+        )
         properties |= {MAX_LENGTH: str(fault["max_length"])} if fault["max_length"] else {}
         path = write("a", data)
-        wanted = read_splits(HADOOPS, path, WHOLE, properties)  # the old API's keys are the true ones
+        wanted = read_splits(
+            HADOOPS, path, WHOLE, properties
+        )  # the old API's keys are the true ones
         assert [value.hex() for _, value in wanted] == [value for _, value in fault["unsplit"]]
         for split_size in {fault["split_size"], *range(1, min(len(data), 9))}:
             assert read_splits(api, path, split_size, properties) == wanted, fault["name"]
@@ -57,17 +65,27 @@ def test_random_inputs_agree_with_unsplit_hadoop(read_splits, write):
     for i in range(200):
         delimiter = rng.choice([None, "|", "||", "aba", "\n\n", "\r\n", "-->", "。"])
         pieces = [delimiter or "\n", *"ab|\r\n->。x"]
-        path = write("a", rng.choice(["", "", "\ufeff"]) + "".join(rng.choices(pieces, k=rng.randint(0, 30))))
+        path = write(
+            "a", rng.choice(["", "", "\ufeff"]) + "".join(rng.choices(pieces, k=rng.randint(0, 30)))
+        )
         properties = {DELIMITER: delimiter} if delimiter else {}
-        properties |= {MAX_LENGTH: str(rng.randint(1, 9))} if i % 4 == 0 and path.read_bytes()[:1] != b"\xef" else {}
+        properties |= (
+            {MAX_LENGTH: str(rng.randint(1, 9))}
+            if i % 4 == 0 and path.read_bytes()[:1] != b"\xef"
+            else {}
+        )
         wanted = read_splits(HADOOPS, path, WHOLE, properties)
-        assert read_splits((NEW, OLD)[i % 2], path, rng.randint(1, 9), properties) == wanted, path.read_bytes()
+        assert read_splits((NEW, OLD)[i % 2], path, rng.randint(1, 9), properties) == wanted, (
+            path.read_bytes()
+        )
 
 
 @both_formats
 def test_what_is_split(api, read_splits, formats, write):
     def splits_of(data, wanted=RECORDS, properties=None):
-        pairs = read_splits(api, write("a", data), len(data) // 4 + 1, properties or {DELIMITER: "||"})
+        pairs = read_splits(
+            api, write("a", data), len(data) // 4 + 1, properties or {DELIMITER: "||"}
+        )
         assert [value.decode() for _, value in pairs] == wanted
         keys = [key for key, _ in pairs]
         assert keys == sorted(set(keys))
@@ -76,7 +94,9 @@ def test_what_is_split(api, read_splits, formats, write):
 
     assert splits_of(TEXT) == splits_of(bz2.compress(TEXT, 1)) == 4
     assert splits_of(gzip.compress(TEXT)) == splits_of(TEXT.decode().encode("utf-16")) == 1
-    assert splits_of("\n".join(quoted_rows(99)).encode(), quoted_rows(99), {"recsep.quote": '"'}) == 1
+    assert (
+        splits_of("\n".join(quoted_rows(99)).encode(), quoted_rows(99), {"recsep.quote": '"'}) == 1
+    )
 
 
 @both_formats
@@ -109,8 +129,13 @@ def test_crc_files_are_verified(spark, read_splits, load, tmp_path):
 
 def test_a_mapreduce_job(formats, write, tmp_path):
     path = write("a", "a|||b||far too long||" * 100)
-    assert formats.copy(str(path), str(tmp_path / "out"), 500, {DELIMITER: "||", MAX_LENGTH: "9"}) == 100
-    assert values(tmp_path / "out") == [f"{21 * i + at}\t{text}" for i in range(100) for at, text in ((0, "a"), (3, "|b"))]
+    assert (
+        formats.copy(str(path), str(tmp_path / "out"), 500, {DELIMITER: "||", MAX_LENGTH: "9"})
+        == 100
+    )
+    assert values(tmp_path / "out") == [
+        f"{21 * i + at}\t{text}" for i in range(100) for at, text in ((0, "a"), (3, "|b"))
+    ]
 
 
 def test_text_file_from_python(spark, write):
@@ -126,7 +151,9 @@ def test_text_file_from_python(spark, write):
     odd = write("b", b"${user.name}\xffcaf\xe9\xffto be skipped!")
     with pytest.raises(Py4JJavaError, match="not valid UTF-8"):
         recsep.spark.text_file(sc, odd, delimiter=b"\xff").count()
-    lenient = recsep.spark.text_file(sc, odd, delimiter=b"\xff", errors="replace", max_length=12, too_long="skip")
+    lenient = recsep.spark.text_file(
+        sc, odd, delimiter=b"\xff", errors="replace", max_length=12, too_long="skip"
+    )
     assert lenient.collect() == ["${user.name}", "caf\ufffd"]
     assert "skipped 1 record too long for max-length" in spark.driver_log.read_text()
 
@@ -135,5 +162,7 @@ def test_text_file_from_python(spark, write):
 def test_stock_spark_reads_what_split_writes(spark, write, tmp_path, codec):
     lines = [f"line {i}" for i in range(500000)]
     compress = ("--compress", codec) if codec else ()
-    run("split", "--size", "5M", *compress, "--to", tmp_path / "parts", write("a", "\n".join(lines)))
+    run(
+        "split", "--size", "5M", *compress, "--to", tmp_path / "parts", write("a", "\n".join(lines))
+    )
     assert sorted(spark.sparkContext.textFile(str(tmp_path / "parts")).collect()) == sorted(lines)

@@ -13,7 +13,8 @@ static struct {
     jfieldID stored, count, data, starts, ends, offsets, numbers;
 } java;
 
-/* The library calls back only during a call, and on its thread, so `env` and `owner` are current. */
+/* The library calls back only during a call, and on its thread, so `env` and `owner` are current.
+ */
 typedef struct handle {
     recsep_reader *reader;
     JNIEnv *env;
@@ -56,13 +57,16 @@ static jbyteArray to_java(JNIEnv *env, const void *data, size_t size) {
 }
 
 static void throw_error(JNIEnv *env, jclass native, const recsep_error *error) {
-    jbyteArray message = has_thrown(env) ? NULL : to_java(env, error->message, strlen(error->message));
+    jbyteArray message =
+        has_thrown(env) ? NULL : to_java(env, error->message, strlen(error->message));
     if (message)
-        (*env)->CallStaticVoidMethod(env, native, java.fail, error->status, error->system_error, message);
+        (*env)->CallStaticVoidMethod(env, native, java.fail, error->status, error->system_error,
+                                     message);
 }
 
 static void throw_no_memory(JNIEnv *env, jclass native) {
-    throw_error(env, native, &(recsep_error){.status = RECSEP_NO_MEMORY, .message = "out of memory"});
+    throw_error(env, native,
+                &(recsep_error){.status = RECSEP_NO_MEMORY, .message = "out of memory"});
 }
 
 /* A copy that ends in a NUL, for the caller to free; or NULL, having thrown. */
@@ -85,11 +89,13 @@ static handle *enter(JNIEnv *env, jobject owner, jlong address) {
 }
 
 /* Reports progress and warnings, and then the error if there is one. */
-static void leave(const handle *self, jclass native, recsep_status status, const recsep_error *error) {
+static void leave(const handle *self, jclass native, recsep_status status,
+                  const recsep_error *error) {
     JNIEnv *env = self->env;
     recsep_progress now = recsep_get_progress(self->reader);
     if (!has_thrown(env))
-        (*env)->CallVoidMethod(env, self->owner, java.report, (jlong)now.bytes, (jlong)now.skipped, (jlong)now.truncated);
+        (*env)->CallVoidMethod(env, self->owner, java.report, (jlong)now.bytes, (jlong)now.skipped,
+                               (jlong)now.truncated);
     for (const char *text; !has_thrown(env) && (text = recsep_next_warning(self->reader));) {
         jbyteArray warning = to_java(env, text, strlen(text));
         if (warning)
@@ -103,7 +109,9 @@ static void leave(const handle *self, jclass native, recsep_status status, const
 static int64_t read_stored(void *context, void *buffer, size_t capacity, uint64_t offset) {
     const handle *self = context;
     JNIEnv *env = self->env;
-    jint size = has_thrown(env) ? -1 : (*env)->CallIntMethod(env, self->owner, java.read, (jlong)offset, (jint)capacity);
+    jint size = has_thrown(env) ? -1
+                                : (*env)->CallIntMethod(env, self->owner, java.read, (jlong)offset,
+                                                        (jint)capacity);
     if (has_thrown(env) || size < 0 || (size_t)size > capacity)
         return -1;
     jbyteArray stored = (*env)->GetObjectField(env, self->owner, java.stored);
@@ -128,7 +136,8 @@ NATIVE(jstring, optionName, jbyteArray name) {
 }
 
 /* `settings` holds a name, then its value, and so on. */
-static bool set_options(JNIEnv *env, jclass native, recsep_options *options, jobjectArray settings) {
+static bool set_options(JNIEnv *env, jclass native, recsep_options *options,
+                        jobjectArray settings) {
     for (jsize i = 0; !has_thrown(env) && i < (*env)->GetArrayLength(env, settings); i += 2) {
         char *pair[2] = {0};
         size_t size = 0;
@@ -155,10 +164,12 @@ NATIVE(jlong, open, jobjectArray settings, jbyteArray name, jlong size, jint col
     recsep_error error;
     if (!self || !options) {
         throw_no_memory(env, native);
-    } else if (set_options(env, native, options, settings) && (!name || (path = from_java(env, native, name, &length)))) {
+    } else if (set_options(env, native, options, settings) &&
+               (!name || (path = from_java(env, native, name, &length)))) {
         self->reader = recsep_open(options, size < 0 ? path : NULL, &error);
         if (!self->reader || recsep_request(self->reader, (unsigned)columns, &error) ||
-            (path && size >= 0 && recsep_add_callback(self->reader, path, read_stored, self, (uint64_t)size, &error)))
+            (path && size >= 0 &&
+             recsep_add_callback(self->reader, path, read_stored, self, (uint64_t)size, &error)))
             throw_error(env, native, &error);
     }
     free(path);
@@ -187,14 +198,19 @@ static jarray array_of(JNIEnv *env, jobject batch, jfieldID field, element kind,
     jarray array = has_thrown(env) ? NULL : (*env)->GetObjectField(env, batch, field);
     if (!array || (size_t)(*env)->GetArrayLength(env, array) >= length)
         return array;
-    jsize roomy = length > INT32_MAX ? INT32_MAX : (jsize)(length < INT32_MAX / 4 ? length + length / 4 : length);
-    array = kind == BYTES ? (*env)->NewByteArray(env, roomy) : kind == INTS ? (*env)->NewIntArray(env, roomy) : (*env)->NewLongArray(env, roomy);
+    jsize roomy = length > INT32_MAX
+                      ? INT32_MAX
+                      : (jsize)(length < INT32_MAX / 4 ? length + length / 4 : length);
+    array = kind == BYTES  ? (*env)->NewByteArray(env, roomy)
+            : kind == INTS ? (*env)->NewIntArray(env, roomy)
+                           : (*env)->NewLongArray(env, roomy);
     if (array)
         (*env)->SetObjectField(env, batch, field, array);
     return array;
 }
 
-static void put_positions(JNIEnv *env, jobject out, jfieldID field, const uint32_t *positions, size_t count, uint32_t first) {
+static void put_positions(JNIEnv *env, jobject out, jfieldID field, const uint32_t *positions,
+                          size_t count, uint32_t first) {
     jarray array = array_of(env, out, field, INTS, count);
     uint32_t *to = array ? (*env)->GetPrimitiveArrayCritical(env, array, NULL) : NULL;
     if (!to)
@@ -204,14 +220,15 @@ static void put_positions(JNIEnv *env, jobject out, jfieldID field, const uint32
     (*env)->ReleasePrimitiveArrayCritical(env, array, to, 0);
 }
 
-static void put_numbers(JNIEnv *env, jobject out, jfieldID field, const uint64_t *numbers, size_t count) {
+static void put_numbers(JNIEnv *env, jobject out, jfieldID field, const uint64_t *numbers,
+                        size_t count) {
     jarray array = numbers ? array_of(env, out, field, LONGS, count) : NULL;
     if (array)
         (*env)->SetLongArrayRegion(env, array, 0, (jsize)count, (const jlong *)numbers);
 }
 
-/* One copy to the heap for each batch, within the cache. Nothing in Java then points at native memory,
- * so no row that outlives its task can crash the JVM. */
+/* One copy to the heap for each batch, within the cache. Nothing in Java then points at native
+ * memory, so no row that outlives its task can crash the JVM. */
 NATIVE(jboolean, next, jobject owner, jlong address, jobject out, jboolean with_values) {
     handle *self = enter(env, owner, address);
     recsep_error error;
@@ -224,7 +241,8 @@ NATIVE(jboolean, next, jobject owner, jlong address, jobject out, jboolean with_
         size_t size = batch->ends[batch->count - 1] - first;
         jarray data = array_of(env, out, java.data, BYTES, size);
         if (data)
-            (*env)->SetByteArrayRegion(env, data, 0, (jsize)size, (const jbyte *)batch->data + first);
+            (*env)->SetByteArrayRegion(env, data, 0, (jsize)size,
+                                       (const jbyte *)batch->data + first);
         put_positions(env, out, java.starts, batch->starts, batch->count, first);
         put_positions(env, out, java.ends, batch->ends, batch->count, first);
     }
@@ -269,9 +287,10 @@ NATIVE(void, withParts, jobject owner, jlong address, jint what, jbyteArray byte
     recsep_part *parts = (recsep_part *)(void *)from_java(env, native, bytes, &size);
     recsep_error error;
     if (parts && size >= sizeof *parts) {
-        recsep_status status = what == SUMMARIZE ? recsep_summarize(self->reader, parts, &error)
-                               : what == SETTLE  ? recsep_settle(self->reader, parts, size / sizeof *parts, &error)
-                                                 : recsep_use_part(self->reader, parts, &error);
+        recsep_status status =
+            what == SUMMARIZE ? recsep_summarize(self->reader, parts, &error)
+            : what == SETTLE  ? recsep_settle(self->reader, parts, size / sizeof *parts, &error)
+                              : recsep_use_part(self->reader, parts, &error);
         leave(self, native, status, &error);
     }
     if (!has_thrown(env))
@@ -287,6 +306,7 @@ NATIVE(void, combine, jbyteArray bytes, jbooleanArray pending) {
     recsep_combine(parts, size / sizeof *parts);
     (*env)->SetByteArrayRegion(env, bytes, 0, (jsize)size, (const jbyte *)parts);
     for (size_t i = 0; i < size / sizeof *parts && !has_thrown(env); i++)
-        (*env)->SetBooleanArrayRegion(env, pending, (jsize)i, 1, &(jboolean){parts[i].pending != 0});
+        (*env)->SetBooleanArrayRegion(env, pending, (jsize)i, 1,
+                                      &(jboolean){parts[i].pending != 0});
     free(parts);
 }

@@ -57,7 +57,8 @@ public final class FileRecords implements Closeable {
     this.withValues = (columns & VALUES) != 0;
     File file = uncheckedLocalFile();
     this.local = file != null;
-    long size = local ? -1 : length == UNKNOWN_LENGTH ? system.getFileStatus(path).getLen() : length;
+    long size =
+        local ? -1 : length == UNKNOWN_LENGTH ? system.getFileStatus(path).getLen() : length;
     byte[] name = Options.utf8(local ? file.getAbsolutePath() : path.toString());
     handle = Native.open(options.flattened(), name, size, columns & ~VALUES);
   }

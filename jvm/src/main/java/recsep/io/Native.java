@@ -35,7 +35,8 @@ final class Native {
 
   static native String optionName(byte[] name);
 
-  static native long open(byte[][] settings, byte[] name, long size, int columns) throws IOException;
+  static native long open(byte[][] settings, byte[] name, long size, int columns)
+      throws IOException;
 
   static native void close(FileRecords owner, long handle);
 

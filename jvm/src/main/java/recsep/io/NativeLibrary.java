@@ -47,7 +47,8 @@ final class NativeLibrary {
     Path directory = Files.createTempDirectory("recsep");
     List<Path> files = new ArrayList<>();
     InputStream list = NativeLibrary.class.getResourceAsStream(folder + "files.txt");
-    try (BufferedReader names = new BufferedReader(new InputStreamReader(list, StandardCharsets.UTF_8))) {
+    try (BufferedReader names =
+        new BufferedReader(new InputStreamReader(list, StandardCharsets.UTF_8))) {
       for (String name; (name = names.readLine()) != null; ) {
         files.add(directory.resolve(name));
         try (InputStream in = NativeLibrary.class.getResourceAsStream(folder + name)) {

@@ -53,7 +53,8 @@ public final class Options implements Serializable {
 
   private static byte[] fromHex(String hex) {
     if (hex.length() % 2 != 0 || !hex.matches("\\p{XDigit}*")) {
-      throw new IllegalArgumentException(HEX_PREFIX + "* takes two hex digits for each byte: " + hex);
+      throw new IllegalArgumentException(
+          HEX_PREFIX + "* takes two hex digits for each byte: " + hex);
     }
     byte[] marked = new BigInteger("01" + hex, 16).toByteArray();
     return Arrays.copyOfRange(marked, 1, marked.length);
@@ -89,7 +90,8 @@ public final class Options implements Serializable {
   }
 
   public boolean isTrue(String name) {
-    return has(name) && new String(values.get(name), StandardCharsets.UTF_8).equalsIgnoreCase("true");
+    return has(name)
+        && new String(values.get(name), StandardCharsets.UTF_8).equalsIgnoreCase("true");
   }
 
   /** Finds a bad option now, and not in each task. */

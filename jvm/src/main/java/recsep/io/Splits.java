@@ -38,10 +38,7 @@ public final class Splits {
    * not in isSplitable, opens only the files that are large enough to be split.
    */
   public static <S> List<S> joinUnsplittable(
-      Configuration conf,
-      List<S> splits,
-      Function<S, FileSplit> asFileSplit,
-      Widener<S> widener)
+      Configuration conf, List<S> splits, Function<S, FileSplit> asFileSplit, Widener<S> widener)
       throws IOException {
     Options options = Options.from(conf);
     List<S> kept = new ArrayList<>();
@@ -68,7 +65,8 @@ public final class Splits {
 
   private static boolean splitsFreely(Configuration conf, Path path, long length, Options options)
       throws IOException {
-    try (FileRecords file = new FileRecords(conf, path, length, options, FileRecords.KEYS, Observer.LOGGING)) {
+    try (FileRecords file =
+        new FileRecords(conf, path, length, options, FileRecords.KEYS, Observer.LOGGING)) {
       return file.inspect() == FileRecords.Splitting.FREELY;
     }
   }

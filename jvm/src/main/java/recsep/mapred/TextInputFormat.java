@@ -16,7 +16,10 @@ import recsep.io.Observer;
 import recsep.io.SplitRecords;
 import recsep.io.Splits;
 
-/** Replaces Hadoop's class of this name. It reads Hadoop's properties, and any option as recsep.NAME. */
+/**
+ * Replaces Hadoop's class of this name. It reads Hadoop's properties, and any option as
+ * recsep.NAME.
+ */
 public class TextInputFormat extends org.apache.hadoop.mapred.TextInputFormat {
   /** Hadoop's codecs are not used, so none is loaded. */
   @Override
@@ -41,20 +44,23 @@ public class TextInputFormat extends org.apache.hadoop.mapred.TextInputFormat {
             job,
             Arrays.asList(super.getSplits(job, wanted)),
             TextInputFormat::inNewForm,
-            (first, length) -> makeSplit(((FileSplit) first).getPath(), 0, length, first.getLocations()))
+            (first, length) ->
+                makeSplit(((FileSplit) first).getPath(), 0, length, first.getLocations()))
         .toArray(new InputSplit[0]);
   }
 
   private static org.apache.hadoop.mapreduce.lib.input.FileSplit inNewForm(InputSplit split) {
     FileSplit old = (FileSplit) split;
-    return new org.apache.hadoop.mapreduce.lib.input.FileSplit(old.getPath(), old.getStart(), old.getLength(), null);
+    return new org.apache.hadoop.mapreduce.lib.input.FileSplit(
+        old.getPath(), old.getStart(), old.getLength(), null);
   }
 
   @Override
-  public RecordReader<LongWritable, Text> getRecordReader(InputSplit split, JobConf job, Reporter task)
-      throws IOException {
+  public RecordReader<LongWritable, Text> getRecordReader(
+      InputSplit split, JobConf job, Reporter task) throws IOException {
     task.setStatus(split.toString());
-    Observer observer = Splits.counting((name, more) -> task.incrCounter("recsep", name, more), task::progress);
+    Observer observer =
+        Splits.counting((name, more) -> task.incrCounter("recsep", name, more), task::progress);
     SplitRecords records = new SplitRecords(job, inNewForm(split), observer);
     return new RecordReader<LongWritable, Text>() {
       @Override

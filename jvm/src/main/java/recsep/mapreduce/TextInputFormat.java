@@ -14,7 +14,10 @@ import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 import recsep.io.SplitRecords;
 import recsep.io.Splits;
 
-/** Replaces Hadoop's class of this name. It reads Hadoop's properties, and any option as recsep.NAME. */
+/**
+ * Replaces Hadoop's class of this name. It reads Hadoop's properties, and any option as
+ * recsep.NAME.
+ */
 public class TextInputFormat extends org.apache.hadoop.mapreduce.lib.input.TextInputFormat {
   @Override
   protected List<FileStatus> listStatus(JobContext job) throws IOException {
@@ -35,11 +38,14 @@ public class TextInputFormat extends org.apache.hadoop.mapreduce.lib.input.TextI
         job.getConfiguration(),
         super.getSplits(job),
         FileSplit.class::cast,
-        (first, length) -> makeSplit(((FileSplit) first).getPath(), 0, length, ((FileSplit) first).getLocations()));
+        (first, length) ->
+            makeSplit(
+                ((FileSplit) first).getPath(), 0, length, ((FileSplit) first).getLocations()));
   }
 
   @Override
-  public RecordReader<LongWritable, Text> createRecordReader(InputSplit split, TaskAttemptContext task) {
+  public RecordReader<LongWritable, Text> createRecordReader(
+      InputSplit split, TaskAttemptContext task) {
     return new Reader();
   }
 
@@ -54,7 +60,8 @@ public class TextInputFormat extends org.apache.hadoop.mapreduce.lib.input.TextI
           new SplitRecords(
               task.getConfiguration(),
               (FileSplit) split,
-              Splits.counting((name, more) -> task.getCounter("recsep", name).increment(more), task::progress));
+              Splits.counting(
+                  (name, more) -> task.getCounter("recsep", name).increment(more), task::progress));
     }
 
     @Override

@@ -48,7 +48,8 @@ final class DriverWarnings extends AccumulatorV2<String, List<String>> {
     for (String warning : other.value()) {
       if (warnings.size() < MOST) {
         add(warning);
-        Observer.LOGGING.warn(warnings.size() < MOST ? warning : warning + " (later warnings are not shown)");
+        Observer.LOGGING.warn(
+            warnings.size() < MOST ? warning : warning + " (later warnings are not shown)");
       }
     }
   }

@@ -68,7 +68,9 @@ final class FirstPass {
             .parallelize(tasks, tasks.size())
             .map(
                 task -> {
-                  try (FileRecords file = task._1().openFile(conf.value().value(), options, 0, new TaskObserver(warnings))) {
+                  try (FileRecords file =
+                      task._1()
+                          .openFile(conf.value().value(), options, 0, new TaskObserver(warnings))) {
                     return settling ? file.settle(task._2()) : file.summarize(task._2());
                   }
                 })

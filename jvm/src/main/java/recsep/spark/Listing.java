@@ -81,7 +81,8 @@ final class Listing {
       return;
     }
     if (!named && !recursive) {
-      throw new IOException("recsep: " + status.getPath() + " is a subdirectory; set recursiveFileLookup to read it");
+      throw new IOException(
+          "recsep: " + status.getPath() + " is a subdirectory; set recursiveFileLookup to read it");
     }
     FileStatus[] entries = system.listStatus(status.getPath(), path -> !isHidden(path.getName()));
     Arrays.sort(entries);

@@ -39,7 +39,9 @@ public final class Metrics {
   }
 
   static CustomTaskMetric[] of(TaskObserver observer) {
-    return new CustomTaskMetric[] {figure(SKIPPED, observer.skipped), figure(TRUNCATED, observer.truncated)};
+    return new CustomTaskMetric[] {
+      figure(SKIPPED, observer.skipped), figure(TRUNCATED, observer.truncated)
+    };
   }
 
   private static CustomTaskMetric figure(String name, long value) {

@@ -82,10 +82,14 @@ final class Planner {
   private List<Slice> cut(FileStatus file) {
     long length = file.getLen();
     Slice whole = new Slice(file, 0, length);
-    FileRecords.Splitting splitting = length > partitionSize ? inspect(whole) : FileRecords.Splitting.NEVER;
+    FileRecords.Splitting splitting =
+        length > partitionSize ? inspect(whole) : FileRecords.Splitting.NEVER;
     boolean needsPass = splitting == FileRecords.Splitting.AFTER_FIRST_PASS;
     // A task that stops after a few records is quicker than a pass over all of them.
-    boolean stopsEarly = query.limit != Long.MAX_VALUE && !query.options.has("contains") && !query.options.has("match");
+    boolean stopsEarly =
+        query.limit != Long.MAX_VALUE
+            && !query.options.has("contains")
+            && !query.options.has("match");
     if (splitting == FileRecords.Splitting.NEVER || needsPass && stopsEarly) {
       return Arrays.asList(whole);
     }
@@ -119,8 +123,12 @@ final class Planner {
       }
       Path path = new Path(slice.file);
       FileStatus status = new FileStatus(slice.fileLength, false, 0, 0, 0, path);
-      for (BlockLocation block : path.getFileSystem(table.conf).getFileBlockLocations(status, slice.start, slice.end - slice.start)) {
-        long shared = Math.min(slice.end, block.getOffset() + block.getLength()) - Math.max(slice.start, block.getOffset());
+      for (BlockLocation block :
+          path.getFileSystem(table.conf)
+              .getFileBlockLocations(status, slice.start, slice.end - slice.start)) {
+        long shared =
+            Math.min(slice.end, block.getOffset() + block.getLength())
+                - Math.max(slice.start, block.getOffset());
         for (String host : block.getHosts()) {
           bytesOn.merge(host, shared, Long::sum);
         }

@@ -54,12 +54,15 @@ final class Pushdown
   }
 
   private boolean takeContains(Filter filter) {
-    if (!(filter instanceof StringContains) || options.has("contains") || options.isTrue("ignore-case")) {
+    if (!(filter instanceof StringContains)
+        || options.has("contains")
+        || options.isTrue("ignore-case")) {
       return false;
     }
     StringContains contains = (StringContains) filter;
     // U+FFFD may stand for bytes of the query's that were lost on the way to a Java string.
-    if (Column.of(contains.attribute()) != Column.VALUE || contains.value().indexOf('\uFFFD') >= 0) {
+    if (Column.of(contains.attribute()) != Column.VALUE
+        || contains.value().indexOf('\uFFFD') >= 0) {
       return false;
     }
     options.put("contains", contains.value());
@@ -74,7 +77,8 @@ final class Pushdown
   @Override
   public boolean pushAggregation(Aggregation aggregation) {
     AggregateFunc[] functions = aggregation.aggregateExpressions();
-    if (aggregation.groupByExpressions().length == 0 && Arrays.stream(functions).allMatch(Pushdown::countsRows)) {
+    if (aggregation.groupByExpressions().length == 0
+        && Arrays.stream(functions).allMatch(Pushdown::countsRows)) {
       counts = functions.length;
     }
     return counts > 0;

@@ -9,7 +9,9 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import recsep.io.Batch;
 
-/** Gives PySpark each batch as a pickled list of str, so that its workers need no package of ours. */
+/**
+ * Gives PySpark each batch as a pickled list of str, so that its workers need no package of ours.
+ */
 public final class PythonBridge {
   private static final byte[] BEGIN_LIST = {(byte) 0x80, 2, ']', '('};
   private static final byte TEXT_FOLLOWS = 'X';
@@ -20,7 +22,11 @@ public final class PythonBridge {
   public JavaRDD<byte[]> pickledBatches(
       JavaSparkContext context, String path, int minPartitions, Map<String, byte[]> options) {
     return TextFiles.read(
-        context.sc(), path, minPartitions, TextFiles.withOptions(context.sc(), options), PythonBridge::pickle);
+        context.sc(),
+        path,
+        minPartitions,
+        TextFiles.withOptions(context.sc(), options),
+        PythonBridge::pickle);
   }
 
   private static Iterator<byte[]> pickle(Batch batch) {

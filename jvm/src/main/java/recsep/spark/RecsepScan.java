@@ -41,7 +41,8 @@ final class RecsepScan implements Batch, SupportsReportStatistics {
 
   @Override
   public String description() {
-    return "PushedFilters: " + filters
+    return "PushedFilters: "
+        + filters
         + (query.counts > 0 ? ", PushedCount" : "")
         + (query.limit == Long.MAX_VALUE ? "" : ", PushedLimit: " + query.limit);
   }
@@ -51,7 +52,9 @@ final class RecsepScan implements Batch, SupportsReportStatistics {
     return this;
   }
 
-  /** Saying so up front keeps Spark from planning partitions, and a first pass, just to ask each. */
+  /**
+   * Saying so up front keeps Spark from planning partitions, and a first pass, just to ask each.
+   */
   @Override
   public ColumnarSupportMode columnarSupportMode() {
     return ColumnarSupportMode.SUPPORTED;

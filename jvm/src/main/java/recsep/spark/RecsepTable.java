@@ -12,8 +12,8 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.SparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
@@ -54,7 +54,9 @@ final class RecsepTable implements SupportsRead, SupportsMetadataColumns {
     if (given.containsKey("path")) {
       paths.add(given.get("path"));
     }
-    paths.addAll(Arrays.asList(new ObjectMapper().readValue(given.getOrDefault("paths", "[]"), String[].class)));
+    paths.addAll(
+        Arrays.asList(
+            new ObjectMapper().readValue(given.getOrDefault("paths", "[]"), String[].class)));
     if (paths.isEmpty()) {
       throw new IllegalArgumentException("recsep: no path is given");
     }
@@ -68,7 +70,8 @@ final class RecsepTable implements SupportsRead, SupportsMetadataColumns {
 
   synchronized Broadcast<SerializableConfiguration> sharedConf() {
     if (sharedConf == null) {
-      sharedConf = JavaSparkContext.fromSparkContext(context).broadcast(new SerializableConfiguration(conf));
+      sharedConf =
+          JavaSparkContext.fromSparkContext(context).broadcast(new SerializableConfiguration(conf));
     }
     return sharedConf;
   }

@@ -29,11 +29,13 @@ final class Slice implements Serializable {
     this.end = end;
   }
 
-  FileRecords openFile(Configuration conf, Options options, int columns, Observer observer) throws IOException {
+  FileRecords openFile(Configuration conf, Options options, int columns, Observer observer)
+      throws IOException {
     return new FileRecords(conf, new Path(file), fileLength, options, columns, observer);
   }
 
-  FileRecords open(Configuration conf, Options options, int columns, Observer observer) throws IOException {
+  FileRecords open(Configuration conf, Options options, int columns, Observer observer)
+      throws IOException {
     Options ranged = part == null ? options.copy().put("range", start + ":" + end) : options;
     FileRecords records = openFile(conf, ranged, columns, observer);
     try {

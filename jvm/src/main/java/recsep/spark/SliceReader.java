@@ -37,7 +37,8 @@ final class SliceReader implements PartitionReader<ColumnarBatch> {
     ColumnVector[] vectors = new ColumnVector[query.columns.size() + query.counts];
     for (int i = 0; i < vectors.length; i++) {
       Column column = query.counts > 0 ? null : query.columns.get(i);
-      vectors[i] = column == null ? count : column == Column.PATH ? path : new BatchVector(batch, column);
+      vectors[i] =
+          column == null ? count : column == Column.PATH ? path : new BatchVector(batch, column);
     }
     columns = new ColumnarBatch(vectors);
   }

@@ -37,10 +37,17 @@ public final class TextFiles {
 
   /** As sc.textFile, set up by the context's Hadoop configuration. */
   public static JavaRDD<String> read(SparkContext context, String path, int minPartitions) {
-    return read(context, path, minPartitions, new JobConf(context.hadoopConfiguration()), TextFiles::strings);
+    return read(
+        context,
+        path,
+        minPartitions,
+        new JobConf(context.hadoopConfiguration()),
+        TextFiles::strings);
   }
 
-  /** The options are for this read alone, which takes no delimiter or limit from Hadoop's settings. */
+  /**
+   * The options are for this read alone, which takes no delimiter or limit from Hadoop's settings.
+   */
   public static JavaRDD<String> read(
       SparkContext context, String path, int minPartitions, Map<String, byte[]> options) {
     return read(context, path, minPartitions, withOptions(context, options), TextFiles::strings);
@@ -144,7 +151,8 @@ public final class TextFiles {
 
     FileRecords open(TaskObserver observer) throws IOException {
       int columns = FileRecords.TEXT | FileRecords.VALUES;
-      return Splits.open(job, split.getPath(), split.getStart(), split.getLength(), columns, observer);
+      return Splits.open(
+          job, split.getPath(), split.getStart(), split.getLength(), columns, observer);
     }
   }
 
@@ -158,7 +166,8 @@ public final class TextFiles {
     }
 
     @Override
-    public RecordReader<NullWritable, Assignment> getRecordReader(InputSplit split, JobConf job, Reporter task) {
+    public RecordReader<NullWritable, Assignment> getRecordReader(
+        InputSplit split, JobConf job, Reporter task) {
       return new RecordReader<NullWritable, Assignment>() {
         @Override
         public boolean next(NullWritable key, Assignment value) {

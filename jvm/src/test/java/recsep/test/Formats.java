@@ -20,7 +20,9 @@ import org.apache.hadoop.mapreduce.lib.input.TextInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 
-/** Drives input formats as a task would, for tests that read too many files to start a job for each. */
+/**
+ * Drives input formats as a task would, for tests that read too many files to start a job for each.
+ */
 public final class Formats {
   private final Configuration defaults;
   private int splits;
@@ -79,12 +81,14 @@ public final class Formats {
     }
   }
 
-  private void readOld(org.apache.hadoop.mapred.TextInputFormat format, JobConf conf, DataOutputStream out)
+  private void readOld(
+      org.apache.hadoop.mapred.TextInputFormat format, JobConf conf, DataOutputStream out)
       throws IOException {
     format.configure(conf);
     for (org.apache.hadoop.mapred.InputSplit split : format.getSplits(conf, 100_000)) {
       splits++;
-      try (org.apache.hadoop.mapred.RecordReader<LongWritable, Text> reader = format.getRecordReader(split, conf, Reporter.NULL)) {
+      try (org.apache.hadoop.mapred.RecordReader<LongWritable, Text> reader =
+          format.getRecordReader(split, conf, Reporter.NULL)) {
         LongWritable key = reader.createKey();
         Text value = reader.createValue();
         while (reader.next(key, value)) {

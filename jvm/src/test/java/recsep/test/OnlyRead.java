@@ -13,7 +13,8 @@ public final class OnlyRead {
   private OnlyRead() {}
 
   public static long run(JavaSparkContext context, String path, long size, int tasks) {
-    Broadcast<SerializableConfiguration> conf = context.broadcast(new SerializableConfiguration(context.hadoopConfiguration()));
+    Broadcast<SerializableConfiguration> conf =
+        context.broadcast(new SerializableConfiguration(context.hadoopConfiguration()));
     return context
         .parallelize(LongStream.range(0, tasks).boxed().collect(Collectors.toList()), tasks)
         .map(

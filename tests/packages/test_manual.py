@@ -1,0 +1,59 @@
+"""Runs the examples of the README and the manual."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from support import COMMAND, ROOT, code_blocks, out
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def pages_with(text):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if text in page.read_text()], ids=lambda page: page.name
+    )
+
+
+@pytest.fixture(autouse=True)
+def beside_the_samples(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples/data", tmp_path / "data"))
+    monkeypatch.setenv("PATH", f"{COMMAND.parent}:{os.environ['PATH']}")
+
+
+@pages_with("```console")
+def test_commands(page):
+    for block in code_blocks(page, "console"):
+        for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            line, _, wanted = example.partition("\n")
+            done = subprocess.run(
+                ["bash", "-o", "pipefail", "-c", line], capture_output=True, text=True
+            )
+            assert (done.returncode, done.stderr, done.stdout) == (0, "", wanted), line
+
+
+@pages_with("```pycon")
+def test_python(page):
+    examples = doctest.DocTestParser().get_doctest(
+        "".join(code_blocks(page, "pycon")), {}, page.name, None, 0
+    )
+    failed, tried = doctest.DocTestRunner().run(examples)
+    assert tried > failed == 0
+
+
+@pages_with("<!-- recsep --generate")
+def test_tables_are_current(page):
+    kind, table = re.search(
+        r"<!-- recsep --generate (\w+) -->\n(.*?)<!-- end -->", page.read_text(), re.DOTALL
+    ).groups()
+    assert table == out("--generate", kind).decode()
+
+
+@pages_with("](")
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
