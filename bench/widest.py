@@ -7,7 +7,8 @@ import os
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from functools import partial
+from typing import IO
 
 import peers
 import targets_python
@@ -55,7 +56,8 @@ def matches(pattern: str) -> list[str]:
 
 
 def by_split(codec: str) -> str:
-    return f'"$3" split --parts 1 --compress {codec} --to "$2.d" "$1"; mv "$2.d"/part-* "$2"; rm -r "$2.d"'
+    split = f'"$3" split --parts 1 --compress {codec} --to "$2.d" "$1"'
+    return f'{split}; mv "$2.d"/part-* "$2"; rm -r "$2.d"'
 
 
 JOBS = [
@@ -209,22 +211,20 @@ def run_outputs(corpus: Corpus, size: int) -> None:
         ("grep -i", ["grep", "-iF", word], [["rg", "-iF", word]]),
     ]
 
-    def from_file(*line: Any) -> Contender:
-        def run() -> None:
-            with file.path.open("rb") as source:
-                subprocess.run(line, stdin=source, stdout=subprocess.DEVNULL, check=True)
-
-        return Contender(str(line[0]), run)
-
     for name, arguments, tools in outputs:
-        line = [RECSEP, *arguments]
+        rivals = [from_standard_input(file, tool) for tool in tools]
         report(
-            name,
-            file,
-            size,
-            lambda threads, line=line: from_file(*line, f"-j{threads}"),
-            [from_file(*tool) for tool in tools],
-        )  # type: ignore[misc]
+            name, file, size, partial(from_standard_input, file, [str(RECSEP), *arguments]), rivals
+        )
+
+
+def from_standard_input(file: Input, line: list[str], threads: int = 0) -> Contender:
+    def run() -> None:
+        with file.path.open("rb") as source:
+            words = [*line, f"-j{threads}"] if threads else line
+            subprocess.run(words, stdin=source, stdout=subprocess.DEVNULL, check=True)
+
+    return Contender(line[0], run)
 
 
 def run_cold(corpus: Corpus) -> None:
@@ -234,17 +234,12 @@ def run_cold(corpus: Corpus) -> None:
         with file.path.open("rb") as opened:
             os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
+    def cold(mapped: str, threads: int) -> Contender:
+        return replace(count(file, f"--mmap={mapped}", threads=threads), before=evict)
+
     wc = replace(command("wc", "wc", "-l", file.path, answer=file.records), before=evict)
-    for name, flags in (("count, cold", ()), ("count, cold, pread", ("--mmap=false",))):
-        report(
-            name,
-            file,
-            corpus.size,
-            lambda threads, flags=flags: replace(
-                count(file, *flags, threads=threads), before=evict
-            ),
-            [wc],
-        )  # type: ignore[misc]
+    report("count, cold", file, corpus.size, partial(cold, "true"), [wc])
+    report("count, cold, pread", file, corpus.size, partial(cold, "false"), [wc])
 
 
 def widest(corpus: Corpus) -> None:

@@ -239,7 +239,7 @@ void format_batch(const format *how, recsep_batch *batch, size_t count, size_t *
             out = PUT(put_json(PUT(out, "\"value\":\""), value, size, readable_end), "\"}");
         } else {
             if (how->own_delimiters && i && !how->asked->column_count && (size || own.size) &&
-                seam_needs_line_feed(seam_after(how, batch, i - 1), size ? *value : *own.data))
+                seam_needs_line_feed(seam_after(how, batch, i - 1), *(size ? value : own.data)))
                 *out++ = '\n';
             out = put_columns(out, how, batch, i, path, counters);
             out = decorated ? put_highlighted(out, how, value, size)

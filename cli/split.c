@@ -64,7 +64,8 @@ static unit opening_unit(const splitter *self, const layout *in, size_t i, size_
 
 static void append(bytes *to, const char *data, size_t size) {
     to->data = grow(to->data, to->size + size);
-    memcpy(to->data + to->size, data, size);
+    if (data)
+        memcpy(to->data + to->size, data, size);
     to->size += size;
 }
 
@@ -137,7 +138,7 @@ static bool try_cut(splitter *self, const layout *in, size_t i) {
     /* What starts a part can be misread in any case; what ends one, only by a regex. */
     bool safe = (!before.bytes.data || !recsep_get(self->asked->options, "regex", NULL) ||
                  !self->raw || reads_back(self, &before, 1)) &&
-                (after.bytes.size > LONGEST_CHECKED ? !strchr("\xEF\xFE\xFF", *after.bytes.data)
+                (after.bytes.size > LONGEST_CHECKED ? !memchr("\xEF\xFE\xFF", (unsigned char)in->data[bound(in, i)], 3)
                                                     : reads_back(self, &after, 1));
     self->refused_cuts = safe ? 0 : self->refused_cuts + 1;
     self->refused_some |= !safe;

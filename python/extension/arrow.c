@@ -110,23 +110,22 @@ PyObject *export_arrow(PyObject *object, PyObject *arguments) {
     }
     if (!enter(owner))
         return NULL;
+    owner->busy = false; /* nothing below lets go of the GIL */
     wrapper *self = calloc(1, sizeof *self);
-    struct ArrowArrayStream *stream = calloc(1, sizeof *stream);
-    PyObject *capsule =
-        self && stream ? PyCapsule_New(stream, CAPSULE_NAME, destroy_capsule) : PyErr_NoMemory();
-    recsep_error error;
-    recsep_status status =
-        capsule ? recsep_export_arrow(owner->reader, columns, type, &self->inner, &error)
-                : RECSEP_OK;
-    owner->busy = false;
-    if (!capsule || status) {
+    struct ArrowArrayStream *stream = malloc(sizeof *stream);
+    recsep_error error = {.status = RECSEP_NO_MEMORY};
+    if (!self || !stream || recsep_export_arrow(owner->reader, columns, type, &self->inner, &error)) {
         free(self);
-        free(capsule ? NULL : stream);
-        Py_XDECREF(capsule);
-        return status ? raise_error(owner, &error) : NULL;
+        free(stream);
+        return raise_error(owner, &error);
     }
     self->owner = (Reader *)Py_NewRef(object);
     owner->streams++;
     *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, self};
+    PyObject *capsule = PyCapsule_New(stream, CAPSULE_NAME, destroy_capsule);
+    if (!capsule) {
+        release(stream);
+        free(stream);
+    }
     return capsule;
 }

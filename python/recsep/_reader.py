@@ -58,7 +58,8 @@ class Reader(_native.Reader, Generic[Record_co]):
         places = bytes(map(COLUMNS.index, self._columns))
         self._open(list(encoded.items()), places, columns is not None, binary)
 
-        self._opened = opened = []
+        opened: list[OpenFile | RemoteFile] = []
+        self._opened = opened
         for one in source if isinstance(source, list | tuple) else [source]:
             files: Sequence[OpenFile | RemoteFile] = ()
             if is_url(one):

@@ -40,7 +40,7 @@ class OpenFile:
                 self._start, self.size = start, end - start
 
     def __call__(self, offset: int, size: int) -> bytes:
-        data: bytes | None
+        data: bytes | None = None
         if self._start is None:
             data = getattr(self._file, "read1", self._file.read)(size)  # what has arrived
         else:
@@ -48,7 +48,7 @@ class OpenFile:
             data = self._file.read(size)
         if data is None:
             raise BlockingIOError(errno.EAGAIN, "recsep needs a blocking file", self.name)
-        return data
+        return bytes(data)
 
     def close(self) -> None:
         pass

@@ -21,8 +21,8 @@ typedef struct task {
     rs_job **link; /* in a queue */
 } task;
 
-static unsigned threads(const rs_scheduler *s) {
-    return (unsigned)s->plan->settings->threads;
+static size_t threads(const rs_scheduler *s) {
+    return (size_t)s->plan->settings->threads;
 }
 
 static void enqueue(rs_job **link, rs_job *job) {
@@ -407,7 +407,7 @@ static void work_until_over(void *context, rs_worker *worker) {
 
 void rs_scheduler_start(rs_scheduler *s) {
     size_t output_limit = RS_MAX(BUDGET / threads(s), LEAST_OUTPUT_LIMIT);
-    rs_crew_init(&s->crew, threads(s), output_limit, work_until_over, s);
+    rs_crew_init(&s->crew, (unsigned)threads(s), output_limit, work_until_over, s);
     drop_finished_lanes(s);
 }
 

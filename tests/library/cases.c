@@ -10,7 +10,7 @@ static void random_word(dice *chance, const char *letters, size_t longest, size_
                         char *out) {
     size_t length = 1 + roll(chance, longest);
     for (size_t i = 0; i < length * repeats; i++)
-        out[i] = i < length ? letters[roll(chance, strlen(letters))] : out[i - length];
+        out[i] = *(i < length ? &letters[roll(chance, strlen(letters))] : &out[i - length]);
     out[length * repeats] = 0;
 }
 

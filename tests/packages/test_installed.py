@@ -66,15 +66,20 @@ def test_the_command_from_the_deb(usr):
 
 
 def test_completions(usr):
-    bash = f'. "{usr}/share/bash-completion/completions/recsep"; COMP_WORDS=(recsep cat); COMP_CWORD=2; _recsep recsep "$0" "$1"; echo "${{COMPREPLY[@]}}"'
+    bash = f'. "{usr}/share/bash-completion/completions/recsep"; '
+    bash += (
+        'COMP_WORDS=(recsep cat); COMP_CWORD=2; _recsep recsep "$0" "$1"; echo "${COMPREPLY[@]}"'
+    )
     assert sh("bash", "-c", bash, "--par", "cat") == "--paragraphs\n"
     assert sh("bash", "-c", bash, "s", "--keep") == "start\n"
-    fish = f'source "{usr}/share/fish/vendor_completions.d/recsep.fish"; complete -C "recsep split --com"'
+    fish = f'source "{usr}/share/fish/vendor_completions.d/recsep.fish"; '
+    fish += 'complete -C "recsep split --com"'
     assert [line.split()[0] for line in sh("fish", "--no-config", "-c", fish).splitlines()] == [
         "--compress",
         "--compression",
     ]
-    zsh = f'_arguments() {{ print -l -- "$@" }}; words=(recsep grep); CURRENT=3; . "{usr}/share/zsh/vendor-completions/_recsep"'
+    zsh = '_arguments() { print -l -- "$@" }; words=(recsep grep); CURRENT=3; '
+    zsh += f'. "{usr}/share/zsh/vendor-completions/_recsep"'
     assert "--color[highlight matches]:choice:(auto always never)" in sh("zsh", "-f", "-c", zsh)
 
 
@@ -99,10 +104,12 @@ def test_pkg_config(usr):
 
 @pytest.mark.parametrize("way", ["find_package", "FetchContent"])
 def test_cmake(outside, usr, git_url, way):
-    find = "find_package(recsep 0.1 REQUIRED)"
-    fetch = f"include(FetchContent)\nFetchContent_Declare(recsep GIT_REPOSITORY {git_url} GIT_TAG main)\nFetchContent_MakeAvailable(recsep)"
+    fetch = f"""include(FetchContent)
+        FetchContent_Declare(recsep GIT_REPOSITORY {git_url} GIT_TAG main)
+        FetchContent_MakeAvailable(recsep)"""
+    find = fetch if way == "FetchContent" else "find_package(recsep 0.1 REQUIRED)"
     (outside / "CMakeLists.txt").write_text(
-        f"cmake_minimum_required(VERSION 3.18)\nproject(example C)\n{find if way == 'find_package' else fetch}\n"
+        f"cmake_minimum_required(VERSION 3.18)\nproject(example C)\n{find}\n"
         "foreach(kind recsep static)\nadd_executable(with_${kind} example.c)\n"
         "target_link_libraries(with_${kind} recsep::${kind})\nendforeach()\n"
     )

@@ -22,8 +22,10 @@ def start_spark(tmp_path_factory):
         f"appender.f.name=f\nappender.f.fileName={log}\n"
     )
     hadoop = os.environ["RECSEP_HADOOP_JARS"] + "/*"
+    helpers = ROOT / "jvm/target/test-classes"
     # A fixed heap, so that the process grows only if native memory leaks.
-    java = f"-Xms1g -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1 -Dlog4j2.configurationFile={folder}/log4j2.properties"
+    java = "-Xms1g -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1"
+    java += f" -Dlog4j2.configurationFile={folder}/log4j2.properties"
 
     @contextmanager
     def start(master):
@@ -31,7 +33,7 @@ def start_spark(tmp_path_factory):
             "spark.jars": recsep.spark.jar(),
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
-            "spark.driver.extraClassPath": f"{recsep.spark.jar()}:{ROOT}/jvm/target/test-classes:{hadoop}",
+            "spark.driver.extraClassPath": f"{recsep.spark.jar()}:{helpers}:{hadoop}",
             "spark.driver.extraJavaOptions": java,
             "spark.executor.extraClassPath": hadoop,
             "spark.executor.memory": "512m",

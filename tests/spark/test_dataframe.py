@@ -73,7 +73,8 @@ def test_metadata_columns_and_sql(spark, load, write):
     assert frame.select("number", "value", "offset", "path").collect() == wanted
     assert column(frame, "path") == [f"file:{path}"] * 3
     spark.sql(
-        f"create temporary view t using recsep options (path '{path}', delimiter 'X', columns 'number,value')"
+        "create temporary view t using recsep "
+        f"options (path '{path}', delimiter 'X', columns 'number,value')"
     )
     assert spark.sql("select * from t where number > 1").collect() == [(2, "b"), (3, "c")]
 

@@ -42,7 +42,8 @@ def test_scala_implicits(write):
         "check.scala",
         f"""
         import recsep.spark.implicits._
-        def show(rdd: org.apache.spark.rdd.RDD[String]) = println(rdd.collect().mkString("<", "><", ">"))
+        def show(rdd: org.apache.spark.rdd.RDD[String]) =
+          println(rdd.collect().mkString("<", "><", ">"))
         val path = "{path}"
         sc.hadoopConfiguration.set("textinputformat.record.delimiter", ";")
         show(sc.recsepFile(path, 3))
@@ -80,7 +81,8 @@ def test_scala_implicits(write):
 def test_an_unsupported_platform_gets_a_clear_error(write):
     probe = write(
         "Probe.java",
-        'class Probe { public static void main(String[] a) { System.setProperty("os.arch", "sparc"); recsep.io.Options.nameOf("x"); } }',
+        "class Probe { public static void main(String[] a) {"
+        'System.setProperty("os.arch", "sparc"); recsep.io.Options.nameOf("x"); } }',
     )
     jars = f"{recsep.spark.jar()}:{os.environ['SPARK_HOME']}/jars/*"
     done = subprocess.run(["java", "-cp", jars, probe], capture_output=True, text=True)
