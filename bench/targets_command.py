@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from dataclasses import replace
+from functools import partial
 
 import peers
 from harness import (
@@ -10,6 +11,7 @@ from harness import (
     MIB,
     PROGRAMS,
     RECSEP,
+    Contender,
     Corpus,
     Input,
     command,
@@ -33,6 +35,12 @@ def check_same_output(ours: list[object], theirs: list[object]) -> None:
         raise SystemExit(f"{ours} and {theirs} print different things")
 
 
+def summed_lengths(file: Input, answer: int, call: str, *settings: str) -> Contender:
+    return command(
+        "C", PROGRAMS, call, file.path, "threads=2", *settings, *file.settings, answer=answer
+    )
+
+
 def core(corpus: Corpus) -> None:
     heading("Lines and fixed delimiters")
     for file in map(corpus.shape, LITERAL_SHAPES):
@@ -42,11 +50,18 @@ def core(corpus: Corpus) -> None:
         mean = text_size / file.records
         compare("count, mapped", name, count(file), [floor(path)], 0.9)
         compare("count, pread", name, count(file, "--mmap=false"), [floor(path)], 0.65)
-        batches = command(
-            "C", PROGRAMS, "pull", path, "threads=2", *file.settings, answer=text_size
+        batches = partial(summed_lengths, file, text_size)
+        compare(
+            "C batches, pushed", name, batches("push"), [floor(path)], 0.5 if mean >= 30 else None
         )
-        compare("C batches", name, batches, [floor(path)], 0.5 if mean >= 30 else None)
-        compare("C batches", name, batches, [peers.stringzilla_split(file)], 2)
+        compare("C batches, pulled", name, batches("pull"), [floor(path)], None)
+        compare(
+            "C batches, pushed, mapped",
+            name,
+            batches("push", "mmap"),
+            [peers.stringzilla_split(file)],
+            2,
+        )
 
         cat: list[object] = [RECSEP, "cat", "-j2", *file.flags, path]
         awk: list[object] = ["mawk", "-v", peers.awk_separator(file), "1", path]

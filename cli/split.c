@@ -138,8 +138,9 @@ static bool try_cut(splitter *self, const layout *in, size_t i) {
     /* What starts a part can be misread in any case; what ends one, only by a regex. */
     bool safe = (!before.bytes.data || !recsep_get(self->asked->options, "regex", NULL) ||
                  !self->raw || reads_back(self, &before, 1)) &&
-                (after.bytes.size > LONGEST_CHECKED ? !memchr("\xEF\xFE\xFF", (unsigned char)in->data[bound(in, i)], 3)
-                                                    : reads_back(self, &after, 1));
+                (after.bytes.size > LONGEST_CHECKED
+                     ? !memchr("\xEF\xFE\xFF", (unsigned char)in->data[bound(in, i)], 3)
+                     : reads_back(self, &after, 1));
     self->refused_cuts = safe ? 0 : self->refused_cuts + 1;
     self->refused_some |= !safe;
     if (safe) {

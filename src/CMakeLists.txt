@@ -18,11 +18,13 @@ endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(kernels simd/avx2.c simd/sse2.c)
-  set_source_files_properties(simd/avx2.c PROPERTIES
-                              COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpclmul;-mpopcnt")
+  set_property(SOURCE simd/avx2.c PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mbmi2 -mpclmul -mpopcnt)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(kernels simd/neon.c)
 endif()
+
+# Left to itself, GCC gathers the hits into a vector to store them, which is slower.
+set_property(SOURCE ${kernels} simd/portable.c APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      base/*.c source/*.c decode/*.c scan/*.c read/*.c)

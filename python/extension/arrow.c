@@ -114,7 +114,8 @@ PyObject *export_arrow(PyObject *object, PyObject *arguments) {
     wrapper *self = calloc(1, sizeof *self);
     struct ArrowArrayStream *stream = malloc(sizeof *stream);
     recsep_error error = {.status = RECSEP_NO_MEMORY};
-    if (!self || !stream || recsep_export_arrow(owner->reader, columns, type, &self->inner, &error)) {
+    if (!self || !stream ||
+        recsep_export_arrow(owner->reader, columns, type, &self->inner, &error)) {
         free(self);
         free(stream);
         return raise_error(owner, &error);

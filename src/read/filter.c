@@ -2,6 +2,10 @@
 
 #include "base/utf8.h"
 
+#define STRIDE 48
+/* What a search of one record costs to start, in bytes of a batch's search. */
+#define BYTES_PER_CALL 32
+
 static bool is_alphanumeric(int byte) {
     return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
 }
@@ -147,6 +151,52 @@ static rs_outcome try_record(const filtering *job, int64_t start, int64_t end) {
     return rs_regex_find(&job->filter->regex, job->matcher, &record, start, &match, job->error);
 }
 
+/* The last record ends at `position` or later. Whole strides are compared with no branch, since how
+ * far the next lead is cannot be predicted. */
+static size_t first_ending_from(const uint32_t *ends, size_t i, size_t count, uint32_t position) {
+    while (i + STRIDE < count) {
+        uint32_t passed = 0;
+        for (size_t step = 0; step < STRIDE; step++)
+            passed += ends[i + step] < position;
+        i += passed;
+        if (passed < STRIDE)
+            return i;
+    }
+    while (ends[i] < position)
+        i++;
+    return i;
+}
+
+/* For records that are a small part of their batch. */
+static bool apply_one_by_one(const filtering *job, rs_records *records) {
+    const rs_filter *filter = job->filter;
+    rs_bytes needle = filter->needle.bytes;
+    size_t count = records->count;
+    records->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t start = records->starts[i];
+        uint32_t size = records->ends[i] - start;
+        rs_outcome outcome = RS_MATCH;
+        if (filter->has_needle &&
+            (size < needle.size || !memmem(records->data + start, size, needle.data, needle.size)))
+            outcome = RS_NO_MATCH;
+        else if (!filter->needle_decides)
+            outcome = try_record(job, start, start + size);
+        if (outcome == RS_MATCH_FAILED)
+            return false;
+        if ((outcome == RS_MATCH) == filter->keeps)
+            rs_records_move(records, i, records->count++);
+    }
+    return true;
+}
+
+static bool are_sparse(const rs_records *records, size_t span) {
+    uint32_t held = 0;
+    for (size_t i = 0; i < records->count; i++)
+        held += records->ends[i] - records->starts[i];
+    return held + records->count * BYTES_PER_CALL < span / 3;
+}
+
 bool rs_filter_apply(const rs_filter *filter, const rs_kernel *kernel, rs_matcher *matcher,
                      rs_records *records, recsep_error *error) {
     size_t count = records->count;
@@ -163,6 +213,9 @@ bool rs_filter_apply(const rs_filter *filter, const rs_kernel *kernel, rs_matche
     job.records = records;
     job.matcher = matcher;
     job.error = error;
+    job.valid = false;
+    if (are_sparse(records, size))
+        return apply_one_by_one(&job, records);
     job.valid = !filter->needle_decides &&
                 rs_utf8_valid(kernel, records->data + first, size, &ascii) == size;
     job.batch = rs_subject_of(records->data, first, last, job.valid);
@@ -175,8 +228,10 @@ bool rs_filter_apply(const rs_filter *filter, const rs_kernel *kernel, rs_matche
     for (size_t i = 0; i < count; i++) {
         if (lead.start < starts[i])
             lead = next_lead(&job, starts[i], &certain);
-        while (filter->keeps && i + 1 < count && ends[i] < lead.start)
-            i++;
+        if (filter->keeps && lead.start > last)
+            break;
+        if (filter->keeps)
+            i = first_ending_from(ends, i, count, (uint32_t)lead.start);
         if (lead.start < starts[i])
             lead = next_lead(&job, starts[i], &certain);
         bool inside = lead.end <= ends[i];

@@ -3,8 +3,8 @@
 #include "read/range.h"
 
 #define FIRST_TAIL (4 * RS_KIB)
-/* A count of lent memory passes over each byte once, so no cache limits its pieces. */
-#define LENT_COUNT_CHUNK_SIZE (2 * RS_MIB)
+/* Lent memory is not copied in, so a piece need not fit the cache, and larger ones cost less. */
+#define LENT_CHUNK_SIZE RS_MIB
 
 void rs_lane_init(rs_lane *lane, const rs_plan *plan, const rs_input *input, size_t file,
                   unsigned codec_threads) {
@@ -43,8 +43,8 @@ static bool feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
     size_t size = (size_t)plan->settings->chunk_size;
     const rs_feeder *feeder = &lane->track.feeder;
     if (plan->default_chunk_size && lane->track.source.memory && !feeder->codec &&
-        feeder->position && !lane->converting && rs_plan_only_counts(plan))
-        size = LENT_COUNT_CHUNK_SIZE;
+        feeder->position && !lane->converting)
+        size = RS_MAX(size, LENT_CHUNK_SIZE << rs_plan_only_counts(plan));
     if (rs_lane_is_past_range(lane)) {
         size = RS_MIN(size, lane->tail_size);
         lane->tail_size = size * 2;

@@ -19,6 +19,7 @@ typedef struct rs_plan {
     rs_rule *rule;
     rs_filter filters[3];
     size_t filter_count;
+    const rs_needle *sieve; /* if set, lines without it need not be found */
     unsigned columns;
     bool default_chunk_size;
     bool ranged;

@@ -2,6 +2,7 @@
 #include "read/reader.h"
 
 #include "read/first_pass.h"
+#include "scan/sieve.h"
 #include "source/paths.h"
 
 #include <time.h>
@@ -218,6 +219,10 @@ static bool start(recsep_reader *reader, recsep_batch_fn *work, recsep_batch_fn 
     RS_TRY(!plan->ranged || check_one_file(reader, error));
     if (!plan->settings->threads)
         plan->settings->threads = rs_usable_cpus();
+    const rs_filter *first = &plan->filters[0];
+    if (first->has_needle && first->keeps && !(plan->columns & RECSEP_NUMBERS) &&
+        rs_sieve_suits(plan->settings))
+        plan->sieve = &first->needle;
     rs_scheduler *scheduler = &reader->scheduler;
     scheduler->plan = plan;
     scheduler->store = reader->store;

@@ -1,5 +1,7 @@
 #include "read/stitch.h"
 
+#include "scan/sieve.h"
+
 #include <inttypes.h>
 
 /* A guess gets this far to fall into step, and a line end or a false overlap is soon past. */
@@ -34,11 +36,11 @@ static bool step(const rs_window *window, int64_t began, int64_t *limit) {
 }
 
 /* A record that starts within the piece has the piece's owner and cannot be longer than it, so it
- * can be counted with no positions. Those that start earlier are listed. */
+ * can be counted with no positions, or passed over. Those that start earlier are listed. */
 static bool scan_rest(const rs_plan *plan, const rs_job *job, const rs_scan *scan, rs_state *state,
                       int64_t limit) {
     int64_t piece_at = scan->window.size - (int64_t)job->piece.size;
-    if (rs_plan_only_counts(plan) && !job->must_list &&
+    if ((rs_plan_only_counts(plan) || plan->sieve) && !job->must_list &&
         job->piece.size <= plan->settings->max_length) {
         /* A mark, and bytes that were held to see if they were one, may precede the piece proper.
          */
@@ -47,7 +49,8 @@ static bool scan_rest(const rs_plan *plan, const rs_job *job, const rs_scan *sca
         while ((state->start == RS_NOWHERE ? state->position : state->start) < inside &&
                (more = step(&scan->window, piece_at, &limit)))
             RS_TRY(rs_rule_scan(scan, state, limit));
-        scan->sink->counting = more;
+        scan->sink->counting = more && !plan->sieve;
+        RS_TRY(!more || !plan->sieve || rs_sieve_lines(scan, state, plan->sieve));
     }
     return rs_rule_scan(scan, state, RS_TO_THE_END);
 }

@@ -53,12 +53,11 @@ static int64_t delimiter_end(const literal_rule *self, const rs_window *window, 
                                                                  : at;
 }
 
-/* `ends` holds where `count` delimiters start. None is the last, so two bytes follow each. */
+/* No delimiter here is the last, so two bytes follow each. A width of 0 is for mixed line ends. */
 static void mark_delimiter_ends(const literal_rule *self, const uint8_t *data,
                                 const uint32_t *restrict firsts, uint32_t *restrict lasts,
-                                size_t count) {
-    uint32_t width = (uint32_t)self->needle.bytes.size;
-    if (self->lines) {
+                                size_t count, uint32_t width) {
+    if (!width) {
         for (size_t i = 0; i < count; i++)
             lasts[i] = firsts[i] + 1 + (memcmp(data + firsts[i], "\r\n", 2) == 0);
     } else if (self->rule.settings->eol) {
@@ -74,7 +73,7 @@ static void mark_delimiter_ends(const literal_rule *self, const uint8_t *data,
 }
 
 /* Makes a record of each of `count` hits that the search wrote to the sink's `ends`. */
-static void list_records(const rs_scan *scan, rs_state *state, size_t count) {
+static void list_records(const rs_scan *scan, rs_state *state, size_t count, uint32_t width) {
     const literal_rule *self = (const literal_rule *)scan->rule;
     rs_sink *sink = scan->sink;
     uint32_t *starts = sink->starts + sink->listed;
@@ -84,7 +83,7 @@ static void list_records(const rs_scan *scan, rs_state *state, size_t count) {
     if (keep == RS_KEEP_START)
         memcpy(starts + 1, ends, count * sizeof *ends);
     else
-        mark_delimiter_ends(self, scan->window.data, ends, starts + 1, count);
+        mark_delimiter_ends(self, scan->window.data, ends, starts + 1, count, width);
     if (keep == RS_KEEP_END)
         memcpy(ends, starts + 1, count * sizeof *ends);
     if (!sink->count) {
@@ -142,7 +141,8 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
                         : search.hits ? search.hits[count - 1]
                                       : (int64_t)search.last;
         if (count > 1 && !sink->counting)
-            list_records(scan, state, count - 1);
+            list_records(scan, state, count - 1,
+                         self->lines ? search.line_end_width : (uint32_t)self->needle.bytes.size);
         else if (count > 1 && search.hits)
             state->start = self->rule.settings->keep == RS_KEEP_START
                                ? search.hits[count - 2]
@@ -236,8 +236,10 @@ static bool init(rs_rule *rule, recsep_error *error) {
         probe->kind = RS_PROBE_LINE_END;
     } else {
         rs_needle_init(&self->needle, settings->delimiter);
-        probe->alternate = self->needle.overlaps && probe->kind == RS_PROBE_TWO;
-        self->needs_sifting = !self->needle.exact || (self->needle.overlaps && !probe->alternate);
+        if (self->needle.overlaps && probe->kind == RS_PROBE_TWO)
+            probe->kind = RS_PROBE_TWIN;
+        self->needs_sifting =
+            !self->needle.exact || (self->needle.overlaps && probe->kind != RS_PROBE_TWIN);
     }
     probe->quoted = settings->quote.data;
     probe->quote = probe->quoted ? settings->quote.data[0] : 0;

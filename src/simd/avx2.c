@@ -49,7 +49,10 @@ RS_INLINE uint64_t prefix_xor(uint64_t mask) {
 
 #define HAS_LOWEST_BIT
 RS_INLINE uint32_t lowest_bit(uint64_t mask) {
-    return (uint32_t)_tzcnt_u64(mask);
+    /* The intrinsic clears its result first, for the sake of CPUs that predate most with AVX2. */
+    uint64_t place;
+    __asm__("tzcnt %1, %0" : "=r"(place) : "r"(mask) : "cc");
+    return (uint32_t)place;
 }
 
 #include "simd/kernel_body.h"

@@ -8,21 +8,21 @@
 typedef enum rs_probe_kind {
     RS_PROBE_ONE,      /* bytes[0] */
     RS_PROBE_TWO,      /* bytes[i] at at[i], for each i */
-    RS_PROBE_THREE,    /* the same */
+    RS_PROBE_TWIN,     /* the same, for two equal bytes; hits do not overlap */
+    RS_PROBE_THREE,    /* as RS_PROBE_TWO */
     RS_PROBE_LINE_END, /* the first byte of LF, CR or CRLF */
     RS_PROBE_ANY,      /* any of the four bytes */
     RS_PROBE_BLANK,    /* the last byte of a line end that no visible character follows */
     RS_PROBE_MARKUP,   /* "<!", "<?", or "<" or "</" and then bytes[0] */
 } rs_probe_kind;
 
-/* What to look for. Only the first four kinds heed `quote` and `escape`. */
+/* What to look for. Only the first five kinds heed `quote` and `escape`. */
 typedef struct rs_probe {
     rs_probe_kind kind;
     uint8_t bytes[4];
     uint32_t at[3];
     uint32_t reach;  /* the furthest byte looked at, from a hit */
     uint32_t extent; /* bytes after a hit that must exist */
-    bool alternate;  /* of hits at adjacent bytes, take every other one */
     bool quoted, escaped;
     uint8_t quote, escape;
 } rs_probe;
@@ -37,12 +37,14 @@ typedef struct rs_search {
     const uint8_t *data;
     size_t size;     /* readable bytes; those beyond count as zeros */
     size_t from, to; /* where hits may lie */
-    uint32_t *hits;  /* NULL to count alone, for the first four kinds */
+    uint32_t *hits;  /* NULL to count alone, for the first five kinds */
     unsigned slots;  /* hits to expect in 64 bytes; each search sets it for the next */
     unsigned hiding; /* in and out */
     bool after_word; /* a letter or digit precedes `from` */
-    size_t last;     /* out, when counting: the last hit */
-    size_t stray;    /* out, left alone if none: the first quote to open after a letter or digit */
+    unsigned
+        line_end_width; /* out: that of every line end before the last hit, or 0 if they differ */
+    size_t last;        /* out, when counting: the last hit */
+    size_t stray; /* out, left alone if none: the first quote to open after a letter or digit */
 } rs_search;
 
 typedef struct rs_kernel {

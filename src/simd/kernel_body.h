@@ -105,12 +105,19 @@ RS_INLINE uint64_t every_other(uint64_t mask) {
 /* Each is one bit, about the byte before the block. */
 typedef struct carries {
     uint64_t cr, taken, in_quotes, hide_next, hide_lf, word;
+    uint64_t any_cr,
+        any_lone; /* but these are not 0 once there was a CR, or half of a CRLF alone */
 } carries;
+
+/* ESCAPES may come with quotes too. */
+typedef enum hiding { PLAIN, QUOTES, ESCAPES } hiding;
+enum { COUNTING = 9 };
 
 /* Which parts of the loop to compile. */
 typedef struct variant {
     rs_probe_kind kind;
-    bool hiding, counting;
+    hiding hiding;
+    unsigned slots; /* or COUNTING */
 } variant;
 
 RS_INLINE uint64_t candidates(const rs_probe *probe, rs_probe_kind kind, const uint8_t *data,
@@ -122,14 +129,18 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, rs_probe_kind kind, const u
     case RS_PROBE_ONE:
         return bits(equal(here, probe->bytes[0]));
     case RS_PROBE_TWO:
+    case RS_PROBE_TWIN:
         return bits(both(equal(here, probe->bytes[0]), equal(AHEAD(1), probe->bytes[1])));
     case RS_PROBE_THREE:
         return bits(both(both(PROBED(0), PROBED(1)), PROBED(2)));
     case RS_PROBE_LINE_END: {
         uint64_t cr = bits(equal(here, '\r'));
-        uint64_t lone_lf = bits(equal(here, '\n')) & ~(cr << 1 | carry->cr);
+        uint64_t lf = bits(equal(here, '\n'));
+        uint64_t after_cr = cr * 2 + carry->cr;
         carry->cr = cr >> 63;
-        return cr | lone_lf;
+        carry->any_cr |= cr;
+        carry->any_lone |= lf ^ after_cr;
+        return cr | (lf & ~after_cr);
     }
     case RS_PROBE_ANY:
         return bits(either(either(equal(here, probe->bytes[0]), equal(here, probe->bytes[1])),
@@ -153,11 +164,11 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, rs_probe_kind kind, const u
 }
 
 /* The bytes of the first `length` at which no delimiter may start. */
-RS_INLINE uint64_t hidden_bytes(const rs_probe *probe, block here, size_t length, carries *carry,
-                                uint64_t *strays) {
+RS_INLINE uint64_t hidden_bytes(const rs_probe *probe, hiding hides, block here, size_t length,
+                                carries *carry, uint64_t *strays) {
     size_t top = length - 1;
     uint64_t hidden = 0;
-    if (probe->escaped) {
+    if (hides == ESCAPES) {
         uint64_t escapes = bits(equal(here, probe->escape));
         if (escapes | carry->hide_next | carry->hide_lf) {
             escapes = every_other(escapes & ~carry->hide_next);
@@ -168,7 +179,7 @@ RS_INLINE uint64_t hidden_bytes(const rs_probe *probe, block here, size_t length
             carry->hide_lf = hidden_cr >> top & 1;
         }
     }
-    if (probe->quoted) {
+    if (hides == QUOTES || probe->quoted) {
         uint64_t quotes = bits(equal(here, probe->quote)) & ~hidden;
         uint64_t inside = prefix_xor(quotes) ^ -carry->in_quotes;
         uint64_t word =
@@ -181,135 +192,152 @@ RS_INLINE uint64_t hidden_bytes(const rs_probe *probe, block here, size_t length
     return hidden;
 }
 
-/* Writes a fixed number of slots whether or not they are hits: a branch on how many there are would
- * be mispredicted at almost every record. */
-RS_INLINE void write_hits(uint32_t *out, uint32_t at, uint64_t mask, unsigned wanted) {
-#define WRITE(first, count)                                                                        \
-    _Pragma("GCC unroll 4") for (unsigned i = (first); i < (first) + (count); i++) {               \
-        out[i] = at + lowest_bit(mask);                                                            \
-        mask &= mask - 1;                                                                          \
-        __asm__("" : "+r"(mask)); /* keeps the compiler from gathering these into a slow vector */ \
+RS_INLINE uint64_t write_some(uint32_t *out, uint32_t at, uint64_t mask, unsigned count) {
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < count; i++) {
+        out[i] = at + lowest_bit(mask);
+        mask &= mask - 1;
     }
-    if (wanted == 0)
-        return;
-    WRITE(0, 2)
-    if (wanted <= 2)
-        return;
-    WRITE(2, 2)
-    for (unsigned done = 4; done < wanted; done += 4)
-        WRITE(done, 4)
-#undef WRITE
+    return mask;
 }
 
-typedef struct tally {
-    size_t count, last;
-} tally;
+/* Writes `slots` places whether or not they are hits: a branch on how many there are would be
+ * mispredicted at almost every record. */
+RS_INLINE void write_hits(uint32_t *out, uint32_t at, uint64_t mask, unsigned slots) {
+    mask = write_some(out, at, mask, slots);
+    if (__builtin_expect(mask != 0, 0))
+        for (out += slots; mask; out += 2)
+            mask = write_some(out, at, mask, 2);
+}
 
-RS_INLINE void search_block(const rs_probe *probe, variant is, rs_search *search, size_t at,
-                            bool careful, carries *carry, tally *found) {
+/* A search under way. */
+typedef struct progress {
+    size_t at, count, last, stray;
+    carries carry;
+} progress;
+
+RS_INLINE void search_block(const rs_probe *probe, variant is, const rs_search *search,
+                            bool careful, progress *now) {
     const uint8_t *data = search->data;
     size_t size = search->size;
+    size_t at = now->at;
     size_t length = careful ? RS_MIN(search->to - at, BLOCK) : BLOCK;
-    uint64_t mask = candidates(probe, is.kind, data, size, at, careful, carry);
+    uint64_t mask = candidates(probe, is.kind, data, size, at, careful, &now->carry);
     if (careful)
         mask &=
             size - at > probe->extent ? first_bits(RS_MIN(length, size - at - probe->extent)) : 0;
     if (is.hiding) {
         uint64_t strays = 0;
-        mask &= ~hidden_bytes(probe, fetch(data, size, at, careful), length, carry, &strays);
+        mask &= ~hidden_bytes(probe, is.hiding, fetch(data, size, at, careful), length, &now->carry,
+                              &strays);
         if (__builtin_expect(strays != 0, 0))
-            search->stray = RS_MIN(search->stray, at + lowest_bit(strays));
+            now->stray = RS_MIN(now->stray, at + lowest_bit(strays));
     }
-    if (is.kind == RS_PROBE_TWO && probe->alternate) {
+    if (is.kind == RS_PROBE_TWIN) {
         /* Whether the last byte was taken is known only late, so most blocks avoid waiting. */
-        if (__builtin_expect((mask & (mask << 1 | carry->taken)) != 0, 0))
-            mask = every_other(mask & ~carry->taken);
-        carry->taken = mask >> 63;
+        if (__builtin_expect((mask & (mask * 2 + now->carry.taken)) != 0, 0))
+            mask = every_other(mask & ~now->carry.taken);
+        now->carry.taken = mask >> 63;
     }
-    unsigned count = (unsigned)__builtin_popcountll(mask);
-    if (!is.counting)
-        write_hits(search->hits + found->count, (uint32_t)at, mask, RS_MAX(count, search->slots));
+    if (is.slots != COUNTING)
+        write_hits(search->hits + now->count, (uint32_t)at, mask, is.slots);
     else if (careful && mask)
-        found->last = at + 63 - (size_t)__builtin_clzll(mask);
-    found->count += count;
+        now->last = at + 63 - (size_t)__builtin_clzll(mask);
+    now->count += (size_t)__builtin_popcountll(mask);
+    now->at += BLOCK;
 }
 
-RS_INLINE size_t search_as(variant is, const rs_probe *shared_probe, rs_search *shared) {
-    /* Copies, so that writing hits cannot be taken to change them. */
+/* For the few blocks that need care, one loop serves every variant. */
+static __attribute__((noinline)) void search_carefully(const rs_probe *probe, variant is,
+                                                       const rs_search *search, size_t stop,
+                                                       progress *now) {
+    while (now->at < stop)
+        search_block(probe, is, search, true, now);
+}
+
+/* Noting the last hit would cost as much as finding it. So a count notes only the last group of
+ * blocks that had any, and goes over that one again. */
+RS_INLINE void search_quickly(const rs_probe *shared_probe, variant is,
+                              const rs_search *shared_search, size_t stop, progress *shared) {
+    /* Copies stay in registers, as writing hits cannot be taken to change them. */
     const rs_probe probe = *shared_probe;
-    rs_search search = *shared;
-    carries carry = {.in_quotes = (search.hiding & RS_IN_QUOTES) != 0,
-                     .hide_next = (search.hiding & RS_HIDE_NEXT) != 0,
-                     .hide_lf = (search.hiding & RS_HIDE_LF) != 0,
-                     .word = search.after_word};
-    tally found = {0};
-    size_t margin = RS_MAX(probe.reach, probe.extent);
-    size_t safe = RS_MIN(search.to, search.size - RS_MIN(search.size, margin));
-    size_t at = search.from;
-    /* Noting the last hit would cost as much as finding it. So a count notes only the last group of
-     * blocks that had any, and goes over that one again. */
-    size_t group = is.counting ? COUNTING_GROUP : BLOCK;
-    size_t last_group = SIZE_MAX;
-    carries before_last = carry;
-    for (; at + group <= safe; at += group) {
-        carries before = carry;
-        size_t count = found.count;
+    const rs_search search = *shared_search;
+    progress now = *shared;
+    progress last_group = {.at = SIZE_MAX};
+    size_t group = is.slots == COUNTING ? COUNTING_GROUP : 2 * BLOCK;
+    while (now.at + group <= stop) {
+        progress before = now;
 #pragma GCC unroll 2
-        for (size_t step = 0; step < group; step += BLOCK) {
-            prefetch(search.data, at + step + PREFETCH_DISTANCE);
-            search_block(&probe, is, &search, at + step, false, &carry, &found);
+        for (size_t done = 0; done < group; done += BLOCK) {
+            prefetch(search.data, now.at + PREFETCH_DISTANCE);
+            search_block(&probe, is, &search, false, &now);
         }
-        if (is.counting && found.count != count) {
-            last_group = at;
-            before_last = before;
+        if (is.slots == COUNTING && now.count != before.count) {
+            last_group.at = before.at;
+            last_group.carry = before.carry;
         }
     }
-    if (last_group != SIZE_MAX) {
-        tally again = {0};
-        for (size_t step = 0; step < group; step += BLOCK)
-            search_block(&probe, is, &search, last_group + step, true, &before_last, &again);
-        found.last = again.last;
+    *shared = now;
+    if (last_group.at != SIZE_MAX) {
+        progress again = last_group;
+        search_carefully(shared_probe, is, shared_search, again.at + group, &again);
+        shared->last = again.last;
     }
-    for (; at < search.to; at += BLOCK)
-        search_block(&probe, is, &search, at, true, &carry, &found);
-
-    shared->hiding = (unsigned)(carry.in_quotes * RS_IN_QUOTES | carry.hide_next * RS_HIDE_NEXT |
-                                carry.hide_lf * RS_HIDE_LF);
-    shared->stray = search.stray;
-    shared->last = found.last;
-    size_t bytes = search.to - search.from;
-    shared->slots = found.count * 600 < bytes  ? 0
-                    : found.count * 60 < bytes ? 2
-                    : found.count * 24 < bytes ? 4
-                                               : 8;
-    return found.count;
 }
 
-RS_INLINE size_t search_delimiters(rs_probe_kind kind, const rs_probe *probe, rs_search *search) {
-    if (probe->quoted || probe->escaped)
-        return search->hits ? search_as((variant){kind, true, false}, probe, search)
-                            : search_as((variant){kind, true, true}, probe, search);
-    return search->hits ? search_as((variant){kind, false, false}, probe, search)
-                        : search_as((variant){kind, false, true}, probe, search);
-}
+typedef void quick_loop(const rs_probe *probe, const rs_search *search, size_t stop, progress *now);
+
+/* Each variant is a function of its own: in a shared one, the loops spill their registers. */
+#define LOOP(kind, hiding, slots)                                                                  \
+    static void search_##kind##_##hiding##_##slots(const rs_probe *probe, const rs_search *search, \
+                                                   size_t stop, progress *now) {                   \
+        search_quickly(probe, (variant){RS_PROBE_##kind, hiding, slots}, search, stop, now);       \
+    }
+#define ENTRY(kind, hiding, slots)                                                                 \
+    [RS_PROBE_##kind][hiding][slots] = search_##kind##_##hiding##_##slots,
+#define FOR_LISTING(EACH, kind, hiding)                                                            \
+    EACH(kind, hiding, 0) EACH(kind, hiding, 2) EACH(kind, hiding, 4) EACH(kind, hiding, 8)
+#define FOR_HIDING(EACH, kind, hiding) EACH(kind, hiding, 3) EACH(kind, hiding, COUNTING)
+#define FOR_DELIMITER(EACH, kind)                                                                  \
+    FOR_LISTING(EACH, kind, PLAIN)                                                                 \
+    EACH(kind, PLAIN, COUNTING) FOR_HIDING(EACH, kind, QUOTES) FOR_HIDING(EACH, kind, ESCAPES)
+#define FOR_ALL(EACH)                                                                              \
+    FOR_DELIMITER(EACH, ONE)                                                                       \
+    FOR_DELIMITER(EACH, TWO) FOR_DELIMITER(EACH, TWIN) FOR_DELIMITER(EACH, THREE)                  \
+        FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, ANY, PLAIN)                                \
+            FOR_LISTING(EACH, BLANK, PLAIN) FOR_LISTING(EACH, MARKUP, PLAIN)
+
+FOR_ALL(LOOP)
 
 static size_t search_any(const rs_probe *probe, rs_search *search) {
-    switch (probe->kind) {
-    case RS_PROBE_ONE:
-        return search_delimiters(RS_PROBE_ONE, probe, search);
-    case RS_PROBE_TWO:
-        return search_delimiters(RS_PROBE_TWO, probe, search);
-    case RS_PROBE_THREE:
-        return search_delimiters(RS_PROBE_THREE, probe, search);
-    case RS_PROBE_LINE_END:
-        return search_delimiters(RS_PROBE_LINE_END, probe, search);
-    case RS_PROBE_ANY:
-        return search_as((variant){.kind = RS_PROBE_ANY}, probe, search);
-    case RS_PROBE_BLANK:
-        return search_as((variant){.kind = RS_PROBE_BLANK}, probe, search);
-    default:
-        return search_as((variant){.kind = RS_PROBE_MARKUP}, probe, search);
-    }
+    static quick_loop *const loops[RS_PROBE_MARKUP + 1][ESCAPES + 1][COUNTING + 1] = {
+        FOR_ALL(ENTRY)};
+    hiding hides = probe->escaped ? ESCAPES : probe->quoted ? QUOTES : PLAIN;
+    variant is = {probe->kind, hides, !search->hits ? COUNTING : hides ? 3 : search->slots};
+    progress now = {.at = search->from,
+                    .stray = search->stray,
+                    .carry = {.in_quotes = (search->hiding & RS_IN_QUOTES) != 0,
+                              .hide_next = (search->hiding & RS_HIDE_NEXT) != 0,
+                              .hide_lf = (search->hiding & RS_HIDE_LF) != 0,
+                              .word = search->after_word}};
+    size_t margin = RS_MAX(probe->reach, probe->extent);
+    size_t safe = RS_MIN(search->to, search->size - RS_MIN(search->size, margin));
+    loops[is.kind][is.hiding][is.slots](probe, search, safe, &now);
+    is.slots = search->hits ? 0 : COUNTING;
+    search_carefully(probe, is, search, search->to, &now);
+
+    search->hiding =
+        (unsigned)(now.carry.in_quotes * RS_IN_QUOTES | now.carry.hide_next * RS_HIDE_NEXT |
+                   now.carry.hide_lf * RS_HIDE_LF);
+    search->stray = now.stray;
+    search->last = now.last;
+    search->line_end_width = !now.carry.any_cr ? 1 : !now.carry.any_lone ? 2 : 0;
+    size_t bytes = search->to - search->from;
+    search->slots = now.count * 900 < bytes  ? 0
+                    : now.count * 64 < bytes ? 2
+                    : now.count * 24 < bytes ? 4
+                                             : 8;
+    return now.count;
 }
 
 static size_t skim_utf8(const uint8_t *data, size_t size, bool *ascii) {

@@ -147,6 +147,19 @@ def test_greps_output_reads_back(write, rule, first, second, chunk_size):
     assert values(*rule, stdin=printed) == wanted
 
 
+@pytest.mark.parametrize("every", [1, 3, 200])
+def test_grep_keeps_each_lines_own_end(write, every):
+    endings = ["\n", "\r\n", "\r"]
+    lines = [
+        f"{i} {'some words' if i % every else 'a needle'}{endings[i % 7 % 3]}"
+        for i in range(200000)
+    ]
+    path = write("a", "".join(lines))
+    for pattern in (("-F", "needle"), (r"ne\w+", "--chunk-size", 999)):
+        assert out("grep", *pattern, path).decode() == "".join(lines[::every])
+    assert out("grep", "-c", "needle", "--with", "number", path) == b"%d\n" % len(lines[::every])
+
+
 def test_a_terminal_gets_colour_but_no_control_characters(write):
     path = write("a", "one \x1b]0;title\x07 two\n")
     assert on_terminal("cat", path) == b"one \\x1b]0;title\\a two\r\n"

@@ -68,8 +68,8 @@ static void choose_selection(dice *chance, test_case *one, bool with_regexes) {
     }
     if (roll(chance, 12) == 0)
         set_number(one, "mapreduce.input.linerecordreader.line.maxlength", roll(chance, 100));
-    if (roll(chance, 8) == 0)
-        set(one, "contains", PICK(chance, "a", "ab", "|a|", "xxxxxxxxxa", "\n"));
+    if (roll(chance, 4) == 0)
+        set(one, "contains", PICK(chance, "a", "a\"b", "ab", "|a|", "xxxxxxxxxa", "\n"));
     if (with_regexes && roll(chance, 6) == 0)
         set(one, PICK(chance, "match", "exclude"),
             PICK(chance, "ab", "^a", "a.b", "a|b\\|", "xa?b", "\\|x+a", "^$", "[ab]\\s", "b$",
