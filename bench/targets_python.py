@@ -100,7 +100,10 @@ def measure_shape(file: Input) -> None:
     )
     if bound_by_strings:
         compare("for text in read()", file.name, loop(file), [only_strings(file)], 0.85)
-    compare("pyarrow.table", file.name, table(file), peers.arrow_tables(file), 2)
+    tables = [table(file), *peers.arrow_tables(file)]
+    for one in tables:  # in a row, as a virtual machine takes back memory that lies free
+        race(one, least_turns=4, seconds=2)
+    compare("pyarrow.table", file.name, tables[0], tables[1:], 2)
     counting = Contender("count", lambda: recsep.count(file.path, **keywords(file)), file.records)
     compare("recsep.count", file.name, counting, [floor(file.path)], 0.6)
 

@@ -34,6 +34,8 @@ typedef struct Reader {
     recsep_batch *batch;
     size_t position, batch_count;
     PyObject *batch_text; /* the batch as one string, where its slices are the records */
+    size_t sliced_bytes;
+    Py_ssize_t sliced_characters;
     PyObject *path;
 
     size_t streams; /* Arrow streams that borrow the reader */

@@ -3,6 +3,7 @@
 
 /* Below this mean length, slicing one string of the whole batch beats decoding each record. */
 #define SHORT_RECORD 256
+#define SAMPLE 1024
 
 void drop_batch(Reader *self) {
     recsep_release(self->batch);
@@ -10,6 +11,46 @@ void drop_batch(Reader *self) {
     self->position = self->batch_count = 0;
     Py_CLEAR(self->batch_text);
     Py_CLEAR(self->path);
+}
+
+static Py_ssize_t count_characters(const char *data, size_t size) {
+    const uint64_t ones = 0x0101010101010101;
+    size_t characters = size;
+    for (uint64_t word; size >= sizeof word; data += sizeof word, size -= sizeof word) {
+        memcpy(&word, data, sizeof word);
+        characters -= (word >> 7 & ~word >> 6 & ones) * ones >> 56;
+    }
+    while (size--)
+        characters -= (*data++ & 0xC0) == 0x80;
+    return (Py_ssize_t)characters;
+}
+
+/* Python decodes a short string that is not ASCII in three allocations, but slices one in one. Text
+ * that is mostly ASCII gains nothing, as its few wide characters would widen all of it. */
+static void decode_whole(Reader *self) {
+    const recsep_batch *batch = self->batch;
+    const char *data = batch->data + batch->starts[0];
+    size_t span = batch->ends[batch->count - 1] - batch->starts[0];
+    size_t sample = span < SAMPLE ? span : SAMPLE;
+    if (span >= batch->count * SHORT_RECORD ||
+        (!batch->is_ascii && (size_t)count_characters(data, sample) > sample * 97 / 100))
+        return;
+    self->sliced_bytes = batch->starts[0];
+    self->sliced_characters = 0;
+    /* What lies between records need not be valid. */
+    if (!(self->batch_text = PyUnicode_DecodeUTF8(data, (Py_ssize_t)span, NULL)))
+        PyErr_Clear();
+}
+
+/* Records are sliced in order. */
+static inline Py_ssize_t character_at(Reader *self, size_t byte) {
+    const recsep_batch *batch = self->batch;
+    if (batch->is_ascii)
+        return (Py_ssize_t)(byte - batch->starts[0]);
+    self->sliced_characters +=
+        count_characters(batch->data + self->sliced_bytes, byte - self->sliced_bytes);
+    self->sliced_bytes = byte;
+    return self->sliced_characters;
 }
 
 /* False at the end, or with an exception. */
@@ -25,11 +66,8 @@ static bool next_batch(Reader *self) {
     recsep_status status = recsep_next(self->reader, &batch, &error);
     PyEval_RestoreThread(thread);
     self->batch = batch;
-    size_t span = batch ? batch->ends[batch->count - 1] - batch->starts[0] : 0;
-    if (batch && batch->is_ascii && span < batch->count * SHORT_RECORD &&
-        !(self->batch_text =
-              PyUnicode_DecodeASCII(batch->data + batch->starts[0], (Py_ssize_t)span, NULL)))
-        PyErr_Clear();
+    if (batch && !self->binary)
+        decode_whole(self);
     self->batch_count = batch && !self->closing ? batch->count : 0;
     if (!leave(self, status, &error))
         return false;
@@ -40,13 +78,14 @@ static bool next_batch(Reader *self) {
     return batch != NULL;
 }
 
-static inline PyObject *value_at(const Reader *self, size_t i) {
+static inline PyObject *value_at(Reader *self, size_t i) {
     const recsep_batch *batch = self->batch;
     Py_ssize_t start = batch->starts[i];
     Py_ssize_t end = batch->ends[i];
-    if (self->batch_text)
-        return PyUnicode_Substring(self->batch_text, start - batch->starts[0],
-                                   end - batch->starts[0]);
+    if (self->batch_text) {
+        start = character_at(self, (size_t)start);
+        return PyUnicode_Substring(self->batch_text, start, character_at(self, (size_t)end));
+    }
     return self->binary ? PyBytes_FromStringAndSize(batch->data + start, end - start)
                         : PyUnicode_DecodeUTF8(batch->data + start, end - start, NULL);
 }

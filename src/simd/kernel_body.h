@@ -303,9 +303,10 @@ typedef void quick_loop(const rs_probe *probe, const rs_search *search, size_t s
     EACH(kind, PLAIN, COUNTING) FOR_HIDING(EACH, kind, QUOTES) FOR_HIDING(EACH, kind, ESCAPES)
 #define FOR_ALL(EACH)                                                                              \
     FOR_DELIMITER(EACH, ONE)                                                                       \
-    FOR_DELIMITER(EACH, TWO) FOR_DELIMITER(EACH, TWIN) FOR_DELIMITER(EACH, THREE)                  \
-        FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, ANY, PLAIN)                                \
-            FOR_LISTING(EACH, BLANK, PLAIN) FOR_LISTING(EACH, MARKUP, PLAIN)
+    FOR_DELIMITER(EACH, TWO)                                                                       \
+    FOR_DELIMITER(EACH, TWIN) FOR_DELIMITER(EACH, THREE) FOR_DELIMITER(EACH, LINE_END)             \
+        FOR_LISTING(EACH, ANY, PLAIN) FOR_LISTING(EACH, BLANK, PLAIN)                              \
+            FOR_LISTING(EACH, MARKUP, PLAIN)
 
 FOR_ALL(LOOP)
 

@@ -5,6 +5,7 @@ import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
+import org.apache.hadoop.mapred.JobConf;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import recsep.io.Batch;
@@ -21,12 +22,10 @@ public final class PythonBridge {
 
   public JavaRDD<byte[]> pickledBatches(
       JavaSparkContext context, String path, int minPartitions, Map<String, byte[]> options) {
-    return TextFiles.read(
-        context.sc(),
-        path,
-        minPartitions,
-        TextFiles.withOptions(context.sc(), options),
-        PythonBridge::pickle);
+    JobConf job = TextFiles.withOptions(context.sc(), options);
+    // Starting a Python task takes longer than reading a 32 MiB block.
+    job.setInt(TextFiles.WIDEN_SPLITS_FOR_CORES, context.defaultParallelism());
+    return TextFiles.read(context.sc(), path, minPartitions, job, PythonBridge::pickle);
   }
 
   private static Iterator<byte[]> pickle(Batch batch) {

@@ -30,6 +30,11 @@ import recsep.io.Splits;
 
 /** RDDs of text, with the splits and locality of sc.textFile. */
 public final class TextFiles {
+  /** If set, splits outgrow small blocks, as far as this many cores can be kept busy. */
+  static final String WIDEN_SPLITS_FOR_CORES = "recsep-spark.widen.splits.for.cores";
+
+  private static final long WIDEST_SPLIT = 128 << 20;
+
   private TextFiles() {}
 
   /** What a batch becomes. The batch is refilled once the iterator is spent. */
@@ -162,7 +167,14 @@ public final class TextFiles {
 
     @Override
     public InputSplit[] getSplits(JobConf job, int wanted) throws IOException {
-      return new recsep.mapred.TextInputFormat().getSplits(job, wanted);
+      int cores = job.getInt(WIDEN_SPLITS_FOR_CORES, Integer.MAX_VALUE);
+      return new recsep.mapred.TextInputFormat() {
+        @Override
+        protected long computeSplitSize(long goal, long least, long block) {
+          long widened = Math.min(WIDEST_SPLIT, goal * wanted / cores);
+          return super.computeSplitSize(goal, least, Math.max(block, widened));
+        }
+      }.getSplits(job, wanted);
     }
 
     @Override
