@@ -25,6 +25,7 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${RECSEP_WERROR}>:-Werror>)
 
 add_subdirectory(src)
+include(cmake/program.cmake)
 if(RECSEP_COMMAND)
   add_subdirectory(cli)
 endif()

@@ -1,2 +1,1 @@
-add_executable(recsep-bench programs.c)
-target_link_libraries(recsep-bench PRIVATE recsep::static -pthread)
+add_recsep_program(recsep-bench programs.c)

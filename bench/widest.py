@@ -60,11 +60,12 @@ def by_split(codec: str) -> str:
     return f'{split}; mv "$2.d"/part-* "$2"; rm -r "$2.d"'
 
 
+# GNU grep stops at its first match if it writes to /dev/null.
 JOBS = [
     Job("jsonl", [["wc", "-l"]]),
     Job("tildes", [matches(r"~\|~")]),
     Job("edi", [matches("~"), awk("~")]),
-    Job("fasta", [["rg", "-c", "^>"], ["grep", "-c", "^>"]], r"\n(?=>)"),
+    Job("fasta", [["rg", "-c", "^>"], ["bash", "-c", 'grep -c "^>" "$0" | cat']], r"\n(?=>)"),
     Job("mail", [["rg", "-c", r"^From \S+ "]], r"\n(?=From \S+ )"),
     Job("subtitles", [awk(r"\r\n\r\n")]),
     Job("escaped", [["rg", "-cv", r"\\$"]], r"\n(?<!\\\n)"),
@@ -157,7 +158,9 @@ def run_job(corpus: Corpus, job: Job, size: int) -> None:
     if job.codec:
         file = corpus.derived(file, job.codec, job.script)
     warm(file.path)
-    tools = [command(tool[0], *tool, file.path) for tool in job.tools]
+    tools = [
+        command("grep" if tool[0] == "bash" else tool[0], *tool, file.path) for tool in job.tools
+    ]
     report("count", file, size, lambda threads: count(file, threads=threads), tools)
     report(
         "C batches",

@@ -1,26 +1,2 @@
-option(RECSEP_STATIC_CODECS "Link the command's libraries statically, where they have archives" ON)
-
-# Loading them, and the C++ runtime that Snappy needs, takes longer than reading a small file.
-set(links)
-foreach(library ${recsep_links})
-  string(REGEX REPLACE "\\.so$" ".a" archive ${library})
-  if(RECSEP_STATIC_CODECS AND EXISTS ${archive})
-    set(library ${archive})
-  endif()
-  list(APPEND links ${library})
-  if(library MATCHES "snappy\\.a$")
-    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libstdc++.a
-                    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-    if(IS_ABSOLUTE "${runtime}")
-      list(APPEND links ${runtime} -static-libgcc)
-    else()
-      list(TRANSFORM links REPLACE "snappy\\.a$" "snappy.so")
-    endif()
-  endif()
-endforeach()
-
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(recsep ${sources} $<TARGET_OBJECTS:recsep_objects>)
-target_include_directories(recsep PRIVATE ../include)
-target_link_libraries(recsep PRIVATE ${links} -pthread)
-target_link_options(recsep PRIVATE LINKER:--as-needed)
+add_recsep_program(recsep ${sources})

@@ -85,7 +85,7 @@ static const option table[] = {
     OPTION(chunk_size, "chunk-size", 0, SIZE, TUNING, "SIZE", "tuned", 1, 256 * RS_MIB,
            "bytes that a thread takes at a time", NULL),
     OPTION(mmap, "mmap", 0, FLAG, TUNING, NULL, NULL, 0, 0,
-           "map files: faster, but one that shrinks raises SIGBUS", NULL),
+           "map cached files: faster, but one that shrinks raises SIGBUS", NULL),
 };
 // clang-format on
 

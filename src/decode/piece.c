@@ -1,14 +1,17 @@
 #include "decode/piece.h"
 
 void rs_piece_clear(rs_piece *piece) {
-    *piece =
-        (rs_piece){.data = (const uint8_t *)"", .buffer = piece->buffer, .packed = piece->packed};
-    piece->buffer.size = piece->packed.size = 0;
+    *piece = (rs_piece){.data = (const uint8_t *)"",
+                        .buffer = piece->buffer,
+                        .packed = piece->packed,
+                        .converted = piece->converted};
+    piece->buffer.size = piece->packed.size = piece->converted.size = 0;
 }
 
 void rs_piece_free(rs_piece *piece) {
     rs_buffer_free(&piece->buffer);
     rs_buffer_free(&piece->packed);
+    rs_buffer_free(&piece->converted);
 }
 
 bool rs_piece_reserve(rs_piece *piece, size_t capacity, recsep_error *error) {

@@ -26,6 +26,8 @@ typedef struct rs_piece {
     size_t expected_size;
     size_t first_bit, bit_count; /* bzip2 blocks are not whole bytes */
     bool unpacked;
+
+    rs_buffer converted; /* after RS_HEADROOM; empty unless the piece was converted ahead */
 } rs_piece;
 
 /* Forgets all but the memory. */

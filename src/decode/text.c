@@ -223,6 +223,33 @@ static bool convert(rs_text *text, const rs_piece *piece, rs_piece *out, recsep_
     }
 }
 
+void rs_text_convert_ahead(const rs_text *text, rs_piece *piece) {
+    rs_buffer *out = &piece->converted;
+    recsep_error ignored;
+    iconv_t converter;
+    size_t room = piece->size / 2 * GROWTH;
+    if (text->unit < 2 ||
+        (!strcasestr(text->encoding, "le") && !strcasestr(text->encoding, "be")) ||
+        !rs_buffer_reset(out, RS_HEADROOM + room, &ignored) ||
+        !open_converter(text->encoding, &converter, &ignored))
+        return;
+    char *in = (char *)piece->data;
+    char *end = (char *)out->data + RS_HEADROOM;
+    size_t left = piece->size;
+    if (iconv(converter, &in, &left, &end, &room) != SIZE_MAX)
+        out->size = (size_t)(end - (char *)out->data);
+    piece->rewritten = false;
+    iconv_close(converter);
+}
+
+static void replace_with_converted(rs_piece *piece) {
+    RS_SWAP(rs_buffer, piece->buffer, piece->converted);
+    piece->data = piece->buffer.data + RS_HEADROOM;
+    piece->size = piece->buffer.size - RS_HEADROOM;
+    piece->headroom = RS_HEADROOM;
+    piece->lent = false;
+}
+
 /* Latin letters in UTF-16 are a zero at every other byte. */
 static bool looks_wide(const uint8_t *head) {
     for (size_t at = 1; at < WIDE_SAMPLE; at++)
@@ -260,6 +287,8 @@ bool rs_text_accept(rs_text *text, rs_piece *piece, recsep_error *error) {
         ok = check_utf8(text, piece, error);
     } else if (text->mode == RS_TEXT_REPAIRED) {
         ok = repair_utf8(text, piece, error);
+    } else if (piece->converted.size && piece->size && !piece->rewritten) {
+        replace_with_converted(piece);
     } else if (text->mode == RS_TEXT_CONVERTED) {
         ok = convert(text, piece, &text->spare, error);
         replace_with_spare(text, piece);

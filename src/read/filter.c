@@ -63,6 +63,24 @@ static bool can_span_records(rs_bytes pattern) {
     return !holds_any(pattern, "*+{^$");
 }
 
+/* Case is plain only in ASCII, and even there k and s have a third form each, which is not ASCII.
+ */
+static void fold_needle(rs_filter *filter, rs_bytes bytes, bool whole_pattern) {
+    size_t size = 0;
+    bool letters = true;
+    for (; size < RS_MIN(bytes.size, sizeof filter->literal) && bytes.data[size] < 0x80; size++) {
+        uint8_t folded = filter->literal[size] = bytes.data[size] | 0x20;
+        letters &= folded >= 'a' && folded <= 'z';
+        filter->has_k_or_s |= folded == 'k' || folded == 's';
+    }
+    filter->has_needle = size > 0;
+    filter->needle_decides = size > 0 && letters && whole_pattern && size == bytes.size;
+    if (!size)
+        return;
+    rs_needle_init(&filter->needle, (rs_bytes){filter->literal, size});
+    rs_needle_fold(&filter->needle);
+}
+
 bool rs_filter_init(rs_filter *filter, const char *option, rs_bytes pattern, unsigned flags,
                     const rs_kernel *kernel, recsep_error *error) {
     bool literal = flags & RS_REGEX_LITERAL;
@@ -76,9 +94,12 @@ bool rs_filter_init(rs_filter *filter, const char *option, rs_bytes pattern, uns
     if (literal && rs_utf8_valid(kernel, pattern.data, pattern.size, &ascii) < pattern.size)
         flags |= RS_REGEX_BYTES;
     RS_TRY(rs_regex_compile(&filter->regex, pattern, flags, option, kernel, error));
-    if (!literal && !(flags & RS_REGEX_CASELESS))
+    if (!literal)
         find_required_bytes(filter, pattern);
-    filter->regex_spans_records = !filter->has_needle && (literal || can_span_records(pattern));
+    if (flags & RS_REGEX_CASELESS)
+        fold_needle(filter, literal ? pattern : filter->needle.bytes,
+                    literal || filter->needle_decides);
+    filter->regex_spans_records = literal || can_span_records(pattern);
     return true;
 }
 
@@ -94,7 +115,7 @@ size_t rs_filter_find_all(const rs_filter *filter, rs_bytes text, size_t (*edges
     recsep_error ignored;
     size_t count = 0;
     for (rs_span match = {0, 0}; count < capacity && match.end < subject.end;) {
-        if (filter->needle_decides) {
+        if (!filter->regex.code) {
             const uint8_t *found = memmem(text.data + match.end, text.size - (size_t)match.end,
                                           bytes.data, bytes.size);
             if (!found)
@@ -190,6 +211,17 @@ static bool apply_one_by_one(const filtering *job, rs_records *records) {
     return true;
 }
 
+/* The long s and the Kelvin sign. */
+static bool has_third_forms(const rs_kernel *kernel, const uint8_t *data, size_t size) {
+    static const rs_probe last_bytes = {.kind = RS_PROBE_ANY, .bytes = {0xBF, 0xAA, 0xBF, 0xAA}};
+    rs_cursor cursor;
+    rs_cursor_init(&cursor, kernel, &last_bytes, data, (int64_t)size, (int64_t)size);
+    for (int64_t at; (at = rs_cursor_next(&cursor, 1)) != RS_NOT_FOUND;)
+        if (data[at - 1] == (data[at] == 0xBF ? 0xC5 : 0x84))
+            return true;
+    return false;
+}
+
 static bool are_sparse(const rs_records *records, size_t span) {
     uint32_t held = 0;
     for (size_t i = 0; i < records->count; i++)
@@ -214,7 +246,15 @@ bool rs_filter_apply(const rs_filter *filter, const rs_kernel *kernel, rs_matche
     job.matcher = matcher;
     job.error = error;
     job.valid = false;
-    if (are_sparse(records, size))
+    bool sparse = are_sparse(records, size);
+    rs_filter without_needle;
+    if (filter->needle.fold &&
+        (sparse || (filter->has_k_or_s && has_third_forms(kernel, records->data + first, size)))) {
+        without_needle = *filter;
+        without_needle.has_needle = without_needle.needle_decides = false;
+        job.filter = filter = &without_needle;
+    }
+    if (sparse)
         return apply_one_by_one(&job, records);
     job.valid = !filter->needle_decides &&
                 rs_utf8_valid(kernel, records->data + first, size, &ascii) == size;

@@ -14,6 +14,7 @@ typedef struct rs_filter {
      */
     rs_needle needle;
     uint8_t literal[64];
+    bool has_k_or_s; /* and ignores case */
     bool has_needle, needle_decides, regex_spans_records;
 } rs_filter;
 

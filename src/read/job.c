@@ -50,8 +50,8 @@ void rs_store_close(rs_store *store) {
 
 size_t rs_job_weight(const rs_job *job) {
     return sizeof *job + job->piece.buffer.capacity + job->piece.packed.capacity +
-           job->sink.capacity * 2 * sizeof(uint32_t) + job->columns.capacity +
-           job->repaired.capacity + job->scratch.capacity;
+           job->piece.converted.capacity + job->sink.capacity * 2 * sizeof(uint32_t) +
+           job->columns.capacity + job->repaired.capacity + job->scratch.capacity;
 }
 
 rs_job *rs_job_take(rs_store *store, const void *owner) {

@@ -2,6 +2,8 @@
 
 #include "read/range.h"
 
+/* A reader that wants only the first records should not pay for a whole chunk. */
+#define FIRST_PIECE (32 * RS_KIB)
 #define FIRST_TAIL (4 * RS_KIB)
 /* Lent memory is not copied in, so a piece need not fit the cache, and larger ones cost less. */
 #define LENT_CHUNK_SIZE RS_MIB
@@ -12,6 +14,7 @@ void rs_lane_init(rs_lane *lane, const rs_plan *plan, const rs_input *input, siz
                       .input = input,
                       .file = file,
                       .codec_threads = codec_threads,
+                      .first_size = FIRST_PIECE,
                       .tail_size = FIRST_TAIL};
     rs_stitcher_init(&lane->stitcher, plan);
     rs_adviser_init(&lane->adviser, plan->settings);
@@ -43,8 +46,12 @@ static bool feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
     size_t size = (size_t)plan->settings->chunk_size;
     const rs_feeder *feeder = &lane->track.feeder;
     if (plan->default_chunk_size && lane->track.source.memory && !feeder->codec &&
-        feeder->position && !lane->converting)
+        !lane->converting)
         size = RS_MAX(size, LENT_CHUNK_SIZE << rs_plan_only_counts(plan));
+    if (plan->default_chunk_size && lane->first_size < size) {
+        size = lane->first_size;
+        lane->first_size *= 8;
+    }
     if (rs_lane_is_past_range(lane)) {
         size = RS_MIN(size, lane->tail_size);
         lane->tail_size = size * 2;
@@ -78,7 +85,11 @@ void rs_lane_scan(rs_lane *lane, rs_job *job, rs_tools *tools) {
         job->mapping = rs_mapping_share(lane->track.source.mapping);
     /* With one thread, or for a file's first piece, the true state is at hand. */
     bool first = piece->form == RS_PIECE_UNREAD && !piece->position;
-    if (!job->failed && !first && !lane->converting && lane->plan->settings->threads > 1)
+    if (job->failed || first || lane->plan->settings->threads == 1)
+        return;
+    if (lane->converting)
+        rs_text_convert_ahead(&lane->track.text, piece);
+    else
         rs_scan_from_guess(lane->plan, job, tools);
 }
 

@@ -16,8 +16,9 @@ typedef struct rs_lane {
     rs_stitcher stitcher;
     rs_adviser adviser;
     bool source_open, track_open, owns_nothing;
-    size_t tail_size; /* of the next piece past the range's end */
-    int64_t decoded;  /* the offset after the last piece confirmed, if nothing is converted */
+    size_t first_size; /* the default size, while it is still growing */
+    size_t tail_size;  /* of the next piece past the range's end */
+    int64_t decoded;   /* the offset after the last piece confirmed, if nothing is converted */
     atomic_bool converting;
 
     /* The rest is the scheduler's, under its lock. */

@@ -220,8 +220,8 @@ static bool start(recsep_reader *reader, recsep_batch_fn *work, recsep_batch_fn 
     if (!plan->settings->threads)
         plan->settings->threads = rs_usable_cpus();
     const rs_filter *first = &plan->filters[0];
-    if (first->has_needle && first->keeps && !(plan->columns & RECSEP_NUMBERS) &&
-        rs_sieve_suits(plan->settings))
+    if (first->has_needle && first->keeps && !first->has_k_or_s &&
+        !(plan->columns & RECSEP_NUMBERS) && rs_sieve_suits(plan->settings))
         plan->sieve = &first->needle;
     rs_scheduler *scheduler = &reader->scheduler;
     scheduler->plan = plan;

@@ -220,7 +220,9 @@ static void note_feed(rs_scheduler *s, rs_lane *lane, rs_job *job) {
     uint64_t effort = 1 + (piece->size == chunk_size) * 3U;
     if (lane->instant) {
         uint64_t stop = RS_MIN(lane->track.source.size, lane->track.feeder.edges[1]);
-        effort = (stop - RS_MIN(stop, piece->position)) / chunk_size;
+        effort = piece->expected_size >= chunk_size
+                     ? (stop - RS_MIN(stop, piece->position)) / chunk_size
+                     : 1;
     } else if (piece->packed.size > 16 * RS_KIB) {
         effort = WORTH_A_THREAD;
     }

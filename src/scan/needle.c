@@ -72,9 +72,20 @@ void rs_needle_init(rs_needle *needle, rs_bytes bytes) {
         needle->overlaps = memcmp(bytes.data, bytes.data + shift, size - shift) == 0;
 }
 
+void rs_needle_fold(rs_needle *needle) {
+    memset(&needle->fold, 0x20, sizeof needle->fold);
+    needle->probe.kind = RS_PROBE_FOLDED;
+    choose_probes(&needle->probe, needle->bytes);
+}
+
 bool rs_needle_verify_rest(const rs_needle *needle, rs_verifier *verifier, const uint8_t *data,
                            size_t at) {
     size_t size = needle->bytes.size;
+    if (needle->fold) {
+        while (size && (data[at + size - 1] | 0x20) == needle->bytes.data[size - 1])
+            size--;
+        return !size;
+    }
     if (at < verifier->clear_until)
         return false;
     if (memcmp(data + at, needle->bytes.data, size) == 0)

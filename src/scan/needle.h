@@ -39,9 +39,14 @@ typedef struct rs_needle {
     bool exact;                   /* each hit of the probe is an occurrence */
     bool overlaps;                /* two occurrences can share bytes */
     uint64_t prefix, prefix_mask; /* its first eight bytes, as they load */
+    uint64_t fold;
 } rs_needle;
 
 void rs_needle_init(rs_needle *needle, rs_bytes bytes);
+
+/* Makes a short needle find more: all bytes that equal its own but for bit 0x20, as letters of the
+ * other case do. The bytes must have that bit set. */
+void rs_needle_fold(rs_needle *needle);
 
 /* Lets one search keep its time linear, however many hits are false. */
 typedef struct rs_verifier {
@@ -60,7 +65,7 @@ static inline bool rs_needle_prefix_at(const rs_needle *needle, const uint8_t *d
         memcpy(&word, data + at, sizeof word);
     else
         memcpy(&word, data + at, size - at);
-    return (word & needle->prefix_mask) == needle->prefix;
+    return ((word | needle->fold) & needle->prefix_mask) == needle->prefix;
 }
 
 /* Whether a hit is an occurrence. Hits must come in order, and before the verifier's `stop`. */

@@ -11,6 +11,7 @@ typedef enum rs_probe_kind {
     RS_PROBE_TWIN,     /* the same, for two equal bytes; hits do not overlap */
     RS_PROBE_THREE,    /* as RS_PROBE_TWO */
     RS_PROBE_LINE_END, /* the first byte of LF, CR or CRLF */
+    RS_PROBE_FOLDED,   /* as RS_PROBE_THREE, once bit 0x20 of the text is set */
     RS_PROBE_ANY,      /* any of the four bytes */
     RS_PROBE_BLANK,    /* the last byte of a line end that no visible character follows */
     RS_PROBE_MARKUP,   /* "<!", "<?", or "<" or "</" and then bytes[0] */

@@ -124,6 +124,7 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, rs_probe_kind kind, const u
                               size_t size, size_t at, bool careful, carries *carry) {
 #define AHEAD(distance) fetch(data, size, at + (distance), careful)
 #define PROBED(i) equal(AHEAD(probe->at[i]), probe->bytes[i])
+#define FOLDED(i) equal(with_bits(AHEAD(probe->at[i]), 0x20), probe->bytes[i])
     block here = AHEAD(0);
     switch (kind) {
     case RS_PROBE_ONE:
@@ -142,6 +143,8 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, rs_probe_kind kind, const u
         carry->any_lone |= lf ^ after_cr;
         return cr | (lf & ~after_cr);
     }
+    case RS_PROBE_FOLDED:
+        return bits(both(both(FOLDED(0), FOLDED(1)), FOLDED(2)));
     case RS_PROBE_ANY:
         return bits(either(either(equal(here, probe->bytes[0]), equal(here, probe->bytes[1])),
                            either(equal(here, probe->bytes[2]), equal(here, probe->bytes[3]))));
@@ -159,6 +162,7 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, rs_probe_kind kind, const u
             both(equal(here, '<'), either(either(closing, special), equal(next, probe->bytes[0]))));
     }
     }
+#undef FOLDED
 #undef PROBED
 #undef AHEAD
 }
@@ -304,7 +308,8 @@ typedef void quick_loop(const rs_probe *probe, const rs_search *search, size_t s
 #define FOR_ALL(EACH)                                                                              \
     FOR_DELIMITER(EACH, ONE)                                                                       \
     FOR_DELIMITER(EACH, TWO)                                                                       \
-    FOR_DELIMITER(EACH, TWIN) FOR_DELIMITER(EACH, THREE) FOR_DELIMITER(EACH, LINE_END)             \
+    FOR_DELIMITER(EACH, TWIN)                                                                      \
+    FOR_DELIMITER(EACH, THREE) FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, FOLDED, PLAIN)      \
         FOR_LISTING(EACH, ANY, PLAIN) FOR_LISTING(EACH, BLANK, PLAIN)                              \
             FOR_LISTING(EACH, MARKUP, PLAIN)
 

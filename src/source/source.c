@@ -5,12 +5,14 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* Up to here, one read takes the whole file and its descriptor is closed at once. */
 #define SMALL_FILE (32 * RS_KIB)
 #define PIPE_SIZE (1 << 20)
 #define PULSE_MILLISECONDS 20
+#define CACHE_SAMPLES 4
 
 /* Files under /proc hold text but claim to be empty, so they are read as streams. */
 static uint64_t known_size(const struct stat *status) {
@@ -112,6 +114,18 @@ static bool read_small_file(rs_source *source, recsep_error *error) {
     return true;
 }
 
+/* Faults fetch a file from its disk at half the speed of reads. */
+static bool seems_cached(const rs_source *source) {
+    for (uint64_t sample = 1; sample <= CACHE_SAMPLES; sample++) {
+        char byte;
+        off_t offset = (off_t)(source->skipped + source->size / CACHE_SAMPLES * sample - 1);
+        if (preadv2(source->descriptor, &(struct iovec){&byte, 1}, 1, offset, RWF_NOWAIT) < 0 &&
+            errno == EAGAIN)
+            return false;
+    }
+    return true;
+}
+
 /* Mapping is only a faster way to the same bytes, so a refusal is no error. */
 static void try_to_map(rs_source *source) {
     uint64_t size = source->skipped + source->size;
@@ -156,7 +170,7 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_pulse
     }
     if (source->size <= SMALL_FILE)
         return read_small_file(source, error);
-    if (map)
+    if (map && seems_cached(source))
         try_to_map(source);
     return true;
 }

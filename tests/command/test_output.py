@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import select
 import subprocess
 import time
@@ -158,6 +159,21 @@ def test_grep_keeps_each_lines_own_end(write, every):
     for pattern in (("-F", "needle"), (r"ne\w+", "--chunk-size", 999)):
         assert out("grep", *pattern, path).decode() == "".join(lines[::every])
     assert out("grep", "-c", "needle", "--with", "number", path) == b"%d\n" % len(lines[::every])
+
+
+@pytest.mark.parametrize(
+    "pattern", ["A", "ab", "Task", "a@b", "[1]", "caf\xe9s", "abcdefghiJ", "b" * 70]
+)
+@pytest.mark.parametrize("odd", ["", "ta\u017f\u212a"])
+def test_ignoring_case(write, pattern, odd):
+    near_miss = "".join(c if c.isalpha() else chr(ord(c) ^ 0x20) for c in pattern)
+    forms = [pattern, pattern.upper(), pattern.swapcase(), pattern[:-1], near_miss, odd, "-" * 900]
+    lines = [f"<{forms[i * i % 13 % 7]}> {forms[i % 7]}" for i in range(3000)]
+    wanted = [line for line in lines if re.search(re.escape(pattern), line, re.IGNORECASE)]
+    path = write("a", "\n".join(lines))
+    assert values("-i", "--contains", pattern, path) == wanted
+    assert values("-i", "--match", re.escape(pattern) + ".?", path) == wanted
+    assert len(values("-i", "--exclude", re.escape(pattern), path)) == len(lines) - len(wanted)
 
 
 def test_a_terminal_gets_colour_but_no_control_characters(write):

@@ -1,0 +1,27 @@
+option(RECSEP_STATIC_CODECS "Link programs' libraries statically, where they have archives" ON)
+
+# Loading them, and the C++ runtime that Snappy needs, takes longer than reading a small file.
+set(program_links)
+foreach(library ${recsep_links})
+  string(REGEX REPLACE "\\.so$" ".a" archive ${library})
+  if(RECSEP_STATIC_CODECS AND EXISTS ${archive})
+    set(library ${archive})
+  endif()
+  list(APPEND program_links ${library})
+  if(library MATCHES "snappy\\.a$")
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libstdc++.a
+                    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(IS_ABSOLUTE "${runtime}")
+      list(APPEND program_links ${runtime} -static-libgcc)
+    else()
+      list(TRANSFORM program_links REPLACE "snappy\\.a$" "snappy.so")
+    endif()
+  endif()
+endforeach()
+
+function(add_recsep_program name)
+  add_executable(${name} ${ARGN} $<TARGET_OBJECTS:recsep_objects>)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${name} PRIVATE ${program_links} -pthread)
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
+endfunction()
