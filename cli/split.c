@@ -1,6 +1,7 @@
 /* Decides where parts end. A unit is a record with all that follows it, up to the next record. */
 #include "format.h"
 #include "parts.h"
+#include "reread.h"
 
 #include <sched.h>
 
@@ -9,28 +10,19 @@
 #define LONGEST_CHECKED ((size_t)1 << 20)
 #define MOST_REFUSED_CUTS 1000
 
-typedef struct unit {
-    text bytes;
-    size_t value_at, value_size;
-} unit;
-
-typedef struct bytes {
-    char *data;
-    size_t size;
-} bytes;
-
 typedef struct splitter {
     const request *asked;
     format how;
     bool raw;                /* parts hold the input as it is, and not what cat prints */
+    bool by_rule;            /* the input's rule reads the parts, and not the output delimiter */
     recsep_options *rereads; /* how parts will be read, or NULL if nothing can go wrong with that */
     parts out;
     uint64_t part_size, total_records;
     uint64_t records, in_part; /* but for headers */
     size_t file, refused_cuts;
     uint64_t header_left;
-    bytes header, last_copy;
-    unit last; /* its bytes are NULL if there is no copy */
+    excerpt header;
+    excerpt last; /* the last unit written, unless it was too long */
     bool refused_some, failed;
 } splitter;
 
@@ -54,49 +46,13 @@ static unit unit_at(const splitter *self, const layout *in, size_t i, size_t fro
                             : size - self->how.separator.size};
 }
 
-/* A batch may end in the middle of a comment that follows an element, so that is left out. */
+/* A batch may end anywhere in the text between records, even in a comment, so that is left out. */
 static unit opening_unit(const splitter *self, const layout *in, size_t i, size_t from) {
     unit first = unit_at(self, in, i, from);
-    if (self->raw && recsep_get(self->asked->options, "xml", NULL))
+    if (self->raw && (recsep_get(self->asked->options, "xml", NULL) ||
+                      recsep_get(self->asked->options, "open", NULL)))
         first.bytes.size = first.value_at + first.value_size;
     return first;
-}
-
-static void append(bytes *to, const char *data, size_t size) {
-    to->data = grow(to->data, to->size + size);
-    if (data)
-        memcpy(to->data + to->size, data, size);
-    to->size += size;
-}
-
-/* Whether these units, as a file of their own, give just their records. They may not: a regex can
- * look past its match, a record can start like a mark or a codec's signature, and a file can lack
- * its last delimiter. */
-static bool reads_back(const splitter *self, const unit *units, size_t count) {
-    if (!self->rereads)
-        return true;
-    bytes joined = {0};
-    for (size_t i = 0; i < count; i++)
-        append(&joined, units[i].bytes.data, units[i].bytes.size);
-    recsep_reader *reader = recsep_open(self->rereads, NULL, NULL);
-    recsep_status status = reader
-                               ? recsep_add_memory(reader, "part", joined.data, joined.size, NULL)
-                               : RECSEP_NO_MEMORY;
-    size_t found = 0;
-    bool same = true;
-    for (recsep_batch *batch; !status && !(status = recsep_next(reader, &batch, NULL)) && batch;
-         recsep_release(batch))
-        for (size_t i = 0; i < batch->count; i++, found++)
-            same = same && found < count &&
-                   batch->ends[i] - batch->starts[i] == units[found].value_size &&
-                   memcmp(batch->data + batch->starts[i],
-                          units[found].bytes.data + units[found].value_at,
-                          units[found].value_size) == 0;
-    if (status == RECSEP_NO_MEMORY)
-        die("out of memory");
-    recsep_close(reader);
-    free(joined.data);
-    return same && found == count && !status;
 }
 
 static void end_part(splitter *self) {
@@ -107,16 +63,16 @@ static void end_part(splitter *self) {
 /* Files share a part only where the join reads back as the same records. */
 static void begin_file(splitter *self, const layout *in) {
     const recsep_batch *batch = in->batch;
-    bool joins = !self->raw;
-    if (self->raw && batch->count && self->last.bytes.data) {
-        unit both[] = {self->last, opening_unit(self, in, 0, in->start)};
-        joins = reads_back(self, both, LENGTH(both));
+    bool joins = !self->by_rule;
+    if (self->by_rule && batch->count && self->last.count) {
+        unit first = opening_unit(self, in, 0, in->start);
+        joins = reads_back(self->rereads, &self->last, &first);
     }
     if (!joins || self->asked->header)
         end_part(self);
     self->file = batch->file;
     self->header_left = self->asked->header;
-    self->header.size = 0;
+    excerpt_clear(&self->header);
 }
 
 /* How many more records the part can take. */
@@ -132,15 +88,24 @@ static uint64_t records_that_fit(const splitter *self) {
     return due - MIN(due, self->records);
 }
 
+/* Whether a part could hold the header, and then this record. */
+static bool can_start_part(splitter *self, const layout *in, size_t i) {
+    unit first = opening_unit(self, in, i, bound(in, i));
+    return reads_back(self->rereads, &self->header, &first);
+}
+
 static bool try_cut(splitter *self, const layout *in, size_t i) {
-    unit before = i ? unit_at(self, in, i - 1, bound(in, i - 1)) : self->last;
-    unit after = opening_unit(self, in, i, bound(in, i));
-    /* What starts a part can be misread in any case; what ends one, only by a regex. */
-    bool safe = (!before.bytes.data || !recsep_get(self->asked->options, "regex", NULL) ||
-                 !self->raw || reads_back(self, &before, 1)) &&
-                (after.bytes.size > LONGEST_CHECKED
-                     ? !memchr("\xEF\xFE\xFF", (unsigned char)in->data[bound(in, i)], 3)
-                     : reads_back(self, &after, 1));
+    /* Only a regex can look past the end of a part. */
+    bool safe = true;
+    if (self->by_rule && recsep_get(self->asked->options, "regex", NULL)) {
+        if (i) {
+            unit before = unit_at(self, in, i - 1, bound(in, i - 1));
+            excerpt_clear(&self->last);
+            excerpt_add(&self->last, &before);
+        }
+        safe = reads_back(self->rereads, &self->last, NULL);
+    }
+    safe = safe && can_start_part(self, in, i);
     self->refused_cuts = safe ? 0 : self->refused_cuts + 1;
     self->refused_some |= !safe;
     if (safe) {
@@ -152,23 +117,23 @@ static bool try_cut(splitter *self, const layout *in, size_t i) {
 
 static void keep_last_unit(splitter *self, const layout *in) {
     size_t count = in->batch->count;
-    unit last = count ? unit_at(self, in, count - 1, bound(in, count - 1)) : self->last;
-    text added = count ? last.bytes : (text){in->data + in->start, in->end - in->start};
-    self->last_copy.size = count ? 0 : self->last_copy.size;
-    self->last = last;
-    self->last.bytes.data = NULL;
-    if (last.bytes.data && self->last_copy.size + added.size <= LONGEST_CHECKED) {
-        append(&self->last_copy, added.data, added.size);
-        self->last.bytes = (text){self->last_copy.data, self->last_copy.size};
-    }
+    unit last = count ? unit_at(self, in, count - 1, bound(in, count - 1))
+                      : (unit){.bytes = {in->data + in->start, in->end - in->start}};
+    if (count || self->last.size + last.bytes.size > LONGEST_CHECKED)
+        excerpt_clear(&self->last);
+    if (count && last.bytes.size <= LONGEST_CHECKED)
+        excerpt_add(&self->last, &last);
+    else if (self->last.count)
+        excerpt_add_text(&self->last, last.bytes);
 }
 
 static bool write_units(splitter *self, const layout *in) {
     size_t count = in->batch->count;
-    size_t i = (size_t)MIN(self->header_left, count);
-    if (i)
-        append(&self->header, in->data + bound(in, 0), bound(in, i) - bound(in, 0));
-    self->header_left -= i;
+    size_t i = 0;
+    for (; i < count && self->header_left; i++, self->header_left--) {
+        unit one = opening_unit(self, in, i, bound(in, i));
+        excerpt_add(&self->header, &one);
+    }
     size_t written = in->start;
     while (i < count) {
         size_t most = i + (size_t)MIN(records_that_fit(self), count - i);
@@ -209,18 +174,27 @@ static bool format_units(void *context, recsep_batch *batch) {
     return true;
 }
 
-static bool check_separators(const splitter *self, const layout *in) {
+static bool holds_separator(const splitter *self, const layout *in, size_t i) {
     text separator = self->how.separator;
+    const char *start = in->data + in->bounds[i];
+    size_t size = in->bounds[i + 1] - in->bounds[i];
+    return memmem(start, size, separator.data, separator.size) != start + size - separator.size ||
+           (!self->asked->separator.data && memchr(start, '\r', size));
+}
+
+/* Formatted records are checked one by one, and a part's first for how it starts. */
+static bool check_formatted(splitter *self, const layout *in) {
+    bool opens_part = self->out.file < 0;
     for (size_t i = 0; self->rereads && i < in->batch->count; i++) {
-        const char *start = in->data + in->bounds[i];
-        const char *end = in->data + in->bounds[i + 1];
-        if (memmem(start, (size_t)(end - start), separator.data, separator.size) ==
-            end - separator.size)
+        const char *cause =
+            !self->by_rule && holds_separator(self, in, i)     ? "the output delimiter occurs in it"
+            : opens_part && !i && !can_start_part(self, in, 0) ? "a part cannot start with it"
+                                                               : NULL;
+        if (!cause)
             continue;
         warn("%s: byte %" PRIu64
-             ": this record would not read back, as the output delimiter occurs in "
-             "it; choose another -o, or --format jsonl",
-             in->batch->path, in->batch->offsets[i]);
+             ": this record would not read back, as %s; choose another -o, or --format jsonl",
+             in->batch->path, in->batch->offsets[i], cause);
         return false;
     }
     return true;
@@ -232,9 +206,9 @@ static bool commit(void *context, recsep_batch *batch) {
                           : (layout){batch, batch->output, bounds_of(batch), 0, batch->output_size};
     if (batch->file != self->file)
         begin_file(self, &in);
-    self->failed = !self->raw && !check_separators(self, &in);
+    self->failed = !self->raw && !check_formatted(self, &in);
     if (!self->failed && (self->failed = !write_units(self, &in)))
-        warn("%s: no part can end between these records and read back the same; if the regex looks "
+        warn("%s: no part can end between these records and read back the same; if a regex looks "
              "ahead or behind, try --keep start, or write the records with -o",
              batch->path);
     return !self->failed;
@@ -245,29 +219,50 @@ static void set_rereading(splitter *self, const char *name, const char *value, s
         die("out of memory");
 }
 
+static bool is_any_of(const char *name, const char *names) {
+    char word[80];
+    snprintf(word, sizeof word, " %s ", name);
+    return strstr(names, word);
+}
+
+static void check_option(const splitter *self, const recsep_option_info *info) {
+    bool selects = info->group == RECSEP_GROUP_SELECTION && strcmp(info->name, "max-length") != 0;
+    if (self->raw && (selects || strcmp(info->name, "range") == 0))
+        die("without -o or --format, parts hold the input as it is, so --%s needs one of those",
+            info->name);
+    if (self->asked->header && is_any_of(info->name, " contains match exclude range "))
+        die("--header does not go with --%s, which could drop the header", info->name);
+    if (self->by_rule && strcmp(info->name, "trim") == 0)
+        die("--trim could take a kept delimiter off its record, so it needs -o");
+}
+
 static void plan_rereading(splitter *self) {
     const request *asked = self->asked;
     text separator = self->how.separator;
-    if (!self->raw && !separator.size && asked->separator.data)
+    if (asked->separator.data && !separator.size)
         die("with an empty -o, the parts would not read back");
-    if (!self->raw && (!separator.size || (self->how.json && !asked->separator.data)))
-        return;
-    self->rereads = recsep_options_new();
+    self->by_rule = self->raw || !separator.size;
+    if (self->by_rule && asked->column_count)
+        die("--with needs -o or --format jsonl");
+    if (!(self->rereads = recsep_options_new()))
+        die("out of memory");
     set_rereading(self, "threads", "1", 1);
     set_rereading(self, "max-length", "2147483647", 10);
-    set_rereading(self, "delimiter", self->raw ? NULL : separator.data, separator.size);
-    for (size_t i = 0; self->raw && recsep_option_at(i); i++) {
+    set_rereading(self, "delimiter", self->by_rule ? NULL : separator.data, separator.size);
+    for (size_t i = 0; recsep_option_at(i); i++) {
         const recsep_option_info *info = recsep_option_at(i);
         size_t size = 0;
         const char *value = recsep_get(asked->options, info->name, &size);
-        if (value &&
-            ((info->group == RECSEP_GROUP_SELECTION && strcmp(info->name, "max-length") != 0) ||
-             strcmp(info->name, "range") == 0))
-            die("without -o or --format, parts hold the input as it is, so --%s needs one of those",
-                info->name);
-        if (info->group == RECSEP_GROUP_RULE ||
-            (value && strcmp(info->name, "encoding") == 0 && strcmp(value, "bytes") == 0))
+        if (!value)
+            continue;
+        check_option(self, info);
+        if ((self->by_rule && info->group == RECSEP_GROUP_RULE) ||
+            (strcmp(info->name, "encoding") == 0 && strcmp(value, "bytes") == 0))
             set_rereading(self, info->name, value, size);
+    }
+    if (self->how.json && !asked->separator.data) {
+        recsep_options_free(self->rereads);
+        self->rereads = NULL;
     }
 }
 
@@ -320,8 +315,6 @@ int run_split(const request *asked) {
                                   : asked->part_records || asked->part_count ? UINT64_MAX
                                                                              : DEFAULT_SIZE,
                      .file = SIZE_MAX};
-    if (self.raw && asked->column_count)
-        die("--with needs -o or --format");
     plan_rereading(&self);
     if (asked->part_count)
         count_first(&self);
@@ -341,11 +334,10 @@ int run_split(const request *asked) {
         warn("warning: some parts are larger than asked, as a cut at the limit would not have read "
              "back the same");
     if (ok && asked->part_count && self.out.finished > asked->part_count)
-        warn("warning: there are more parts than asked, as some files cannot share one; -o or "
-             "--format lets them");
+        warn("warning: there are more parts than asked, as some files cannot share one");
     ok ? parts_commit(&self.out) : parts_abandon(&self.out);
     recsep_options_free(self.rereads);
-    free(self.header.data);
-    free(self.last_copy.data);
+    excerpt_free(&self.header);
+    excerpt_free(&self.last);
     return ok ? EXIT_SUCCESS : EXIT_TROUBLE;
 }

@@ -44,7 +44,7 @@ endforeach()
 set_target_properties(recsep_static PROPERTIES EXPORT_NAME static)
 set_target_properties(recsep_shared PROPERTIES EXPORT_NAME recsep VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
-target_link_options(recsep_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
+target_link_options(recsep_shared PRIVATE LINKER:--as-needed)
 add_library(recsep::recsep ALIAS recsep_shared)
 add_library(recsep::static ALIAS recsep_static)
 set(recsep_links ${links} PARENT_SCOPE)

@@ -31,7 +31,13 @@ PyObject *raise_error(Reader *self, const recsep_error *error) {
                                  [RECSEP_NO_MEMORY] = PyExc_MemoryError,
                                  [RECSEP_STOPPED] = data_error};
     PyObject *exception;
-    if (error->status == RECSEP_STOPPED && self->raised) {
+    if (error->status == RECSEP_STOPPED && self->raised &&
+        PyErr_GivenExceptionMatches(self->raised, PyExc_StopIteration)) {
+        /* Raised as it is, it would pass for the end of the records. */
+        exception = PyObject_CallFunction(PyExc_RuntimeError, "s", "a source raised StopIteration");
+        if (exception)
+            PyException_SetCause(exception, Py_NewRef(self->raised));
+    } else if (error->status == RECSEP_STOPPED && self->raised) {
         exception = Py_NewRef(self->raised);
     } else if (error->status == RECSEP_SYSTEM_ERROR) {
         exception = PyObject_CallFunction(PyExc_OSError, "is", error->system_error, error->message);

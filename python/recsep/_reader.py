@@ -62,7 +62,9 @@ class Reader(_native.Reader, Generic[Record_co]):
         self._opened = opened
         for one in source if isinstance(source, list | tuple) else [source]:
             files: Sequence[OpenFile | RemoteFile] = ()
-            if is_url(one):
+            if isinstance(one, str) and one.startswith("file:///"):
+                self._add_path(os.fsencode(one.removeprefix("file://")))
+            elif is_url(one):
                 recursive = encoded.get("recursive", b"").lower() == b"true"
                 files = expand_url(str(one), storage_options, recursive=recursive)
             elif isinstance(one, str | os.PathLike):

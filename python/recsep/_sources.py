@@ -87,26 +87,38 @@ def is_url(source: object) -> bool:
     return isinstance(source, str) and "://" in source and not os.path.lexists(source)
 
 
-def _is_hidden(path: str, below: str) -> bool:
-    names = path.removeprefix(below).split("/")
+def _is_hidden(path: str, typed: str) -> bool:
+    """Whether the path has a hidden name that the user did not type."""
+    names = set(path.split("/")) - set(typed.split("/"))
     return any(name.startswith(("_", ".")) or name.endswith("._COPYING_") for name in names)
+
+
+def _without_braces(pattern: str) -> list[str]:
+    """fsspec's globs have no {a,b}."""
+    before, closing, after = pattern.partition("}")
+    start, opening, choices = before.rpartition("{")
+    if not (opening and closing):
+        return [pattern]
+    return [one for part in choices.split(",") for one in _without_braces(start + part + after)]
 
 
 def expand_url(
     url: str, storage_options: Mapping[str, object] | None, *, recursive: bool
 ) -> list[RemoteFile]:
-    """The files that a URL names, by the same rules as for a local path."""
+    """The files that a URL names, by the rules for a local path."""
     import fsspec
 
     system, pattern = fsspec.core.url_to_fs(url, **(storage_options or {}))
     pattern = pattern.rstrip("/")
-    wildcard = min((pattern.index(mark) for mark in "*?[" if mark in pattern), default=None)
-    if wildcard is None or system.exists(pattern):
+    if not any(mark in pattern for mark in "*?[{") or system.exists(pattern):
         matches = {pattern: system.info(pattern)}
     else:
-        typed = pattern[:wildcard].rpartition("/")[0]
-        found = system.glob(pattern, detail=True)
-        matches = {path: info for path, info in found.items() if not _is_hidden(path, typed)}
+        matches = {
+            path: info
+            for one in _without_braces(pattern)
+            for path, info in system.glob(one, detail=True).items()
+            if not _is_hidden(path, pattern)
+        }
     if not matches:
         raise FileNotFoundError(errno.ENOENT, "nothing matches", url)
 
@@ -121,7 +133,7 @@ def expand_url(
             raise IsADirectoryError(errno.EISDIR, "set recursive to read subdirectories", path)
         for entry in sorted(system.ls(path, detail=True), key=lambda entry: entry["name"]):
             name = entry["name"].rstrip("/")
-            if name != path and not _is_hidden(name, path):
+            if name != path and not _is_hidden(name.rpartition("/")[2], ""):
                 add(name, entry, top=False)
 
     for path in sorted(matches):

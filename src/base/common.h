@@ -11,7 +11,9 @@
 #define RS_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define RS_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define RS_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#ifndef RS_INLINE /* under a sanitizer, inlining every kernel takes minutes to compile */
 #define RS_INLINE static inline __attribute__((always_inline))
+#endif
 #define RS_SWAP(type, a, b)                                                                        \
     do {                                                                                           \
         type swapped = (a);                                                                        \
@@ -37,6 +39,14 @@ static inline bool rs_holds(rs_bytes bytes, int byte) {
 
 static inline bool rs_is_line_end(int byte) {
     return byte == '\n' || byte == '\r';
+}
+
+static inline bool rs_is_letter(int byte) {
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
+static inline bool rs_is_alphanumeric(int byte) {
+    return (byte >= '0' && byte <= '9') || rs_is_letter(byte);
 }
 
 static inline bool rs_is_space(int byte) {

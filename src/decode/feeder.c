@@ -21,7 +21,7 @@ bool rs_feeder_open(rs_feeder *feeder, const rs_source *source, const rs_setting
 }
 
 void rs_feeder_close(rs_feeder *feeder) {
-    if (feeder->state)
+    if (feeder->state && feeder->codec->close)
         feeder->codec->close(feeder->state);
     free(feeder->state);
     rs_buffer_free(&feeder->intake.buffer);

@@ -16,10 +16,6 @@ typedef struct block_state {
     size_t owed; /* decoded bytes of this block still to come */
 } block_state;
 
-static void close_state(void *state) {
-    (void)state;
-}
-
 static bool want_all(rs_feeder *feeder, size_t size, recsep_error *error) {
     rs_intake *intake = &feeder->intake;
     RS_TRY(rs_intake_want(intake, size, error));
@@ -102,7 +98,6 @@ const rs_codec rs_hadoop_lz4 = {
     .extensions = {".lz4"},
     .by_name_only = true,
     .state_size = sizeof(block_state),
-    .close = close_state,
     .next = next_chunk,
 };
 
@@ -111,7 +106,6 @@ const rs_codec rs_hadoop_snappy = {
     .extensions = {".snappy"},
     .by_name_only = true,
     .state_size = sizeof(block_state),
-    .close = close_state,
     .next = next_chunk,
     .unpack = unpack_snappy,
 };

@@ -6,10 +6,6 @@
 /* What a search of one record costs to start, in bytes of a batch's search. */
 #define BYTES_PER_CALL 32
 
-static bool is_alphanumeric(int byte) {
-    return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
 static bool holds_any(rs_bytes pattern, const char *bytes) {
     for (; *bytes; bytes++)
         if (rs_holds(pattern, *bytes))
@@ -31,7 +27,7 @@ static void find_required_bytes(rs_filter *filter, rs_bytes pattern) {
         int byte = at < pattern.size ? pattern.data[at] : '(';
         bool escaped = byte == '\\';
         byte = escaped ? pattern.data[++at] : byte;
-        bool special = escaped ? is_alphanumeric(byte) : byte && strchr("^$.[()?*+{", byte);
+        bool special = escaped ? rs_is_alphanumeric(byte) : byte && strchr("^$.[()?*+{", byte);
         if (!special && length < sizeof run) {
             run[length++] = (uint8_t)byte;
             continue;
@@ -57,7 +53,7 @@ static bool can_span_records(rs_bytes pattern) {
     for (size_t at = 0; at + 1 < pattern.size; at++) {
         int next = pattern.data[at + 1];
         if ((pattern.data[at] == '(' && next == '?') ||
-            (pattern.data[at] == '\\' && is_alphanumeric(next) && !strchr("dDsSwWtnrx", next)))
+            (pattern.data[at] == '\\' && rs_is_alphanumeric(next) && !strchr("dDsSwWtnrx", next)))
             return false;
     }
     return !holds_any(pattern, "*+{^$");
@@ -70,7 +66,7 @@ static void fold_needle(rs_filter *filter, rs_bytes bytes, bool whole_pattern) {
     bool letters = true;
     for (; size < RS_MIN(bytes.size, sizeof filter->literal) && bytes.data[size] < 0x80; size++) {
         uint8_t folded = filter->literal[size] = bytes.data[size] | 0x20;
-        letters &= folded >= 'a' && folded <= 'z';
+        letters &= rs_is_letter(folded);
         filter->has_k_or_s |= folded == 'k' || folded == 's';
     }
     filter->has_needle = size > 0;

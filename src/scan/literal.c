@@ -15,10 +15,6 @@ typedef struct literal_rule {
     bool needs_sifting; /* some hits of the probe are false, or overlap */
 } literal_rule;
 
-static bool is_word(int byte) {
-    return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
 /* Keeps the leftmost occurrences that do not overlap. */
 static size_t sift(const rs_needle *needle, rs_verifier *verifier, const rs_search *search,
                    size_t count) {
@@ -131,7 +127,7 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
         search.to = (size_t)to;
         search.hits = by_popcount ? NULL : sink->ends + sink->listed;
         search.hiding = state->mode;
-        search.after_word = from > window->floor && is_word(window->data[from - 1]);
+        search.after_word = from > window->floor && rs_is_alphanumeric(window->data[from - 1]);
         size_t count = self->rule.kernel->search(probe, &search);
         if (self->needs_sifting && search.hits)
             count = sift(&self->needle, &verifier, &search, count);
@@ -190,8 +186,8 @@ static bool seems_quoted(const rs_probe *probe, const rs_window *window, int64_t
         if (at == window->floor ||
             (probe->escaped && rs_follows_escape(data, window->floor, at, probe->escape)))
             continue;
-        votes += closes * (is_field_edge(quote[1]) - is_field_edge(quote[-1]) + is_word(quote[-1]) -
-                           is_word(quote[1]));
+        votes += closes * (is_field_edge(quote[1]) - is_field_edge(quote[-1]) +
+                           rs_is_alphanumeric(quote[-1]) - rs_is_alphanumeric(quote[1]));
         closes = -closes;
     }
     return votes > 0;

@@ -147,7 +147,7 @@ static void learn_first_bytes(rs_regex *regex, const pcre2_code *code) {
     pcre2_pattern_info(code, PCRE2_INFO_FIRSTBITMAP, &bitmap);
     uint32_t unit = pattern_number(code, PCRE2_INFO_FIRSTCODEUNIT);
     bool one_unit = pattern_number(code, PCRE2_INFO_FIRSTCODETYPE) == 1 && unit < 0x80;
-    bool letter = (unit | 0x20) >= 'a' && (unit | 0x20) <= 'z';
+    bool letter = rs_is_letter((int)unit);
     for (uint32_t byte = 0; byte < 256; byte++) {
         /* PCRE2 does not say whether a first letter ignores case. */
         bool same_letter = letter && ((byte | 0x20) == (unit | 0x20) || byte >= 0x80);

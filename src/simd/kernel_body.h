@@ -309,9 +309,9 @@ typedef void quick_loop(const rs_probe *probe, const rs_search *search, size_t s
     FOR_DELIMITER(EACH, ONE)                                                                       \
     FOR_DELIMITER(EACH, TWO)                                                                       \
     FOR_DELIMITER(EACH, TWIN)                                                                      \
-    FOR_DELIMITER(EACH, THREE) FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, FOLDED, PLAIN)      \
-        FOR_LISTING(EACH, ANY, PLAIN) FOR_LISTING(EACH, BLANK, PLAIN)                              \
-            FOR_LISTING(EACH, MARKUP, PLAIN)
+    FOR_DELIMITER(EACH, THREE)                                                                     \
+    FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, FOLDED, PLAIN) FOR_LISTING(EACH, ANY, PLAIN)   \
+        FOR_LISTING(EACH, BLANK, PLAIN) FOR_LISTING(EACH, MARKUP, PLAIN)
 
 FOR_ALL(LOOP)
 

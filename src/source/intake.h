@@ -23,7 +23,7 @@ bool rs_intake_more(rs_intake *intake, recsep_error *error);
 /* Reads until `size` bytes are in hand or the source ends. Memory grows only as bytes arrive. */
 bool rs_intake_want(rs_intake *intake, size_t size, recsep_error *error);
 
-/* A stream can only be at the offset already. */
+/* Drops what is in hand. For a stream, the offset must be where the source has got to. */
 void rs_intake_seek(rs_intake *intake, uint64_t offset);
 
 /* A negative size gives bytes back. */

@@ -135,9 +135,41 @@ def test_formatted_parts(to, tmp_path):
     )
     assert [part.read_text() for part in parts(to)] == ["a1\na2\n", "a3\n"]
     assert "--trim needs" in refusal("split", "--trim", "--to", tmp_path / "x")
+    assert "drop the header" in refusal("split", "--header=1", "--match=a", "-o|", "--to", to)
     for data in (b"ok;a||b", b"ok;a|"):
         said = refusal("split", "-d;", "-o||", "--to", tmp_path / "y", stdin=data)
         assert "byte 3: this record would not read back" in said
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ((), "h\r1\n\n2\n"),
+        (("-d", "~", "--eol"), "h~a~\n\nb~c~"),
+        (("-e", ";b?|,"), "h;a,b,c,"),
+        (
+            ("--xml", "p", "--chunk-size", 16),
+            "<r><p>h</p><!-- xxxxxxxx --><p>2</p><p>3</p><!----></r>",
+        ),
+    ],
+)
+def test_a_header_never_changes_the_record_after_it(write, to, rule, text):
+    path = write("a", text)
+    run("split", *rule, "--header", 1, "--records", 1, "--to", to, path)
+    assert len(parts(to)) > 1
+    assert values(*rule, "--skip-header", 1, to) == values(*rule, "--skip-header", 1, path)
+
+
+def test_kept_delimiters_do_not_join_records_across_files(write, to):
+    paths = write("a", "one\nx\ntwo"), write("b", "three\n")
+    run("split", "--keep", "end", "--exclude", "x", "--format", "text", "--to", to, *paths)
+    assert values(to) == ["one", "two", "three"]
+
+
+@pytest.mark.parametrize("record", [b"\xff\xfeb", b"\xef\xbb\xbfy", b"BZh91AY&SYabc", b"a\rb"])
+def test_a_formatted_record_that_would_be_misread_is_refused(to, record):
+    line = ("split", "-d|", "--skip-header", 1, "--format", "text", "--to", to)
+    assert "byte 2: this record would not read back" in refusal(*line, stdin=b"x|" + record)
 
 
 def test_more_parts_than_records(write, to):

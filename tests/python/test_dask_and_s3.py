@@ -90,15 +90,25 @@ def test_s3(s3):
         }
     )
     s3.pipe(
-        {"data/out/_temporary/part-0": b"no", "data/deep/k=1/a": b"1||", "data/deep/k=2/a": b"2||"}
+        {
+            "data/out/_temporary/part-0": b"no||",
+            "data/deep/k=1/a": b"1||",
+            "data/deep/k=2/a": b"2||",
+        }
     )
     options = {"delimiter": "||", "storage_options": s3.storage_options}
-    for url in ("s3://data/out", "s3://data/out/", "s3://data/out/*", "s3://data/out/part-?*"):
+    for url in (
+        "s3://data/out",
+        "s3://data/out/",
+        "s3://data/out/*",
+        "s3://data/out/part-{0,1.{gz,xz}}",
+    ):
         assert list(recsep.read(url, **options)) == [*RECORDS, "z"]
     assert list(recsep.read("s3://data/deep", recursive=True, columns=["path"], **options)) == [
         ("s3://data/deep/k=1/a",),
         ("s3://data/deep/k=2/a",),
     ]
+    assert list(recsep.read("s3://data/*/_temporary/*-0", **options)) == ["no"]
     with pytest.raises(IsADirectoryError, match="recursive"):
         recsep.read("s3://data/deep", **options)
     for url in ("s3://data/gone", "s3://data/out/gone*"):

@@ -89,6 +89,7 @@ def test_skipped_and_truncated_records_are_counted_and_warned_of():
 
 
 def test_file_objects_and_buffers(write):
+    assert list(recsep.read("file:///proc/sys/kernel/ostype")) == ["Linux"]
     packed = write("a.gz", gzip.compress(TEXT, 1))
     with packed.open("rb") as stored, gzip.open(packed) as unpacked:
         for source in (stored, unpacked, io.BytesIO(TEXT), bytearray(TEXT), memoryview(TEXT)):
@@ -125,6 +126,11 @@ def test_a_file_objects_exception_comes_back_as_raised():
     with pytest.raises(LookupError) as caught:
         next(reader)
     assert caught.value is source.error
+
+    source = Failing()
+    source.error = StopIteration()
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        list(recsep.read([source, b"lost\n"]))
 
 
 def test_other_threads_run_and_can_close_a_waiting_reader():

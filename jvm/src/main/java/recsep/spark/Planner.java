@@ -2,6 +2,7 @@ package recsep.spark;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.security.PrivilegedAction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.internal.SQLConf;
 import recsep.io.FileRecords;
@@ -55,7 +57,11 @@ final class Planner {
     List<List<Slice>> byFile;
     try {
       // Looking at a file's head can take a round trip, so it is done for several at once.
-      byFile = table.files.parallelStream().map(this::cut).collect(Collectors.toList());
+      UserGroupInformation user = UserGroupInformation.getCurrentUser();
+      byFile =
+          table.files.parallelStream()
+              .map(file -> user.doAs((PrivilegedAction<List<Slice>>) () -> cut(file)))
+              .collect(Collectors.toList());
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
