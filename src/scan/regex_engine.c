@@ -196,7 +196,8 @@ bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const c
 }
 
 void rs_regex_free(rs_regex *regex) {
-    pcre2_code_free(regex->code);
+    if (regex->code)
+        pcre2_code_free(regex->code);
     regex->code = NULL;
 }
 
