@@ -21,7 +21,6 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
  */
 static int fail(wrapper *self, int number) {
     Reader *owner = self->owner;
-    bool interrupted = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt);
     keep_exception(owner);
     PyObject *text = PyUnicode_FromFormat("%R", owner->raised);
     const char *words = text ? PyUnicode_AsUTF8AndSize(text, NULL) : NULL;
@@ -30,8 +29,6 @@ static int fail(wrapper *self, int number) {
     recsep_printable(self->message, sizeof self->message, words, strlen(words));
     Py_XDECREF(text);
     PyErr_Clear();
-    if (interrupted)
-        PyErr_SetInterrupt(); /* so that the consumer's own error does not swallow it */
     return number ? number : EINVAL;
 }
 

@@ -297,21 +297,20 @@ typedef void quick_loop(const rs_probe *probe, const rs_search *search, size_t s
                                                    size_t stop, progress *now) {                   \
         search_quickly(probe, (variant){RS_PROBE_##kind, hiding, slots}, search, stop, now);       \
     }
+// clang-format off
 #define ENTRY(kind, hiding, slots)                                                                 \
     [RS_PROBE_##kind][hiding][slots] = search_##kind##_##hiding##_##slots,
-#define FOR_LISTING(EACH, kind, hiding)                                                            \
-    EACH(kind, hiding, 0) EACH(kind, hiding, 2) EACH(kind, hiding, 4) EACH(kind, hiding, 8)
-#define FOR_HIDING(EACH, kind, hiding) EACH(kind, hiding, 3) EACH(kind, hiding, COUNTING)
+#define FOR_LISTING(EACH, kind)                                                                    \
+    EACH(kind, PLAIN, 0) EACH(kind, PLAIN, 2) EACH(kind, PLAIN, 4) EACH(kind, PLAIN, 8)
 #define FOR_DELIMITER(EACH, kind)                                                                  \
-    FOR_LISTING(EACH, kind, PLAIN)                                                                 \
-    EACH(kind, PLAIN, COUNTING) FOR_HIDING(EACH, kind, QUOTES) FOR_HIDING(EACH, kind, ESCAPES)
+    FOR_LISTING(EACH, kind) EACH(kind, PLAIN, COUNTING)                                            \
+    EACH(kind, QUOTES, 3)   EACH(kind, QUOTES, COUNTING)                                           \
+    EACH(kind, ESCAPES, 3)  EACH(kind, ESCAPES, COUNTING)
 #define FOR_ALL(EACH)                                                                              \
-    FOR_DELIMITER(EACH, ONE)                                                                       \
-    FOR_DELIMITER(EACH, TWO)                                                                       \
-    FOR_DELIMITER(EACH, TWIN)                                                                      \
-    FOR_DELIMITER(EACH, THREE)                                                                     \
-    FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, FOLDED, PLAIN) FOR_LISTING(EACH, ANY, PLAIN)   \
-        FOR_LISTING(EACH, BLANK, PLAIN) FOR_LISTING(EACH, MARKUP, PLAIN)
+    FOR_DELIMITER(EACH, ONE)   FOR_DELIMITER(EACH, TWO)      FOR_DELIMITER(EACH, TWIN)             \
+    FOR_DELIMITER(EACH, THREE) FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, FOLDED)             \
+    FOR_LISTING(EACH, ANY)     FOR_LISTING(EACH, BLANK)      FOR_LISTING(EACH, MARKUP)
+// clang-format on
 
 FOR_ALL(LOOP)
 

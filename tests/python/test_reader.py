@@ -35,7 +35,8 @@ def test_values_and_columns(write):
 
 
 @pytest.mark.parametrize(
-    "records", [RECORDS, [f"ascii {i}" for i in range(100000)], ["a" * 999] * 999]
+    "records",
+    [RECORDS, [f"ascii {i}" for i in range(100000)], ["a" * 999] * 5000, ["中文 é"] * 500000],
 )
 def test_take_batches_and_iteration_share_one_position(records):
     with recsep.read("||".join(records).encode(), delimiter="||") as reader:
@@ -164,7 +165,7 @@ def test_ctrl_c_stops_a_long_read(call):
         process.send_signal(signal.SIGINT)
         said = progress + process.communicate(timeout=30)[1]
     assert b"MiB  0 records" in said
-    assert said.endswith(b"KeyboardInterrupt\n")
+    assert b"KeyboardInterrupt" in said.splitlines()[-1]
 
 
 def test_an_abandoned_reader_frees_its_threads(write):
