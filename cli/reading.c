@@ -31,8 +31,8 @@ static void report_fault(int number) {
     if (__atomic_exchange_n(&reported, 1, __ATOMIC_SEQ_CST))
         for (;;)
             pause(); /* another thread met the same fault, and is ending the program */
-    write_all(STDERR_FILENO, fault_message,
-              fault_size); // NOLINT(bugprone-signal-handler): it only writes
+    // NOLINTNEXTLINE(bugprone-signal-handler): it only writes
+    write_all(STDERR_FILENO, fault_message, fault_size);
     _exit(EXIT_TROUBLE);
 }
 

@@ -176,8 +176,8 @@ static bool format_units(void *context, recsep_batch *batch) {
 
 static bool holds_separator(const splitter *self, const layout *in, size_t i) {
     text separator = self->how.separator;
-    const char *start = in->data + in->bounds[i];
-    size_t size = in->bounds[i + 1] - in->bounds[i];
+    const char *start = in->data + bound(in, i);
+    size_t size = bound(in, i + 1) - bound(in, i);
     return memmem(start, size, separator.data, separator.size) != start + size - separator.size ||
            (!self->asked->separator.data && memchr(start, '\r', size));
 }
