@@ -123,6 +123,8 @@ def count(file: Input, *flags: object, threads: int = 2) -> Contender:
 def warm(path: Path) -> None:
     if path.is_file():
         floor(path).run()
+    else:
+        command("", RECSEP, "count", "-r", "-j32", path).run()
 
 
 def race(*contenders: Contender, seconds: float = SECONDS_EACH, least_turns: int = 1) -> None:

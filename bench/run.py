@@ -21,6 +21,7 @@ TARGETS = [
     targets_python.python,
     targets_python.dask,
     targets_spark.spark,
+    targets_spark.hadoop,
 ]
 # These write ten times the size, or take long.
 EXTRAS = [targets_command.memory, targets_command.scale, widest.widest]

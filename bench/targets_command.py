@@ -231,6 +231,7 @@ def stored(corpus: Corpus) -> None:
 
     one = corpus.shape("lines", 1024)
     many = small_files(corpus, one, 100_000)
+    warm(many.path)
     pipeline = shell(
         "find, xargs cat, wc",
         'find "$1" -type f | xargs cat | wc -l',
@@ -299,7 +300,8 @@ def scale(corpus: Corpus) -> None:
     one = corpus.shape("lines", 1024)
     few, many = small_files(corpus, one, 100_000), small_files(corpus, one, 1_000_000)
     for name, less, more in (("ten times the bytes", small, large), ("a million files", few, many)):
-        count(more, "-r").run()
+        warm(more.path)
+        warm(less.path)
         compare(
             "count",
             name,

@@ -108,7 +108,10 @@ def warm_up(corpus: Corpus, work: Work, turns: int = WARM_UP_TURNS) -> None:
     race(work(small, True), work(small, False), seconds=0, least_turns=turns)
 
 
-def through_hadoop(corpus: Corpus, file: Input) -> None:
+def hadoop(corpus: Corpus) -> None:
+    heading("Spark, through Hadoop's file system")
+    warm_up(corpus, frame_count)
+    file = corpus.shape("sentences")
     sc = session().sparkContext
     hadoop = sc._jvm.org.apache.hadoop
     conf = hadoop.conf.Configuration()
@@ -129,7 +132,7 @@ def through_hadoop(corpus: Corpus, file: Input) -> None:
             contender(True, frame(file, True, url).count, file.records),
             Contender("only reading", only_read, size),
         )
-        race(*pair, least_turns=4)
+        race(*pair, least_turns=12)
         compare("DataFrame count", name, pair[0], [pair[1]], 1 / 1.5)
         copy.getFileSystem(conf).delete(copy, False)
     cluster.shutdown(True)
@@ -165,4 +168,3 @@ def spark(corpus: Corpus) -> None:
         warm(file.path)
         stock = [replace(rdd_count(file, False), name="Spark RDD"), frame_count(file, False)]
         compare("the command's count", file.name, count(file), stock, 12)
-    through_hadoop(corpus, corpus.shape("sentences"))

@@ -73,9 +73,20 @@ def _settle(file: _Read, parts: bytes) -> bytes:
     return bytes(settled)
 
 
-def _as_list(read: _Read, parts: bytes | None, index: int) -> list[Any]:
-    with read.open(parts, index) as reader:
-        return list(reader)
+@dataclass(frozen=True)
+class _Records:
+    """Flattening a bag of these lets Dask stream the records into the next step, with no list."""
+
+    read: _Read
+    parts: bytes | None
+    index: int
+
+    def __iter__(self) -> Reader[Any]:
+        return self.read.open(self.parts, self.index)
+
+
+def _as_records(read: _Read, parts: bytes | None, index: int) -> list[_Records]:
+    return [_Records(read, parts, index)]
 
 
 def _as_frame(read: _Read, parts: bytes | None, index: int) -> Any:
@@ -165,7 +176,7 @@ def read_bag(source: Source, *, blocksize: int | str = "64MiB", **options: Any) 
     """A bag of the records that `recsep.read` gives, in partitions of about `blocksize` bytes."""
     import dask.bag
 
-    return dask.bag.from_delayed(_plan(source, blocksize, options, _as_list)[0])
+    return dask.bag.from_delayed(_plan(source, blocksize, options, _as_records)[0]).flatten()
 
 
 def read_dataframe(source: Source, *, blocksize: int | str = "64MiB", **options: Any) -> Any:

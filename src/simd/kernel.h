@@ -36,15 +36,15 @@ enum { RS_IN_QUOTES = 1, RS_HIDE_NEXT = 2, RS_HIDE_LF = 4 };
 
 typedef struct rs_search {
     const uint8_t *data;
-    size_t size;     /* readable bytes; those beyond count as zeros */
-    size_t from, to; /* where hits may lie */
-    uint32_t *hits;  /* NULL to count alone, for the first five kinds */
-    unsigned slots;  /* hits to expect in 64 bytes; each search sets it for the next */
-    unsigned hiding; /* in and out */
-    bool after_word; /* a letter or digit precedes `from` */
-    unsigned
-        line_end_width; /* out: that of every line end before the last hit, or 0 if they differ */
-    size_t last;        /* out, when counting: the last hit */
+    size_t size;             /* readable bytes; those beyond count as zeros */
+    size_t from, to;         /* where hits may lie */
+    uint32_t *hits;          /* NULL to count alone, for the first five kinds */
+    unsigned slots;          /* hits to expect in 64 bytes; each search sets it for the next */
+    unsigned hiding;         /* in and out */
+    bool after_word;         /* a letter or digit precedes `from` */
+    unsigned line_end_width; /* out, when listing: that of every line end before the last hit, or 0
+                                if they differ */
+    size_t last;             /* out, when counting: the last hit */
     size_t stray; /* out, left alone if none: the first quote to open after a letter or digit */
 } rs_search;
 

@@ -120,13 +120,13 @@ typedef struct variant {
     unsigned slots; /* or COUNTING */
 } variant;
 
-RS_INLINE uint64_t candidates(const rs_probe *probe, rs_probe_kind kind, const uint8_t *data,
-                              size_t size, size_t at, bool careful, carries *carry) {
+RS_INLINE uint64_t candidates(const rs_probe *probe, variant is, const uint8_t *data, size_t size,
+                              size_t at, bool careful, carries *carry) {
 #define AHEAD(distance) fetch(data, size, at + (distance), careful)
 #define PROBED(i) equal(AHEAD(probe->at[i]), probe->bytes[i])
 #define FOLDED(i) equal(with_bits(AHEAD(probe->at[i]), 0x20), probe->bytes[i])
     block here = AHEAD(0);
-    switch (kind) {
+    switch (is.kind) {
     case RS_PROBE_ONE:
         return bits(equal(here, probe->bytes[0]));
     case RS_PROBE_TWO:
@@ -139,8 +139,10 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, rs_probe_kind kind, const u
         uint64_t lf = bits(equal(here, '\n'));
         uint64_t after_cr = cr * 2 + carry->cr;
         carry->cr = cr >> 63;
-        carry->any_cr |= cr;
-        carry->any_lone |= lf ^ after_cr;
+        if (is.slots != COUNTING) {
+            carry->any_cr |= cr;
+            carry->any_lone |= lf ^ after_cr;
+        }
         return cr | (lf & ~after_cr);
     }
     case RS_PROBE_FOLDED:
@@ -226,7 +228,7 @@ RS_INLINE void search_block(const rs_probe *probe, variant is, const rs_search *
     size_t size = search->size;
     size_t at = now->at;
     size_t length = careful ? RS_MIN(search->to - at, BLOCK) : BLOCK;
-    uint64_t mask = candidates(probe, is.kind, data, size, at, careful, &now->carry);
+    uint64_t mask = candidates(probe, is, data, size, at, careful, &now->carry);
     if (careful)
         mask &=
             size - at > probe->extent ? first_bits(RS_MIN(length, size - at - probe->extent)) : 0;
