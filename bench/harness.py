@@ -120,6 +120,11 @@ def count(file: Input, *flags: object, threads: int = 2) -> Contender:
     )
 
 
+def evict(path: Path) -> None:
+    with path.open("rb") as opened:
+        os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def warm(path: Path) -> None:
     if path.is_file():
         floor(path).run()

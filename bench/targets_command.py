@@ -17,6 +17,7 @@ from harness import (
     command,
     compare,
     count,
+    evict,
     floor,
     heading,
     peak_memory,
@@ -45,6 +46,7 @@ def core(corpus: Corpus) -> None:
     heading("Lines and fixed delimiters")
     for file in map(corpus.shape, LITERAL_SHAPES):
         name, path = file.name, file.path
+        evict(path)  # the size of the cache's pages depends on what ran before
         warm(path)
         text_size = path.stat().st_size - file.records * len(file.ending.encode())
         mean = text_size / file.records
@@ -300,8 +302,6 @@ def scale(corpus: Corpus) -> None:
     one = corpus.shape("lines", 1024)
     few, many = small_files(corpus, one, 100_000), small_files(corpus, one, 1_000_000)
     for name, less, more in (("ten times the bytes", small, large), ("a million files", few, many)):
-        warm(more.path)
-        warm(less.path)
         compare(
             "count",
             name,

@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import lzma
-import os
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,6 +22,7 @@ from harness import (
     command,
     count,
     duration,
+    evict,
     floor,
     heading,
     race,
@@ -233,14 +233,12 @@ def from_standard_input(file: Input, line: list[str], threads: int = 0) -> Conte
 def run_cold(corpus: Corpus) -> None:
     file = corpus.shape("jsonl")
 
-    def evict() -> None:
-        with file.path.open("rb") as opened:
-            os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    chill = partial(evict, file.path)
 
     def cold(mapped: str, threads: int) -> Contender:
-        return replace(count(file, f"--mmap={mapped}", threads=threads), before=evict)
+        return replace(count(file, f"--mmap={mapped}", threads=threads), before=chill)
 
-    wc = replace(command("wc", "wc", "-l", file.path, answer=file.records), before=evict)
+    wc = replace(command("wc", "wc", "-l", file.path, answer=file.records), before=chill)
     report("count, cold", file, corpus.size, partial(cold, "true"), [wc])
     report("count, cold, pread", file, corpus.size, partial(cold, "false"), [wc])
 

@@ -143,8 +143,10 @@ def _plan(
     from dask import delayed
     from dask.utils import parse_bytes
 
+    # Dask's workers set malloc to map every large block afresh, so a bag's batches are kept small.
+    defaults = {"threads": b"1"} | ({"chunk-size": b"32K"} if load is _as_records else {})
     options = {name: given.pop(name) for name in _OWN_KEYWORDS if name in given}
-    options["conf"] = {"threads": b"1", **_options.encode(given.pop("conf", None), given)}
+    options["conf"] = {**defaults, **_options.encode(given.pop("conf", None), given)}
     limit = parse_bytes(blocksize)
     if limit < 1 or "range" in options["conf"]:
         raise ValueError("Dask chooses the ranges, by a blocksize of at least 1")

@@ -108,7 +108,7 @@ static bool scan_regex(const rs_scan *scan, rs_state *state, int64_t limit) {
     return true;
 }
 
-static bool choose_probe(const rs_regex *regex, rs_probe *probe) {
+static bool choose_probe(const rs_regex *regex, rs_bytes pattern, rs_probe *probe) {
     size_t count = 0;
     for (size_t byte = 0; byte < RS_LENGTH(regex->first); byte++) {
         bool frequent = byte == ' ' || byte >= 0x80 || (byte >= 'a' && byte <= 'z');
@@ -120,7 +120,8 @@ static bool choose_probe(const rs_regex *regex, rs_probe *probe) {
         }
     }
     probe->kind = RS_PROBE_ANY;
-    return count > 1; /* PCRE2 has a vector search of its own for one */
+    /* For one byte PCRE2 has a vector search of its own, which a leading ^ slows down. */
+    return count > 1 || (count == 1 && pattern.data[0] == '^');
 }
 
 static void free_rule(rs_rule *rule) {
@@ -134,7 +135,7 @@ static bool init(rs_rule *rule, recsep_error *error) {
         RS_REGEX_NOT_EMPTY | RS_REGEX_PARTIAL | (settings->as_bytes ? RS_REGEX_BYTES : 0);
     rule->free = free_rule;
     RS_TRY(rs_regex_compile(&self->regex, settings->regex, flags, "regex", rule->kernel, error));
-    self->probed = choose_probe(&self->regex, &self->first_bytes);
+    self->probed = choose_probe(&self->regex, settings->regex, &self->first_bytes);
     if (self->probed) {
         rs_regex_free(&self->regex);
         RS_TRY(rs_regex_compile(&self->regex, settings->regex, flags | RS_REGEX_ANCHORED, "regex",

@@ -172,7 +172,14 @@ bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const c
     pcre2_code *as_typed = compile(regex, pattern, 0, error);
     if (!as_typed)
         return false;
-    learn_first_bytes(regex, as_typed);
+    /* PCRE2 notes no first byte after a ^, but it is that of the rest. */
+    recsep_error ignored;
+    pcre2_code *rest =
+        pattern.size > 1 && pattern.data[0] == '^' && !(flags & RS_REGEX_LITERAL)
+            ? compile(regex, (rs_bytes){pattern.data + 1, pattern.size - 1}, 0, &ignored)
+            : NULL;
+    learn_first_bytes(regex, rest ? rest : as_typed);
+    pcre2_code_free(rest);
     regex->look_behind = look_behind(as_typed, pattern);
     pcre2_code_free(as_typed);
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@
 #define PIPE_SIZE (1 << 20)
 #define PULSE_MILLISECONDS 20
 #define CACHE_SAMPLES 4
+#define FAULT_STEP (64 * RS_KIB)
+#define WORTH_PROBING (64 * RS_MIB)
 
 /* Files under /proc hold text but claim to be empty, so they are read as streams. */
 static uint64_t known_size(const struct stat *status) {
@@ -126,12 +129,31 @@ static bool seems_cached(const rs_source *source) {
     return true;
 }
 
+/* A cache of small pages takes a fault for every 64 KiB, and then reading is the faster way. */
+static bool maps_in_large_steps(const uint8_t *data, size_t size) {
+    if (size < WORTH_PROBING)
+        return true;
+    size_t span = RS_MIB;
+    size_t start = size / 2;
+    struct rusage before;
+    struct rusage after;
+    getrusage(RUSAGE_THREAD, &before);
+    for (size_t at = 0; at < span; at += FAULT_STEP)
+        (void)*(const volatile uint8_t *)(data + start + at);
+    getrusage(RUSAGE_THREAD, &after);
+    return (size_t)(after.ru_minflt - before.ru_minflt) < span / FAULT_STEP;
+}
+
 /* Mapping is only a faster way to the same bytes, so a refusal is no error. */
 static void try_to_map(rs_source *source) {
     uint64_t size = source->skipped + source->size;
     rs_mapping *mapping = size <= SIZE_MAX / 2 ? malloc(sizeof *mapping) : NULL;
     void *address = mapping ? mmap(NULL, (size_t)size, PROT_READ, MAP_SHARED, source->descriptor, 0)
                             : MAP_FAILED;
+    if (address != MAP_FAILED && !maps_in_large_steps(address, (size_t)size)) {
+        munmap(address, (size_t)size);
+        address = MAP_FAILED;
+    }
     if (address == MAP_FAILED) {
         free(mapping);
         return;

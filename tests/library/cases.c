@@ -44,9 +44,9 @@ static void choose_rule(dice *chance, enum rule rule, test_case *one, char *word
     if (rule == REGEX)
         set(one, "regex",
             PICK(chance, "\\|+", "a[b|]*a", "ab|abx|b", "\"[^\"]*\"", "(?<=a)\\|", "x(?!a)",
-                 "[|\"]\\s+", "^a", "b$", "^\\s*$\\R", "\\bb+\\b", "(?<=(?<=a)b)\\|", "\\S\\n",
-                 "a*", "[^x]{3}", "\xE2\x82\xAC|\\n", "(?<=\\s)\\s", "\\R{2,}", "(?i)[AB|]\\|",
-                 "[|\\\\]x?"));
+                 "[|\"]\\s+", "^a", "^\\|", "b$", "^\\s*$\\R", "\\bb+\\b", "(?<=(?<=a)b)\\|",
+                 "\\S\\n", "a*", "[^x]{3}", "\xE2\x82\xAC|\\n", "(?<=\\s)\\s", "\\R{2,}",
+                 "(?i)[AB|]\\|", "[|\\\\]x?"));
     if (rule == STARTS_WITH)
         set(one, "starts-with",
             PICK(chance, "a", "[ab]{2}", "\\|+x", "\\S", "b\\s*$", "$", "x+a", ".*\\|$", "(?!x)",
