@@ -21,6 +21,7 @@ from harness import (
     floor,
     heading,
     peak_memory,
+    race,
     row,
     shell,
     verdict,
@@ -302,13 +303,10 @@ def scale(corpus: Corpus) -> None:
     one = corpus.shape("lines", 1024)
     few, many = small_files(corpus, one, 100_000), small_files(corpus, one, 1_000_000)
     for name, less, more in (("ten times the bytes", small, large), ("a million files", few, many)):
-        compare(
-            "count",
-            name,
-            count(more, "-r"),
-            [replace(count(less, "-r"), name="a tenth of it")],
-            0.08,
-        )
+        pair = count(more, "-r"), replace(count(less, "-r"), name="a tenth of it")
+        for one_size in pair:  # the first turns fill the cache
+            race(one_size, least_turns=3)
+        compare("count", name, pair[0], [pair[1]], 0.08)
     compare(
         "count, 64 threads",
         "sentences",
