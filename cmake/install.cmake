@@ -5,6 +5,8 @@ install(TARGETS recsep)
 install(TARGETS recsep_shared recsep_static EXPORT recsep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES include/recsep.h TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md NOTICE TYPE DOC)
+include(cmake/notices.cmake)
+install(FILES ${recsep_notices} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/recsep)

@@ -1,4 +1,4 @@
-# The licences of the libraries that the wheel and the jar carry, as the system has them.
+# The licences of the libraries that the command, the wheel and the jar carry, as the system has them.
 set(recsep_notices)
 foreach(package libisal-dev zlib1g-dev libbz2-dev libzstd-dev liblzma-dev liblz4-dev libsnappy-dev
         libpcre2-dev)
