@@ -15,6 +15,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = ROOT / "build" / "recsep"
 SHARED = ROOT.parent / "shared"
+CONFORMANCE_GROUPS = ("literal", "input", "rules")
 
 
 def run(*arguments, stdin=b"", status=0, **options):
@@ -96,7 +97,8 @@ def conformance_cases(folder):
     if not SHARED.exists():
         missing("../shared")
     cases = []
-    for file in sorted((SHARED / "conformance/cases").glob("*.jsonl")):
+    for group in CONFORMANCE_GROUPS:
+        file = SHARED / f"conformance/cases/{group}.jsonl"
         for case in map(json.loads, file.read_text().splitlines()):
             if "file" in case:
                 path = SHARED / "conformance/files" / case["file"]
