@@ -1,0 +1,81 @@
+/* What each codec's file supplies to the feeder. Hooks that a codec has no use for are NULL. */
+#ifndef RS_CODEC_H
+#define RS_CODEC_H
+
+#include "codec/decoder.h"
+
+typedef enum rs_answer { RS_NO, RS_MAYBE, RS_YES } rs_answer;
+
+typedef struct rs_flow {
+    const uint8_t *in;
+    size_t in_size;
+    uint8_t *out;
+    size_t out_size;
+    size_t read, written; /* by the step */
+    size_t given_back;    /* bytes that earlier steps read past the member's end */
+    bool no_more_input;
+    bool member_ended;
+} rs_flow;
+
+struct rs_codec {
+    const char *name;
+    const char *extensions[4];
+    rs_answer (*recognize)(rs_bytes head);
+    bool by_name_only; /* its signature is too weak to go by */
+    size_t state_size; /* zeroed at first */
+    bool (*open)(rs_feeder *feeder, recsep_error *error);
+    void (*close)(void *state);
+    bool (*next)(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error);
+
+    /* For codecs whose `next` is rs_members_next. At a member's start, `carve` may pack whole
+     * members into the piece; if it does not, `begin` and `step` decode one as a stream. */
+    bool (*carve)(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error);
+    bool (*begin)(rs_feeder *feeder, recsep_error *error);
+    bool (*step)(rs_feeder *feeder, rs_flow *flow, recsep_error *error);
+    bool (*finish)(const rs_feeder *feeder, recsep_error *error);
+
+    /* For packed pieces. The unpacker's state starts as NULL. */
+    bool (*unpack)(rs_piece *piece, rs_unpacker *unpacker, recsep_error *error);
+    void (*free_unpacker)(void *state);
+    bool (*accept)(rs_feeder *feeder, rs_piece *piece, rs_unpacker *unpacker, recsep_error *error);
+    uint64_t (*unaccepted)(const rs_feeder *feeder); /* position of bytes held back, if any */
+
+    /* Skips to the first piece that seems to start within `limit` bytes, or to the limit. The
+     * intake holds those bytes and a few more. It also forgets what the codec had read. */
+    void (*resume)(rs_feeder *feeder, size_t limit);
+    size_t least_run;
+};
+
+extern const rs_codec rs_gzip, rs_zlib, rs_bzip2, rs_zstd, rs_xz, rs_lz4, rs_hadoop_lz4,
+    rs_hadoop_snappy;
+
+/* Sets the feeder's codec from the option, the signature or the name. */
+bool rs_codec_choose(rs_feeder *feeder, recsep_error *error);
+
+rs_answer rs_starts_with(rs_bytes head, const char *signature, size_t size);
+/* zstd and LZ4 share the frames that hold no data. */
+rs_answer rs_starts_skippable_frame(rs_bytes head);
+
+/* Fails unless the codec's signature comes next. */
+bool rs_expect_signature(rs_feeder *feeder, recsep_error *error);
+
+/* For formats that are a run of members, with nothing but zeros after each. */
+bool rs_members_next(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error);
+
+/* Moves so many bytes from the intake to the piece's packed bytes. */
+bool rs_pack(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error);
+
+static inline rs_bytes rs_in_hand(const rs_feeder *feeder) {
+    return (rs_bytes){feeder->intake.data, feeder->intake.size};
+}
+
+#define rs_fail_corrupt(error, codec, offset, detail)                                              \
+    rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is corrupt: %s", (codec)->name, detail)
+#define rs_fail_cut_short(error, codec, offset)                                                    \
+    rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is cut short", (codec)->name)
+#define rs_fail_trailing(error, codec, offset)                                                     \
+    rs_fail(error, RECSEP_BAD_DATA, offset, "other bytes follow the end of the %s data",           \
+            (codec)->name)
+#define RS_NOT_COMPRESSED_REMEDY "if the file is not compressed, set compression to none"
+
+#endif

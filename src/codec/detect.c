@@ -1,0 +1,107 @@
+#include "codec/codec.h"
+
+#include <strings.h>
+
+static const rs_codec *const codecs[] = {[RS_GZIP] = &rs_gzip,
+                                         [RS_ZLIB] = &rs_zlib,
+                                         [RS_BZIP2] = &rs_bzip2,
+                                         [RS_ZSTD] = &rs_zstd,
+                                         [RS_XZ] = &rs_xz,
+                                         [RS_LZ4] = &rs_lz4,
+                                         [RS_HADOOP_LZ4] = &rs_hadoop_lz4,
+                                         [RS_HADOOP_SNAPPY] = &rs_hadoop_snappy};
+
+/* Read as text, these would give records of nonsense. */
+static const struct {
+    const char *signature;
+    size_t size;
+    const char *what;
+} refused[] = {{"PK\3\4", 4, "a zip archive"},
+               {"PK\5\6", 4, "a zip archive"},
+               {"7z\xBC\xAF\x27\x1C", 6, "a 7z archive"},
+               {"\x89LZO\0\r\n", 7, "an lzop file"},
+               {"\xFF\6\0\0sNaPpY", 10, "in Snappy's framing format"}};
+
+rs_answer rs_starts_with(rs_bytes head, const char *signature, size_t size) {
+    if (head.size && memcmp(head.data, signature, RS_MIN(head.size, size)) != 0)
+        return RS_NO;
+    return head.size < size ? RS_MAYBE : RS_YES;
+}
+
+rs_answer rs_starts_skippable_frame(rs_bytes head) {
+    if (!head.size)
+        return RS_MAYBE;
+    if ((head.data[0] & 0xF0) != 0x50)
+        return RS_NO;
+    return rs_starts_with((rs_bytes){head.data + 1, head.size - 1}, "\x2A\x4D\x18", 3);
+}
+
+static bool has_extension(const char *name, const rs_codec *codec) {
+    const char *dot = strrchr(name, '.');
+    for (const char *const *extension = codec->extensions; dot && *extension; extension++)
+        if (strcasecmp(dot, *extension) == 0)
+            return true;
+    return false;
+}
+
+/* Sets the codec or `foreign` on RS_YES. */
+static rs_answer by_signature(rs_feeder *feeder, const char **foreign) {
+    rs_answer best = RS_NO;
+    for (size_t i = 0; i < RS_LENGTH(refused); i++) {
+        rs_answer answer =
+            rs_starts_with(rs_in_hand(feeder), refused[i].signature, refused[i].size);
+        best = RS_MAX(best, answer);
+        *foreign = answer == RS_YES ? refused[i].what : *foreign;
+    }
+    for (size_t i = RS_GZIP; i < RS_LENGTH(codecs); i++) {
+        const rs_codec *codec = codecs[i];
+        rs_answer answer = codec->by_name_only ? RS_NO : codec->recognize(rs_in_hand(feeder));
+        best = RS_MAX(best, answer);
+        if (answer == RS_YES &&
+            (!feeder->codec || has_extension(feeder->source->input->name, codec)))
+            feeder->codec = codec;
+    }
+    return best;
+}
+
+bool rs_codec_choose(rs_feeder *feeder, recsep_error *error) {
+    int asked = feeder->settings->compression;
+    if (asked == RS_COMPRESSION_NONE)
+        return true;
+    RS_TRY(rs_intake_want(&feeder->intake, 1, error));
+    if (!feeder->intake.size)
+        return true;
+    if (asked != RS_COMPRESSION_AUTO) {
+        feeder->codec = codecs[asked];
+        return true;
+    }
+    /* A slow pipe is kept waiting only while its bytes could still become a signature. */
+    const char *foreign = NULL;
+    while (by_signature(feeder, &foreign) == RS_MAYBE && !feeder->intake.ended)
+        RS_TRY(rs_intake_more(&feeder->intake, error));
+    if (foreign)
+        return rs_fail(error, RECSEP_BAD_DATA, 0,
+                       "this is %s; unpack it first, or set compression to none to read its bytes",
+                       foreign);
+    /* From the end, so that ".lz4" with no signature means Hadoop's blocks. */
+    for (size_t i = RS_LENGTH(codecs); !feeder->codec && i-- > RS_GZIP;)
+        if (has_extension(feeder->source->input->name, codecs[i]))
+            feeder->codec = codecs[i];
+    return true;
+}
+
+bool rs_expect_signature(rs_feeder *feeder, recsep_error *error) {
+    rs_intake *intake = &feeder->intake;
+    const rs_codec *codec = feeder->codec;
+    rs_answer answer;
+    while ((answer = codec->recognize(rs_in_hand(feeder))) == RS_MAYBE && !intake->ended)
+        RS_TRY(rs_intake_more(intake, error));
+    if (answer == RS_YES)
+        return true;
+    if (answer == RS_MAYBE)
+        return rs_fail_cut_short(error, codec, intake->offset + intake->size);
+    if (intake->offset)
+        return rs_fail_trailing(error, codec, intake->offset);
+    return rs_fail(error, RECSEP_BAD_DATA, 0, "this is not %s data; " RS_NOT_COMPRESSED_REMEDY,
+                   codec->name);
+}

@@ -1,0 +1,41 @@
+#include "codec/codec.h"
+
+#include <lz4frame.h>
+
+static rs_answer recognize(rs_bytes head) {
+    rs_answer frame = rs_starts_with(head, "\x04\x22\x4D\x18", 4);
+    return frame ? frame : rs_starts_skippable_frame(head);
+}
+
+static bool open_context(rs_feeder *feeder, recsep_error *error) {
+    return !LZ4F_isError(LZ4F_createDecompressionContext(feeder->state, LZ4F_VERSION)) ||
+           rs_fail_memory(error);
+}
+
+static void close_context(void *state) {
+    LZ4F_freeDecompressionContext(*(LZ4F_dctx **)state);
+}
+
+static bool step_frame(rs_feeder *feeder, rs_flow *flow, recsep_error *error) {
+    size_t read = flow->in_size;
+    size_t written = flow->out_size;
+    size_t outcome =
+        LZ4F_decompress(*(LZ4F_dctx **)feeder->state, flow->out, &written, flow->in, &read, NULL);
+    if (LZ4F_isError(outcome))
+        return rs_fail_corrupt(error, &rs_lz4, feeder->intake.offset, LZ4F_getErrorName(outcome));
+    flow->read = read;
+    flow->written = written;
+    flow->member_ended = outcome == 0;
+    return true;
+}
+
+const rs_codec rs_lz4 = {
+    .name = "LZ4",
+    .extensions = {".lz4"},
+    .recognize = recognize,
+    .state_size = sizeof(LZ4F_dctx *),
+    .open = open_context,
+    .close = close_context,
+    .next = rs_members_next,
+    .step = step_frame,
+};

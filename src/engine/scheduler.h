@@ -1,0 +1,47 @@
+/* Moves each file's jobs through their stages on any of the threads, and hands them out in order:
+ *
+ *   feed      in order within a file     cut off the next piece, or decode it if it is a stream's
+ *   scan      at will                    read or unpack the piece, and scan it from a guess
+ *   confirm   in order within a file     stitch it to what came before
+ *   work      at will                    select, and call the caller's `work`
+ *   commit    in order over all files    call `commit`, or return from recsep_next
+ *
+ * No thread waits for a turn: it takes the most urgent task there is, and sleeps if there is none.
+ */
+#ifndef RS_SCHEDULER_H
+#define RS_SCHEDULER_H
+
+#include "engine/thread_pool.h"
+#include "engine/file_read.h"
+
+typedef struct rs_scheduler {
+    const rs_plan *plan;
+    rs_store *store;
+    rs_warnings *warnings;
+    recsep_batch_fn *work, *commit;
+    void *context;
+    bool pulled;
+
+    rs_crew crew; /* its lock guards the rest */
+    rs_lane *head, *tail;
+    rs_lane *active; /* those that have pieces left to feed or confirm */
+    size_t lanes, active_lanes, next_file, weight;
+    rs_job *to_scan, *to_work; /* queues */
+    unsigned effort;
+    bool committing, failed;
+    atomic_bool over;
+    recsep_progress progress;
+    recsep_error error;
+} rs_scheduler;
+
+/* The fields above `crew` must be set. */
+void rs_scheduler_start(rs_scheduler *scheduler);
+
+/* Works on the calling thread until it has a batch to return or, if `batch` is NULL, until the end.
+ */
+bool rs_scheduler_drive(rs_scheduler *scheduler, recsep_batch **batch, recsep_error *error);
+
+/* Ends the threads and frees the jobs under way. Only `progress` may be read afterwards. */
+void rs_scheduler_stop(rs_scheduler *scheduler);
+
+#endif

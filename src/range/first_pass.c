@@ -1,0 +1,205 @@
+/* A part's summary says, for each state that it might start in, how many records end in it and what
+ * state it leaves. Chaining summaries from the file's start gives every part its true state. */
+#include "range/first_pass.h"
+
+#include "range/start.h"
+
+/* Long enough for a guess to meet a record's end and fall into step. */
+#define GUESS_LEAD_IN (64 * RS_KIB)
+#define GIVEN_RUN 2 /* after a rule's guesses */
+#define RUNS (GIVEN_RUN + 1)
+
+/* `entry` counts from the part's start, and `exit` from its end. */
+typedef struct run {
+    rs_state entry, exit;
+    uint64_t count;
+    bool valid;
+} run;
+
+typedef enum trust { NO_START, LIKELY_START, TRUE_START } trust;
+
+typedef struct summary {
+    bool made;
+    bool unsplittable;
+    trust trust;
+    rs_given_start start;
+    int64_t length; /* of its text */
+    run runs[RUNS];
+} summary;
+
+_Static_assert(sizeof(summary) <= sizeof(((recsep_part *)0)->opaque), "a summary must fit a part");
+
+static summary summary_of(const recsep_part *part) {
+    summary inside;
+    memcpy(&inside, part->opaque, sizeof inside);
+    return inside;
+}
+
+void recsep_part_init(recsep_part *part, uint64_t start, uint64_t end) {
+    *part = (recsep_part){.start = start, .end = end, .pending = 1};
+}
+
+/* Scans each valid run to an edge. A fault under a guess ends only that run. */
+static bool advance(rs_walk *walk, run *runs, size_t count, size_t edge, bool certain) {
+    for (;;) {
+        int64_t behind = RS_TO_THE_END;
+        for (run *one = runs; one < runs + count; one++) {
+            if (one->valid && !rs_walk_scan(walk, &one->exit, walk->edges[edge], &one->count)) {
+                RS_TRY(!certain && rs_is_fault_in_data(walk->error));
+                one->valid = false;
+            }
+            behind = one->valid ? RS_MIN(behind, one->exit.position) : behind;
+        }
+        if (walk->edges[edge] != RS_TO_THE_END && (behind >= walk->edges[edge] || walk->ended))
+            return true;
+        int64_t reached = walk->base + (int64_t)walk->bytes.size;
+        rs_walk_forget_before(walk, RS_MIN(behind, reached) - walk->plan->rule->look_behind);
+        RS_TRY(rs_walk_step(walk));
+    }
+}
+
+/* Puts the walk before the part, and each run's `exit` at its first state. */
+static bool begin_runs(rs_walk *walk, const summary *inside, run *runs, size_t *count) {
+    const rs_rule *rule = walk->plan->rule;
+    size_t wanted = (size_t)rule->look_behind + 4;
+    bool guessing = inside->trust == NO_START && !rule->pin;
+    if (guessing)
+        wanted += (size_t)RS_MIN(GUESS_LEAD_IN, walk->plan->settings->chunk_size);
+    bool found = false;
+    rs_state *state = &runs[0].exit;
+    *state = inside->start.state;
+    RS_TRY(rs_walk_lead_in(walk, wanted, inside->trust == NO_START && rule->pin ? state : NULL,
+                           &found));
+    *count = found && guessing ? rule->guesses : 1;
+    for (unsigned i = 0; i < *count; i++) {
+        runs[i].valid = true;
+        if (found && guessing) {
+            rs_window window = rs_walk_window(walk);
+            runs[i].exit = rs_rule_guess(rule, &window, rule->look_behind, i);
+            rs_state_shift(&runs[i].exit, walk->base);
+        }
+    }
+    if (found)
+        return true;
+    bool splittable = true;
+    RS_TRY(walk->from_start || (rs_walk_rewind(walk) && rs_walk_head(walk, &splittable)));
+    *state = rs_rule_initial(rule, walk->track->text.mark);
+    return true;
+}
+
+static bool run_part(rs_walk *walk, summary *inside) {
+    run *runs = inside->runs + (inside->trust == NO_START ? 0 : GIVEN_RUN);
+    size_t count = 0;
+    RS_TRY(begin_runs(walk, inside, runs, &count));
+    bool certain = walk->from_start || inside->trust == TRUE_START;
+    RS_TRY(advance(walk, runs, count, 0, certain));
+    for (run *one = runs; one < runs + count; one++) {
+        one->entry = one->exit;
+        rs_state_shift(&one->entry, -walk->edges[0]);
+        one->count = 0;
+    }
+    RS_TRY(advance(walk, runs, count, 1, certain));
+    for (run *one = runs; one < runs + count; one++)
+        rs_state_shift(&one->exit, -walk->edges[1]);
+    inside->length = walk->edges[1] - walk->edges[0];
+    return true;
+}
+
+/* Reads the head, and then sums up the part if there is one. */
+static bool visit(const rs_plan *plan, const rs_input *input, const recsep_part *part,
+                  summary *inside, recsep_splitting *splitting, recsep_error *error) {
+    rs_track track = {0};
+    rs_tools tools = {.unpacker.output_limit = SIZE_MAX};
+    bool ok = rs_source_open(&track.source, input, false, plan->pulse, error);
+    bool splittable = false;
+    if (ok && !rs_source_is_stream(&track.source) && (ok = rs_track_open(&track, plan, 1, error))) {
+        track.feeder.edges[0] = part ? part->start : 0;
+        track.feeder.edges[1] = part ? part->end : UINT64_MAX;
+        rs_walk walk = rs_walk_new(plan, &track, &tools, error);
+        ok = rs_walk_head(&walk, &splittable);
+        if (ok && splittable && part) {
+            ok = run_part(&walk, inside);
+            if (!ok && !walk.from_start && rs_is_fault_in_data(error))
+                error->offset =
+                    part->start; /* offsets count from there, and may not be stored ones */
+        }
+        rs_walk_free(&walk);
+    }
+    *splitting = !splittable                           ? RECSEP_SPLIT_NEVER
+                 : rs_range_stands_alone(plan, &track) ? RECSEP_SPLIT_FREELY
+                                                       : RECSEP_SPLIT_AFTER_FIRST_PASS;
+    rs_matcher_free(&tools.matcher);
+    rs_unpacker_free(&tools.unpacker);
+    rs_track_close(&track);
+    return ok;
+}
+
+bool rs_inspect(const rs_plan *plan, const rs_input *input, recsep_splitting *splitting,
+                recsep_error *error) {
+    return visit(plan, input, NULL, NULL, splitting, error);
+}
+
+bool rs_summarize(const rs_plan *plan, const rs_input *input, recsep_part *part,
+                  recsep_error *error) {
+    summary inside = summary_of(part);
+    recsep_splitting splitting;
+    RS_TRY(visit(plan, input, part, &inside, &splitting, error));
+    inside.made = true;
+    inside.unsplittable = splitting == RECSEP_SPLIT_NEVER;
+    memcpy(part->opaque, &inside, sizeof inside);
+    return true;
+}
+
+/* Moves `next` over the part by the run that it confirms, and says how far to trust the result. */
+static trust cross(const summary *inside, bool first, rs_given_start *next, bool *confirmed) {
+    static const size_t by_likelihood[RUNS] = {GIVEN_RUN, 0, 1};
+    const run *likeliest = NULL;
+    rs_state entering = next->state;
+    rs_state_shift(&entering, -inside->length);
+    next->offset += inside->length;
+    for (size_t i = 0; i < RUNS; i++) {
+        const run *one = &inside->runs[by_likelihood[i]];
+        if (!one->valid)
+            continue;
+        likeliest = likeliest ? likeliest : one;
+        rs_state entry = one->entry;
+        rs_state_shift(&entry, -inside->length);
+        next->state = one->exit;
+        *confirmed = first || (inside->trust != NO_START &&
+                               rs_state_confirm(&entering, &entry, &next->state));
+        if (*confirmed) {
+            next->records_before += one->count;
+            return inside->trust;
+        }
+    }
+    if (likeliest)
+        next->state = likeliest->exit;
+    return likeliest ? LIKELY_START : NO_START;
+}
+
+size_t recsep_combine(recsep_part *parts, size_t count) {
+    rs_given_start next = {0};
+    trust level = TRUE_START;
+    size_t pending = 0;
+    for (size_t i = 0; i < count; i++) {
+        summary inside = summary_of(&parts[i]);
+        inside.start = next;
+        inside.trust = level;
+        parts[i].records_before = next.records_before;
+        memcpy(parts[i].opaque, &inside, sizeof inside);
+        /* Nothing follows the last part, so nothing depends on its summary. */
+        bool confirmed = inside.unsplittable || i + 1 == count;
+        if (!confirmed)
+            level = cross(&inside, i == 0, &next, &confirmed);
+        parts[i].pending = !confirmed && (!inside.made || inside.trust != NO_START);
+        pending += parts[i].pending;
+    }
+    return pending;
+}
+
+bool rs_part_start(const recsep_part *part, rs_given_start *start, recsep_error *error) {
+    summary inside = summary_of(part);
+    *start = inside.start;
+    return inside.trust == TRUE_START ||
+           rs_fail_option(error, "this part has no confirmed start; finish the first pass");
+}
