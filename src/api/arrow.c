@@ -65,7 +65,7 @@ static size_t aligned(size_t size) {
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-static void *carve(uint8_t **space, size_t size) {
+static void *take_space(uint8_t **space, size_t size) {
     void *start = *space;
     *space += aligned(size);
     return start;
@@ -172,7 +172,7 @@ static bool lay_out(const layout *wanted, rs_job *job, const rs_buffer *path, re
     uint8_t *space = recsep_scratch(batch, size);
     RS_TRY(space || rs_fail_memory(error));
 
-    table *owner = carve(&space, sizeof *owner);
+    table *owner = take_space(&space, sizeof *owner);
     *owner = (table){.users = wanted->count + 1};
     for (size_t i = 0; i < wanted->count; i++) {
         column which = wanted->columns[i];
@@ -187,12 +187,12 @@ static bool lay_out(const layout *wanted, rs_job *job, const rs_buffer *path, re
                                                  .private_data = owner};
         if (which >= OFFSET) {
             buffers[1] =
-                memcpy(carve(&space, count * sizeof(int64_t)),
+                memcpy(take_space(&space, count * sizeof(int64_t)),
                        which == OFFSET ? batch->offsets : batch->numbers, count * sizeof(int64_t));
             continue;
         }
-        uint8_t *index = carve(&space, (count + 1) * width);
-        uint8_t *data = carve(&space, data_sizes[which] + LONGEST_INLINE);
+        uint8_t *index = take_space(&space, (count + 1) * width);
+        uint8_t *data = take_space(&space, data_sizes[which] + LONGEST_INLINE);
         bool viewed = which == VALUE && in_place;
         if (viewed)
             put_views_in_place(batch, index);

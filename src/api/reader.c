@@ -22,16 +22,16 @@ static int64_t milliseconds(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static bool pulse_is_due(void *context) {
+static bool stop_check_is_due(void *context) {
     const recsep_reader *reader = context;
     return reader->cancelled ||
            (reader->tick && pthread_equal(pthread_self(), reader->calling_thread) &&
             milliseconds() >= reader->next_tick);
 }
 
-static bool pulse_goes_on(void *context) {
+static bool read_goes_on(void *context) {
     recsep_reader *reader = context;
-    if (!reader->cancelled && pulse_is_due(reader)) {
+    if (!reader->cancelled && stop_check_is_due(reader)) {
         reader->cancelled = !reader->tick(reader->tick_context);
         reader->next_tick = milliseconds() + TICK_MILLISECONDS;
     }
@@ -54,14 +54,14 @@ static bool add_filter(rs_plan *plan, const char *option, rs_bytes pattern, unsi
 
 static bool prepare(recsep_reader *reader, const recsep_options *options, recsep_error *error) {
     rs_plan *plan = &reader->plan;
-    pthread_mutex_init(&reader->scheduler.crew.lock, NULL);
-    RS_TRY((reader->store = rs_store_new()) || rs_fail_memory(error));
+    pthread_mutex_init(&reader->scheduler.pool.lock, NULL);
+    RS_TRY((reader->jobs = rs_job_pool_new()) || rs_fail_memory(error));
     RS_TRY((reader->options = rs_options_checked_copy(options, error)));
     rs_settings *settings = plan->settings = rs_options_settings(reader->options);
     reader->plan.default_chunk_size = !settings->chunk_size;
     settings->chunk_size = settings->chunk_size ? settings->chunk_size : CHUNK_SIZE;
     plan->ranged = settings->range.data;
-    plan->pulse = (rs_pulse){pulse_goes_on, pulse_is_due, reader};
+    plan->stop_check = (rs_stop_check){read_goes_on, stop_check_is_due, reader};
     RS_TRY((plan->kernel = rs_kernel_choose(error)));
     RS_TRY((plan->rule = rs_rule_new(settings, plan->kernel, error)));
     return rs_text_check_encoding(settings, error) &&
@@ -82,7 +82,7 @@ recsep_reader *recsep_open(const recsep_options *options, const char *path, recs
 }
 
 static bool is_inherited(const recsep_reader *reader) {
-    return reader->store && reader->store->process != getpid();
+    return reader->jobs && reader->jobs->process != getpid();
 }
 
 void recsep_stop(recsep_reader *reader) {
@@ -103,9 +103,9 @@ void recsep_close(recsep_reader *reader) {
         rs_filter_free(&reader->plan.filters[i]);
     rs_rule_free(reader->plan.rule);
     recsep_options_free(reader->options);
-    if (reader->store)
-        rs_store_close(reader->store);
-    pthread_mutex_destroy(&reader->scheduler.crew.lock);
+    if (reader->jobs)
+        rs_job_pool_close(reader->jobs);
+    pthread_mutex_destroy(&reader->scheduler.pool.lock);
     free(reader);
 }
 
@@ -120,7 +120,7 @@ static bool add_input(recsep_reader *reader, const char *name, rs_input input,
                       recsep_error *error) {
     RS_TRY(rs_reader_check_unread(reader, error));
     RS_TRY((input.name = strdup(name)) || rs_fail_memory(error));
-    if (rs_buffer_append(&reader->store->inputs, &input, sizeof input, error))
+    if (rs_buffer_append(&reader->jobs->inputs, &input, sizeof input, error))
         return true;
     free(input.name);
     return false;
@@ -163,15 +163,15 @@ recsep_status recsep_add_callback(recsep_reader *reader, const char *name, recse
 }
 
 size_t recsep_file_count(const recsep_reader *reader) {
-    return rs_store_count(reader->store);
+    return rs_job_pool_count(reader->jobs);
 }
 
 const char *recsep_file_name(const recsep_reader *reader, size_t file) {
-    return file < recsep_file_count(reader) ? rs_store_input(reader->store, file)->name : NULL;
+    return file < recsep_file_count(reader) ? rs_job_pool_input(reader->jobs, file)->name : NULL;
 }
 
 uint64_t recsep_file_size(const recsep_reader *reader, size_t file) {
-    return file < recsep_file_count(reader) ? rs_input_size(rs_store_input(reader->store, file))
+    return file < recsep_file_count(reader) ? rs_input_size(rs_job_pool_input(reader->jobs, file))
                                             : RECSEP_UNKNOWN;
 }
 
@@ -221,11 +221,11 @@ static bool start(recsep_reader *reader, recsep_batch_fn *work, recsep_batch_fn 
         plan->settings->threads = rs_usable_cpus();
     const rs_filter *first = &plan->filters[0];
     if (first->has_needle && first->keeps && !first->has_k_or_s &&
-        !(plan->columns & RECSEP_NUMBERS) && rs_sieve_suits(plan->settings))
-        plan->sieve = &first->needle;
+        !(plan->columns & RECSEP_NUMBERS) && rs_prefilter_suits(plan->settings))
+        plan->prefilter = &first->needle;
     rs_scheduler *scheduler = &reader->scheduler;
     scheduler->plan = plan;
-    scheduler->store = reader->store;
+    scheduler->jobs = reader->jobs;
     scheduler->warnings = &reader->warnings;
     scheduler->work = work;
     scheduler->commit = commit;
@@ -284,9 +284,9 @@ recsep_status recsep_count(recsep_reader *reader, uint64_t *count, recsep_error 
 recsep_progress recsep_get_progress(recsep_reader *reader) {
     if (is_inherited(reader))
         return reader->scheduler.progress;
-    rs_crew_lock(&reader->scheduler.crew);
+    rs_pool_lock(&reader->scheduler.pool);
     recsep_progress progress = reader->scheduler.progress;
-    rs_crew_unlock(&reader->scheduler.crew);
+    rs_pool_unlock(&reader->scheduler.pool);
     return progress;
 }
 
@@ -294,10 +294,10 @@ const char *recsep_next_warning(recsep_reader *reader) {
     rs_warnings *warnings = &reader->warnings;
     if (is_inherited(reader))
         return NULL;
-    rs_crew_lock(&reader->scheduler.crew);
+    rs_pool_lock(&reader->scheduler.pool);
     const char *text =
         warnings->taken < warnings->count ? warnings->list[warnings->taken++].message : NULL;
-    rs_crew_unlock(&reader->scheduler.crew);
+    rs_pool_unlock(&reader->scheduler.pool);
     return text;
 }
 
@@ -332,7 +332,7 @@ recsep_status recsep_inspect(recsep_reader *reader, size_t file, recsep_splittin
     recsep_error error;
     bool ok =
         check_visit(reader, file, &error) &&
-        located(rs_inspect(&reader->plan, rs_store_input(reader->store, file), splitting, &error),
+        located(rs_inspect(&reader->plan, rs_job_pool_input(reader->jobs, file), splitting, &error),
                 reader, file, &error);
     return rs_report(ok, &error, out);
 }
@@ -340,7 +340,7 @@ recsep_status recsep_inspect(recsep_reader *reader, size_t file, recsep_splittin
 recsep_status recsep_summarize(recsep_reader *reader, recsep_part *part, recsep_error *out) {
     recsep_error error;
     bool ok = check_one_file(reader, &error) && check_visit(reader, 0, &error) &&
-              located(rs_summarize(&reader->plan, rs_store_input(reader->store, 0), part, &error),
+              located(rs_summarize(&reader->plan, rs_job_pool_input(reader->jobs, 0), part, &error),
                       reader, 0, &error);
     return rs_report(ok, &error, out);
 }

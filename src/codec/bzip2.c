@@ -1,6 +1,6 @@
 /* bzip2 blocks start at any bit, and nothing says how long they are. So the input is cut at every
- * 48-bit block or end magic, and each part is decoded as a stream of one block. A magic can also
- * occur by chance inside a block: a part that does not decode is joined to the next and tried
+ * 48-bit block or end magic, and each segment is decoded as a stream of one block. A magic can also
+ * occur by chance inside a block: a segment that does not decode is joined to the next and tried
  * again. */
 #include "codec/codec.h"
 
@@ -13,7 +13,7 @@
 #define HEADER_SIZE 4
 #define MAGIC_REACH 7 /* bytes that hold a magic at any shift */
 /* 900,000 symbols of up to 20 bits, and their tables. */
-#define LARGEST_PART (3 * RS_MIB)
+#define LARGEST_SEGMENT (3 * RS_MIB)
 #define MOST_JOINS 64
 #define USUAL_OUTPUT (RS_MIB + RS_MIB / 8)
 
@@ -26,7 +26,7 @@ typedef struct bzip2_state {
     /* For cutting. Each table has a bit for each magic and shift that has this second or third
      * byte. */
     uint16_t second[256], third[256];
-    size_t bit; /* where in the intake's first byte the next part starts */
+    size_t bit; /* where in the read buffer's first byte the next segment starts */
 
     /* For accepting. */
     bit_string undecoded;
@@ -87,15 +87,15 @@ static rs_answer recognize(rs_bytes head) {
     return block ? block : rs_starts_with(rest, "\x17\x72\x45\x38\x50\x90", 6);
 }
 
-static bool open_state(rs_feeder *feeder, recsep_error *error) {
+static bool open_state(rs_decoder *decoder, recsep_error *error) {
     (void)error;
-    bzip2_state *state = feeder->state;
+    bzip2_state *state = decoder->state;
     for (unsigned i = 0; i < 16; i++) {
         uint64_t shifted = (i < 8 ? BLOCK_MAGIC : END_MAGIC) << (8 - i % 8);
         state->second[shifted >> 40 & 0xFF] |= (uint16_t)(1U << i);
         state->third[shifted >> 32 & 0xFF] |= (uint16_t)(1U << i);
     }
-    state->saw_stream_start = feeder->splittable = true;
+    state->saw_stream_start = decoder->splittable = true;
     return true;
 }
 
@@ -117,47 +117,47 @@ static size_t find_magic(const bzip2_state *state, rs_bytes in, size_t from, siz
     return SIZE_MAX;
 }
 
-static bool next_part(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error) {
+static bool next_segment(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     (void)size;
-    rs_intake *intake = &feeder->intake;
-    bzip2_state *state = feeder->state;
-    if (!intake->offset) {
-        RS_TRY(rs_expect_signature(feeder, error));
-        rs_intake_take(intake, HEADER_SIZE);
+    rs_read_buffer *input = &decoder->input;
+    bzip2_state *state = decoder->state;
+    if (!input->offset) {
+        RS_TRY(rs_expect_signature(decoder, error));
+        rs_read_buffer_take(input, HEADER_SIZE);
         return true;
     }
     size_t end = state->bit + 1;
     for (;;) {
-        size_t found = find_magic(state, rs_in_hand(feeder), end, SIZE_MAX);
+        size_t found = find_magic(state, rs_in_hand(decoder), end, SIZE_MAX);
         if (found != SIZE_MAX) {
             end = found;
             break;
         }
-        end = RS_MAX(end, (intake->size - RS_MIN(intake->size, MAGIC_REACH)) * 8);
-        piece->last = intake->ended;
+        end = RS_MAX(end, (input->size - RS_MIN(input->size, MAGIC_REACH)) * 8);
+        piece->last = input->ended;
         if (piece->last)
-            end = intake->size * 8;
-        if (piece->last || intake->size > LARGEST_PART)
+            end = input->size * 8;
+        if (piece->last || input->size > LARGEST_SEGMENT)
             break;
-        RS_TRY(rs_intake_more(intake, error));
+        RS_TRY(rs_read_buffer_more(input, error));
     }
-    RS_TRY(rs_buffer_append(&piece->packed, intake->data, (end + 7) / 8, error));
+    RS_TRY(rs_buffer_append(&piece->packed, input->data, (end + 7) / 8, error));
     piece->form = RS_PIECE_PACKED;
     piece->first_bit = state->bit;
     piece->bit_count = end - state->bit;
-    rs_intake_take(intake, (ptrdiff_t)(end / 8));
+    rs_read_buffer_take(input, (ptrdiff_t)(end / 8));
     state->bit = end % 8;
     return true;
 }
 
-static void resume_at_magic(rs_feeder *feeder, size_t limit) {
-    bzip2_state *state = feeder->state;
-    size_t found = RS_MIN(find_magic(state, rs_in_hand(feeder), 0, limit), limit * 8);
-    state->saw_stream_start = !feeder->intake.offset;
+static void resume_at_magic(rs_decoder *decoder, size_t limit) {
+    bzip2_state *state = decoder->state;
+    size_t found = RS_MIN(find_magic(state, rs_in_hand(decoder), 0, limit), limit * 8);
+    state->saw_stream_start = !decoder->input.offset;
     state->bit = found % 8;
     state->undecoded.count = state->crc = 0;
     state->between_streams = false;
-    rs_intake_take(&feeder->intake, (ptrdiff_t)(found / 8));
+    rs_read_buffer_take(&decoder->input, (ptrdiff_t)(found / 8));
 }
 
 static void *allocate(void *context, int count, int size) {
@@ -195,15 +195,15 @@ static uint32_t stated_crc(const uint8_t *data, size_t bit) {
 
 /* Sets `unpacked` if the bits are one whole block. Fails only for want of memory. */
 static bool decode_block(const uint8_t *data, size_t bit, size_t count, size_t output_limit,
-                         rs_piece *piece, rs_unpacker *unpacker, recsep_error *error) {
+                         rs_piece *piece, rs_block_decoder *block_decoder, recsep_error *error) {
     piece->size = 0;
     piece->unpacked = false;
     piece->rewritten = true;
     if (!begins_with(data, bit, count, BLOCK_MAGIC))
         return true;
-    if (!unpacker->state && !(unpacker->state = calloc(1, sizeof(workspace))))
+    if (!block_decoder->state && !(block_decoder->state = calloc(1, sizeof(workspace))))
         return rs_fail_memory(error);
-    workspace *space = unpacker->state;
+    workspace *space = block_decoder->state;
     bit_string *wrapped = &space->stream;
     wrapped->count = 0;
     RS_TRY(append_bits(wrapped, (const uint8_t *)"BZh9", 0, (size_t)8 * HEADER_SIZE, error) &&
@@ -236,9 +236,9 @@ static bool decode_block(const uint8_t *data, size_t bit, size_t count, size_t o
     return outcome != BZ_MEM_ERROR || rs_fail_memory(error);
 }
 
-static bool unpack_part(rs_piece *piece, rs_unpacker *unpacker, recsep_error *error) {
+static bool unpack_segment(rs_piece *piece, rs_block_decoder *block_decoder, recsep_error *error) {
     return decode_block(piece->packed.data, piece->first_bit, piece->bit_count,
-                        unpacker->output_limit, piece, unpacker, error);
+                        block_decoder->output_limit, piece, block_decoder, error);
 }
 
 /* What follows a stream's end: zeros, and then the header of the next stream or nothing. */
@@ -257,7 +257,7 @@ static bool accept_gap(bzip2_state *state, const rs_piece *piece, size_t at, rec
     return rs_fail_trailing(error, &rs_bzip2, piece->position + at);
 }
 
-static bool accept_block(bzip2_state *state, rs_piece *piece, rs_unpacker *unpacker,
+static bool accept_block(bzip2_state *state, rs_piece *piece, rs_block_decoder *block_decoder,
                          recsep_error *error) {
     bit_string *undecoded = &state->undecoded;
     const uint8_t *data = piece->packed.data;
@@ -272,22 +272,22 @@ static bool accept_block(bzip2_state *state, rs_piece *piece, rs_unpacker *unpac
         RS_TRY(append_bits(undecoded, data, bit, piece->bit_count, error));
         data = undecoded->bytes.data;
         bit = 0;
-        RS_TRY(decode_block(data, bit, undecoded->count, SIZE_MAX, piece, unpacker, error));
+        RS_TRY(decode_block(data, bit, undecoded->count, SIZE_MAX, piece, block_decoder, error));
     }
     if (piece->unpacked) {
         undecoded->count = 0;
         state->crc = (state->crc << 1 | state->crc >> 31) ^ stated_crc(data, bit);
         return !piece->last || rs_fail_cut_short(error, &rs_bzip2, piece->stored_end);
     }
-    if (!piece->last && ++state->joins <= MOST_JOINS && undecoded->bytes.size <= LARGEST_PART)
+    if (!piece->last && ++state->joins <= MOST_JOINS && undecoded->bytes.size <= LARGEST_SEGMENT)
         return true;
     return rs_fail(error, RECSEP_BAD_DATA, piece->position,
                    "the bzip2 data is corrupt or cut short: this block does not decode");
 }
 
-static bool accept_part(rs_feeder *feeder, rs_piece *piece, rs_unpacker *unpacker,
-                        recsep_error *error) {
-    bzip2_state *state = feeder->state;
+static bool accept_segment(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
+                           recsep_error *error) {
+    bzip2_state *state = decoder->state;
     const uint8_t *data = piece->packed.data;
     if (piece->form != RS_PIECE_PACKED)
         return true;
@@ -296,14 +296,14 @@ static bool accept_part(rs_feeder *feeder, rs_piece *piece, rs_unpacker *unpacke
         return accept_gap(state, piece, 0, error);
     }
     if (state->undecoded.count || !begins_with(data, piece->first_bit, piece->bit_count, END_MAGIC))
-        return accept_block(state, piece, unpacker, error);
+        return accept_block(state, piece, block_decoder, error);
     if (state->saw_stream_start && stated_crc(data, piece->first_bit) != state->crc)
         return rs_fail_corrupt(error, &rs_bzip2, piece->position, "wrong checksum");
     return accept_gap(state, piece, (piece->first_bit + MAGIC_BITS + CRC_BITS + 7) / 8, error);
 }
 
-static uint64_t undecoded_position(const rs_feeder *feeder) {
-    const bzip2_state *state = feeder->state;
+static uint64_t undecoded_position(const rs_decoder *decoder) {
+    const bzip2_state *state = decoder->state;
     return state->undecoded.count ? state->undecoded_position : UINT64_MAX;
 }
 
@@ -314,10 +314,10 @@ const rs_codec rs_bzip2 = {
     .state_size = sizeof(bzip2_state),
     .open = open_state,
     .close = close_state,
-    .next = next_part,
-    .unpack = unpack_part,
-    .free_unpacker = free_workspace,
-    .accept = accept_part,
+    .next = next_segment,
+    .unpack = unpack_segment,
+    .free_block_decoder = free_workspace,
+    .accept = accept_segment,
     .unaccepted = undecoded_position,
     .resume = resume_at_magic,
     .least_run = 32 * RS_KIB,

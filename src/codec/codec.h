@@ -1,4 +1,4 @@
-/* What each codec's file supplies to the feeder. Hooks that a codec has no use for are NULL. */
+/* What each codec's file supplies to the decoder. Hooks that a codec has no use for are NULL. */
 #ifndef RS_CODEC_H
 #define RS_CODEC_H
 
@@ -23,50 +23,51 @@ struct rs_codec {
     rs_answer (*recognize)(rs_bytes head);
     bool by_name_only; /* its signature is too weak to go by */
     size_t state_size; /* zeroed at first */
-    bool (*open)(rs_feeder *feeder, recsep_error *error);
+    bool (*open)(rs_decoder *decoder, recsep_error *error);
     void (*close)(void *state);
-    bool (*next)(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error);
+    bool (*next)(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error);
 
-    /* For codecs whose `next` is rs_members_next. At a member's start, `carve` may pack whole
-     * members into the piece; if it does not, `begin` and `step` decode one as a stream. */
-    bool (*carve)(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error);
-    bool (*begin)(rs_feeder *feeder, recsep_error *error);
-    bool (*step)(rs_feeder *feeder, rs_flow *flow, recsep_error *error);
-    bool (*finish)(const rs_feeder *feeder, recsep_error *error);
+    /* For codecs whose `next` is rs_members_next. At a member's start, `take_members` may pack
+     * whole members into the piece; if it does not, `begin` and `step` decode one as a stream. */
+    bool (*take_members)(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error);
+    bool (*begin)(rs_decoder *decoder, recsep_error *error);
+    bool (*step)(rs_decoder *decoder, rs_flow *flow, recsep_error *error);
+    bool (*finish)(const rs_decoder *decoder, recsep_error *error);
 
-    /* For packed pieces. The unpacker's state starts as NULL. */
-    bool (*unpack)(rs_piece *piece, rs_unpacker *unpacker, recsep_error *error);
-    void (*free_unpacker)(void *state);
-    bool (*accept)(rs_feeder *feeder, rs_piece *piece, rs_unpacker *unpacker, recsep_error *error);
-    uint64_t (*unaccepted)(const rs_feeder *feeder); /* position of bytes held back, if any */
+    /* For packed pieces. The block decoder's state starts as NULL. */
+    bool (*unpack)(rs_piece *piece, rs_block_decoder *block_decoder, recsep_error *error);
+    void (*free_block_decoder)(void *state);
+    bool (*accept)(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
+                   recsep_error *error);
+    uint64_t (*unaccepted)(const rs_decoder *decoder); /* position of bytes held back, if any */
 
     /* Skips to the first piece that seems to start within `limit` bytes, or to the limit. The
-     * intake holds those bytes and a few more. It also forgets what the codec had read. */
-    void (*resume)(rs_feeder *feeder, size_t limit);
+     * input holds those bytes and a few more. It also forgets what the codec had read. */
+    void (*resume)(rs_decoder *decoder, size_t limit);
     size_t least_run;
 };
 
 extern const rs_codec rs_gzip, rs_zlib, rs_bzip2, rs_zstd, rs_xz, rs_lz4, rs_hadoop_lz4,
     rs_hadoop_snappy;
 
-/* Sets the feeder's codec from the option, the signature or the name. */
-bool rs_codec_choose(rs_feeder *feeder, recsep_error *error);
+/* Sets the decoder's codec from the option, the signature or the name. */
+bool rs_codec_choose(rs_decoder *decoder, recsep_error *error);
 
 rs_answer rs_starts_with(rs_bytes head, const char *signature, size_t size);
 /* zstd and LZ4 share the frames that hold no data. */
 rs_answer rs_starts_skippable_frame(rs_bytes head);
 
 /* Fails unless the codec's signature comes next. */
-bool rs_expect_signature(rs_feeder *feeder, recsep_error *error);
+bool rs_expect_signature(rs_decoder *decoder, recsep_error *error);
 
 /* For formats that are a run of members, with nothing but zeros after each. */
-bool rs_members_next(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error);
+bool rs_members_next(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error);
 
-/* Moves so many bytes from the intake to the piece's packed bytes. */
-bool rs_pack(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error);
+/* Moves so many bytes from the read buffer to the piece's packed bytes. */
+bool rs_pack(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error);
 
-static inline rs_bytes rs_in_hand(const rs_feeder *feeder) {
-    return (rs_bytes){feeder->intake.data, feeder->intake.size};
+static inline rs_bytes rs_in_hand(const rs_decoder *decoder) {
+    return (rs_bytes){decoder->input.data, decoder->input.size};
 }
 
 #define rs_fail_corrupt(error, codec, offset, detail)                                              \

@@ -3,74 +3,74 @@
 /* Enough to recognise a block that starts at the last byte of a search. */
 #define SEEK_MARGIN 32
 
-bool rs_feeder_open(rs_feeder *feeder, const rs_source *source, const rs_settings *settings,
-                    unsigned threads, recsep_error *error) {
-    *feeder = (rs_feeder){.settings = settings,
-                          .source = source,
-                          .intake = {.source = source},
-                          .threads = threads,
-                          .edges = {0, UINT64_MAX}};
-    RS_TRY(rs_codec_choose(feeder, error));
-    const rs_codec *codec = feeder->codec;
-    feeder->splittable = !codec;
+bool rs_decoder_open(rs_decoder *decoder, const rs_source *source, const rs_settings *settings,
+                     unsigned threads, recsep_error *error) {
+    *decoder = (rs_decoder){.settings = settings,
+                            .source = source,
+                            .input = {.source = source},
+                            .threads = threads,
+                            .edges = {0, UINT64_MAX}};
+    RS_TRY(rs_codec_choose(decoder, error));
+    const rs_codec *codec = decoder->codec;
+    decoder->splittable = !codec;
     if (!codec)
         return true;
-    if (codec->state_size && !(feeder->state = calloc(1, codec->state_size)))
+    if (codec->state_size && !(decoder->state = calloc(1, codec->state_size)))
         return rs_fail_memory(error);
-    return !codec->open || codec->open(feeder, error);
+    return !codec->open || codec->open(decoder, error);
 }
 
-void rs_feeder_close(rs_feeder *feeder) {
-    if (feeder->state && feeder->codec->close)
-        feeder->codec->close(feeder->state);
-    free(feeder->state);
-    rs_buffer_free(&feeder->intake.buffer);
-    *feeder = (rs_feeder){0};
+void rs_decoder_close(rs_decoder *decoder) {
+    if (decoder->state && decoder->codec->close)
+        decoder->codec->close(decoder->state);
+    free(decoder->state);
+    rs_buffer_free(&decoder->input.buffer);
+    *decoder = (rs_decoder){0};
 }
 
-bool rs_feeder_is_instant(const rs_feeder *feeder) {
-    return !feeder->codec && !rs_source_is_stream(feeder->source) &&
-           feeder->source->input->kind != RS_CALLBACK;
+bool rs_decoder_is_instant(const rs_decoder *decoder) {
+    return !decoder->codec && !rs_source_is_stream(decoder->source) &&
+           decoder->source->input->kind != RS_CALLBACK;
 }
 
-static bool next_plain(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error) {
-    const rs_source *source = feeder->source;
-    rs_intake *intake = &feeder->intake;
-    uint64_t at = feeder->position;
-    for (size_t i = 0; i < RS_LENGTH(feeder->edges); i++)
-        if (feeder->edges[i] > at)
-            size = (size_t)RS_MIN(size, feeder->edges[i] - at);
+static bool next_plain(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
+    const rs_source *source = decoder->source;
+    rs_read_buffer *input = &decoder->input;
+    uint64_t at = decoder->position;
+    for (size_t i = 0; i < RS_LENGTH(decoder->edges); i++)
+        if (decoder->edges[i] > at)
+            size = (size_t)RS_MIN(size, decoder->edges[i] - at);
     size = (size_t)RS_MIN(size, source->size - RS_MIN(source->size, at));
 
-    if (rs_feeder_is_instant(feeder)) {
+    if (rs_decoder_is_instant(decoder)) {
         piece->form = RS_PIECE_UNREAD;
         piece->expected_size = size;
     } else {
         RS_TRY(rs_piece_reserve(piece, size, error));
-        size_t got = RS_MIN(size, intake->size);
+        size_t got = RS_MIN(size, input->size);
         if (got) {
-            memcpy(rs_piece_end(piece), intake->data, got);
-            rs_intake_take(intake, (ptrdiff_t)got);
-        } else if (!intake->ended) {
+            memcpy(rs_piece_end(piece), input->data, got);
+            rs_read_buffer_take(input, (ptrdiff_t)got);
+        } else if (!input->ended) {
             RS_TRY(rs_source_read(source, rs_piece_end(piece), size, at, &got, error));
-            rs_intake_seek(intake, at + got);
+            rs_read_buffer_seek(input, at + got);
         }
         piece->size = size = got;
     }
-    piece->stored_end = feeder->position = at + size;
-    piece->last = !size || feeder->position == source->size;
+    piece->stored_end = decoder->position = at + size;
+    piece->last = !size || decoder->position == source->size;
     return true;
 }
 
-bool rs_feeder_next(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error) {
+bool rs_decoder_fetch(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     rs_piece_clear(piece);
-    piece->position = feeder->position;
-    if (!feeder->codec)
-        return next_plain(feeder, piece, size, error);
-    bool ok = feeder->codec->next(feeder, piece, size, error);
-    piece->stored_end = feeder->intake.offset;
-    if (feeder->splittable && !feeder->in_member)
-        feeder->position = feeder->intake.offset;
+    piece->position = decoder->position;
+    if (!decoder->codec)
+        return next_plain(decoder, piece, size, error);
+    bool ok = decoder->codec->next(decoder, piece, size, error);
+    piece->stored_end = decoder->input.offset;
+    if (decoder->splittable && !decoder->in_member)
+        decoder->position = decoder->input.offset;
     return ok;
 }
 
@@ -87,59 +87,59 @@ static bool load_plain(const rs_source *source, rs_piece *piece, recsep_error *e
            rs_source_read(source, rs_piece_end(piece), size, piece->position, &piece->size, error);
 }
 
-void rs_unpacker_free(rs_unpacker *unpacker) {
-    if (unpacker->state)
-        unpacker->codec->free_unpacker(unpacker->state);
-    unpacker->state = NULL;
+void rs_block_decoder_free(rs_block_decoder *block_decoder) {
+    if (block_decoder->state)
+        block_decoder->codec->free_block_decoder(block_decoder->state);
+    block_decoder->state = NULL;
 }
 
-static rs_unpacker *suited(rs_unpacker *unpacker, const rs_codec *codec) {
-    if (unpacker->codec != codec)
-        rs_unpacker_free(unpacker);
-    unpacker->codec = codec;
-    return unpacker;
+static rs_block_decoder *suited(rs_block_decoder *block_decoder, const rs_codec *codec) {
+    if (block_decoder->codec != codec)
+        rs_block_decoder_free(block_decoder);
+    block_decoder->codec = codec;
+    return block_decoder;
 }
 
-bool rs_feeder_load(const rs_feeder *feeder, rs_piece *piece, rs_unpacker *unpacker,
-                    recsep_error *error) {
+bool rs_decoder_decode(const rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
+                       recsep_error *error) {
     if (piece->form == RS_PIECE_UNREAD)
-        return load_plain(feeder->source, piece, error);
+        return load_plain(decoder->source, piece, error);
     return piece->form == RS_PIECE_READY ||
-           feeder->codec->unpack(piece, suited(unpacker, feeder->codec), error);
+           decoder->codec->unpack(piece, suited(block_decoder, decoder->codec), error);
 }
 
-bool rs_feeder_accept(rs_feeder *feeder, rs_piece *piece, rs_unpacker *unpacker,
-                      recsep_error *error) {
-    const rs_codec *codec = feeder->codec;
+bool rs_decoder_accept(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
+                       recsep_error *error) {
+    const rs_codec *codec = decoder->codec;
     if (codec && codec->accept)
-        return codec->accept(feeder, piece, suited(unpacker, codec), error);
-    if (piece->lent && !rs_source_check_mapping(feeder->source, error)) {
+        return codec->accept(decoder, piece, suited(block_decoder, codec), error);
+    if (piece->lent && !rs_source_check_mapping(decoder->source, error)) {
         piece->size = 0;
         return false;
     }
     return true;
 }
 
-uint64_t rs_feeder_position(const rs_feeder *feeder) {
-    const rs_codec *codec = feeder->codec;
-    uint64_t held = codec && codec->unaccepted ? codec->unaccepted(feeder) : UINT64_MAX;
-    return RS_MIN(held, feeder->position);
+uint64_t rs_decoder_position(const rs_decoder *decoder) {
+    const rs_codec *codec = decoder->codec;
+    uint64_t held = codec && codec->unaccepted ? codec->unaccepted(decoder) : UINT64_MAX;
+    return RS_MIN(held, decoder->position);
 }
 
-size_t rs_feeder_least_run(const rs_feeder *feeder) {
-    return feeder->codec ? feeder->codec->least_run : 0;
+size_t rs_decoder_least_run(const rs_decoder *decoder) {
+    return decoder->codec ? decoder->codec->least_run : 0;
 }
 
-bool rs_feeder_seek(rs_feeder *feeder, uint64_t from, uint64_t to, recsep_error *error) {
-    rs_intake *intake = &feeder->intake;
-    rs_intake_seek(intake, from);
-    feeder->in_member = false;
-    feeder->past_first_member = from > 0;
-    if (feeder->codec) {
+bool rs_decoder_seek(rs_decoder *decoder, uint64_t from, uint64_t to, recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    rs_read_buffer_seek(input, from);
+    decoder->in_member = false;
+    decoder->past_first_member = from > 0;
+    if (decoder->codec) {
         size_t limit = from ? (size_t)(to - from) : 0;
-        RS_TRY(rs_intake_want(intake, limit + SEEK_MARGIN, error));
-        feeder->codec->resume(feeder, RS_MIN(limit, intake->size));
+        RS_TRY(rs_read_buffer_want(input, limit + SEEK_MARGIN, error));
+        decoder->codec->resume(decoder, RS_MIN(limit, input->size));
     }
-    feeder->position = intake->offset;
+    decoder->position = input->offset;
     return true;
 }

@@ -45,63 +45,63 @@ static bool has_extension(const char *name, const rs_codec *codec) {
 }
 
 /* Sets the codec or `foreign` on RS_YES. */
-static rs_answer by_signature(rs_feeder *feeder, const char **foreign) {
+static rs_answer by_signature(rs_decoder *decoder, const char **foreign) {
     rs_answer best = RS_NO;
     for (size_t i = 0; i < RS_LENGTH(refused); i++) {
         rs_answer answer =
-            rs_starts_with(rs_in_hand(feeder), refused[i].signature, refused[i].size);
+            rs_starts_with(rs_in_hand(decoder), refused[i].signature, refused[i].size);
         best = RS_MAX(best, answer);
         *foreign = answer == RS_YES ? refused[i].what : *foreign;
     }
     for (size_t i = RS_GZIP; i < RS_LENGTH(codecs); i++) {
         const rs_codec *codec = codecs[i];
-        rs_answer answer = codec->by_name_only ? RS_NO : codec->recognize(rs_in_hand(feeder));
+        rs_answer answer = codec->by_name_only ? RS_NO : codec->recognize(rs_in_hand(decoder));
         best = RS_MAX(best, answer);
         if (answer == RS_YES &&
-            (!feeder->codec || has_extension(feeder->source->input->name, codec)))
-            feeder->codec = codec;
+            (!decoder->codec || has_extension(decoder->source->input->name, codec)))
+            decoder->codec = codec;
     }
     return best;
 }
 
-bool rs_codec_choose(rs_feeder *feeder, recsep_error *error) {
-    int asked = feeder->settings->compression;
+bool rs_codec_choose(rs_decoder *decoder, recsep_error *error) {
+    int asked = decoder->settings->compression;
     if (asked == RS_COMPRESSION_NONE)
         return true;
-    RS_TRY(rs_intake_want(&feeder->intake, 1, error));
-    if (!feeder->intake.size)
+    RS_TRY(rs_read_buffer_want(&decoder->input, 1, error));
+    if (!decoder->input.size)
         return true;
     if (asked != RS_COMPRESSION_AUTO) {
-        feeder->codec = codecs[asked];
+        decoder->codec = codecs[asked];
         return true;
     }
     /* A slow pipe is kept waiting only while its bytes could still become a signature. */
     const char *foreign = NULL;
-    while (by_signature(feeder, &foreign) == RS_MAYBE && !feeder->intake.ended)
-        RS_TRY(rs_intake_more(&feeder->intake, error));
+    while (by_signature(decoder, &foreign) == RS_MAYBE && !decoder->input.ended)
+        RS_TRY(rs_read_buffer_more(&decoder->input, error));
     if (foreign)
         return rs_fail(error, RECSEP_BAD_DATA, 0,
                        "this is %s; unpack it first, or set compression to none to read its bytes",
                        foreign);
     /* From the end, so that ".lz4" with no signature means Hadoop's blocks. */
-    for (size_t i = RS_LENGTH(codecs); !feeder->codec && i-- > RS_GZIP;)
-        if (has_extension(feeder->source->input->name, codecs[i]))
-            feeder->codec = codecs[i];
+    for (size_t i = RS_LENGTH(codecs); !decoder->codec && i-- > RS_GZIP;)
+        if (has_extension(decoder->source->input->name, codecs[i]))
+            decoder->codec = codecs[i];
     return true;
 }
 
-bool rs_expect_signature(rs_feeder *feeder, recsep_error *error) {
-    rs_intake *intake = &feeder->intake;
-    const rs_codec *codec = feeder->codec;
+bool rs_expect_signature(rs_decoder *decoder, recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    const rs_codec *codec = decoder->codec;
     rs_answer answer;
-    while ((answer = codec->recognize(rs_in_hand(feeder))) == RS_MAYBE && !intake->ended)
-        RS_TRY(rs_intake_more(intake, error));
+    while ((answer = codec->recognize(rs_in_hand(decoder))) == RS_MAYBE && !input->ended)
+        RS_TRY(rs_read_buffer_more(input, error));
     if (answer == RS_YES)
         return true;
     if (answer == RS_MAYBE)
-        return rs_fail_cut_short(error, codec, intake->offset + intake->size);
-    if (intake->offset)
-        return rs_fail_trailing(error, codec, intake->offset);
+        return rs_fail_cut_short(error, codec, input->offset + input->size);
+    if (input->offset)
+        return rs_fail_trailing(error, codec, input->offset);
     return rs_fail(error, RECSEP_BAD_DATA, 0, "this is not %s data; " RS_NOT_COMPRESSED_REMEDY,
                    codec->name);
 }

@@ -42,9 +42,9 @@ static size_t decoded_size(const uint8_t *block, size_t size) {
     return little_endian(block + size - 4, 4);
 }
 
-static bool open_gzip(rs_feeder *feeder, recsep_error *error) {
-    RS_TRY(rs_intake_want(&feeder->intake, BGZF_HEADER, error));
-    feeder->splittable = block_size(feeder->intake.data, feeder->intake.size) != 0;
+static bool open_gzip(rs_decoder *decoder, recsep_error *error) {
+    RS_TRY(rs_read_buffer_want(&decoder->input, BGZF_HEADER, error));
+    decoder->splittable = block_size(decoder->input.data, decoder->input.size) != 0;
     return true;
 }
 
@@ -52,41 +52,41 @@ static void close_gzip(void *state) {
     rs_inflater_free(((gzip_state *)state)->inflater);
 }
 
-static bool crosses_edge(const rs_feeder *feeder, uint64_t from) {
-    for (size_t i = 0; i < RS_LENGTH(feeder->edges); i++)
-        if (from < feeder->edges[i] && feeder->edges[i] <= feeder->intake.offset)
+static bool crosses_edge(const rs_decoder *decoder, uint64_t from) {
+    for (size_t i = 0; i < RS_LENGTH(decoder->edges); i++)
+        if (from < decoder->edges[i] && decoder->edges[i] <= decoder->input.offset)
             return true;
     return false;
 }
 
-static bool carve_blocks(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error) {
-    rs_intake *intake = &feeder->intake;
-    gzip_state *state = feeder->state;
-    RS_TRY(rs_intake_want(intake, BGZF_HEADER, error));
+static bool take_blocks(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    gzip_state *state = decoder->state;
+    RS_TRY(rs_read_buffer_want(input, BGZF_HEADER, error));
     /* Only the first block is waited for or found at fault: any other becomes the next first. */
-    size_t stored = block_size(intake->data, intake->size);
-    RS_TRY(rs_intake_want(intake, rs_source_is_stream(feeder->source) ? stored : stored + size / 2,
-                          error));
-    if (stored > intake->size)
-        return rs_fail_cut_short(error, &rs_gzip, intake->offset + intake->size);
-    if (stored && decoded_size(intake->data, stored) > BGZF_LARGEST)
-        return rs_fail_corrupt(error, &rs_gzip, intake->offset, "a BGZF block claims over 64 KiB");
-    while (stored && stored <= intake->size) {
-        size_t decoded = decoded_size(intake->data, stored);
+    size_t stored = block_size(input->data, input->size);
+    RS_TRY(rs_read_buffer_want(
+        input, rs_source_is_stream(decoder->source) ? stored : stored + size / 2, error));
+    if (stored > input->size)
+        return rs_fail_cut_short(error, &rs_gzip, input->offset + input->size);
+    if (stored && decoded_size(input->data, stored) > BGZF_LARGEST)
+        return rs_fail_corrupt(error, &rs_gzip, input->offset, "a BGZF block claims over 64 KiB");
+    while (stored && stored <= input->size) {
+        size_t decoded = decoded_size(input->data, stored);
         if (piece->packed.size &&
             (decoded > BGZF_LARGEST || piece->expected_size + decoded > size ||
-             piece->packed.size > size || crosses_edge(feeder, piece->position)))
+             piece->packed.size > size || crosses_edge(decoder, piece->position)))
             break;
         piece->expected_size += decoded;
         state->owes_end_marker = decoded != 0;
-        RS_TRY(rs_pack(feeder, piece, stored, error));
-        stored = block_size(intake->data, intake->size);
+        RS_TRY(rs_pack(decoder, piece, stored, error));
+        stored = block_size(input->data, input->size);
     }
     return true;
 }
 
-static bool unpack_blocks(rs_piece *piece, rs_unpacker *unpacker, recsep_error *error) {
-    if (!unpacker->state && !(unpacker->state = rs_inflater_new()))
+static bool unpack_blocks(rs_piece *piece, rs_block_decoder *block_decoder, recsep_error *error) {
+    if (!block_decoder->state && !(block_decoder->state = rs_inflater_new()))
         return rs_fail_memory(error);
     RS_TRY(rs_piece_reserve(piece, piece->expected_size, error));
     const rs_buffer *packed = &piece->packed;
@@ -96,8 +96,8 @@ static bool unpack_blocks(rs_piece *piece, rs_unpacker *unpacker, recsep_error *
                         .in_size = stored,
                         .out = rs_piece_end(piece),
                         .out_size = decoded_size(packed->data + at, stored)};
-        rs_inflater_begin(unpacker->state, true);
-        const char *fault = rs_inflater_step(unpacker->state, &flow, true);
+        rs_inflater_begin(block_decoder->state, true);
+        const char *fault = rs_inflater_step(block_decoder->state, &flow, true);
         if (fault || !flow.member_ended || flow.read - flow.given_back != stored)
             return rs_fail_corrupt(error, &rs_gzip, piece->stored_end - packed->size + at,
                                    fault ? fault : "a BGZF block has the wrong size");
@@ -106,33 +106,33 @@ static bool unpack_blocks(rs_piece *piece, rs_unpacker *unpacker, recsep_error *
     return true;
 }
 
-static bool begin_member(rs_feeder *feeder, recsep_error *error) {
-    gzip_state *state = feeder->state;
+static bool begin_member(rs_decoder *decoder, recsep_error *error) {
+    gzip_state *state = decoder->state;
     if (!state->inflater && !(state->inflater = rs_inflater_new()))
         return rs_fail_memory(error);
     state->owes_end_marker = false;
-    rs_inflater_begin(state->inflater, feeder->codec == &rs_gzip);
+    rs_inflater_begin(state->inflater, decoder->codec == &rs_gzip);
     return true;
 }
 
-static bool step_member(rs_feeder *feeder, rs_flow *flow, recsep_error *error) {
-    const char *fault = rs_inflater_step(((gzip_state *)feeder->state)->inflater, flow, false);
+static bool step_member(rs_decoder *decoder, rs_flow *flow, recsep_error *error) {
+    const char *fault = rs_inflater_step(((gzip_state *)decoder->state)->inflater, flow, false);
     return !fault ||
-           rs_fail_corrupt(error, feeder->codec, feeder->intake.offset + flow->read, fault);
+           rs_fail_corrupt(error, decoder->codec, decoder->input.offset + flow->read, fault);
 }
 
-static bool check_end_marker(const rs_feeder *feeder, recsep_error *error) {
-    return !((const gzip_state *)feeder->state)->owes_end_marker ||
-           rs_fail(error, RECSEP_BAD_DATA, feeder->intake.offset,
+static bool check_end_marker(const rs_decoder *decoder, recsep_error *error) {
+    return !((const gzip_state *)decoder->state)->owes_end_marker ||
+           rs_fail(error, RECSEP_BAD_DATA, decoder->input.offset,
                    "the BGZF data is cut short: its end marker is missing");
 }
 
-static void resume_at_block(rs_feeder *feeder, size_t limit) {
-    rs_intake *intake = &feeder->intake;
+static void resume_at_block(rs_decoder *decoder, size_t limit) {
+    rs_read_buffer *input = &decoder->input;
     size_t at = 0;
-    while (at < limit && !block_size(intake->data + at, intake->size - at))
+    while (at < limit && !block_size(input->data + at, input->size - at))
         at++;
-    rs_intake_take(intake, (ptrdiff_t)at);
+    rs_read_buffer_take(input, (ptrdiff_t)at);
 }
 
 const rs_codec rs_gzip = {
@@ -143,12 +143,12 @@ const rs_codec rs_gzip = {
     .open = open_gzip,
     .close = close_gzip,
     .next = rs_members_next,
-    .carve = carve_blocks,
+    .take_members = take_blocks,
     .begin = begin_member,
     .step = step_member,
     .finish = check_end_marker,
     .unpack = unpack_blocks,
-    .free_unpacker = rs_inflater_free,
+    .free_block_decoder = rs_inflater_free,
     .resume = resume_at_block,
     /* A block may hold BGZF data uncompressed, but a chain of such inner blocks breaks at the outer
      * block's end. */

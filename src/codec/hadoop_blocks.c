@@ -16,79 +16,79 @@ typedef struct block_state {
     size_t owed; /* decoded bytes of this block still to come */
 } block_state;
 
-static bool want_all(rs_feeder *feeder, size_t size, recsep_error *error) {
-    rs_intake *intake = &feeder->intake;
-    RS_TRY(rs_intake_want(intake, size, error));
-    return intake->size >= size ||
-           rs_fail_cut_short(error, feeder->codec, intake->offset + intake->size);
+static bool want_all(rs_decoder *decoder, size_t size, recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    RS_TRY(rs_read_buffer_want(input, size, error));
+    return input->size >= size ||
+           rs_fail_cut_short(error, decoder->codec, input->offset + input->size);
 }
 
-static bool take_length(rs_feeder *feeder, size_t *length, recsep_error *error) {
-    RS_TRY(want_all(feeder, 4, error));
-    const uint8_t *data = feeder->intake.data;
+static bool take_length(rs_decoder *decoder, size_t *length, recsep_error *error) {
+    RS_TRY(want_all(decoder, 4, error));
+    const uint8_t *data = decoder->input.data;
     *length = (size_t)data[0] << 24 | (size_t)data[1] << 16 | (size_t)data[2] << 8 | data[3];
-    rs_intake_take(&feeder->intake, 4);
+    rs_read_buffer_take(&decoder->input, 4);
     return true;
 }
 
-static bool fail_chunk(const rs_feeder *feeder, uint64_t offset, recsep_error *error) {
-    return rs_fail_corrupt(error, feeder->codec, offset, "bad chunk; " RS_NOT_COMPRESSED_REMEDY);
+static bool fail_chunk(const rs_decoder *decoder, uint64_t offset, recsep_error *error) {
+    return rs_fail_corrupt(error, decoder->codec, offset, "bad chunk; " RS_NOT_COMPRESSED_REMEDY);
 }
 
 /* Only decoding tells an LZ4 chunk's size, and so where the next block starts. */
-static bool decode_lz4(rs_feeder *feeder, rs_piece *piece, size_t stored, size_t most,
+static bool decode_lz4(rs_decoder *decoder, rs_piece *piece, size_t stored, size_t most,
                        recsep_error *error) {
-    rs_intake *intake = &feeder->intake;
+    rs_read_buffer *input = &decoder->input;
     most = RS_MIN(most, stored * LZ4_RATIO);
     RS_TRY(rs_piece_reserve(piece, most, error));
-    int size = LZ4_decompress_safe((const char *)intake->data, (char *)rs_piece_end(piece),
+    int size = LZ4_decompress_safe((const char *)input->data, (char *)rs_piece_end(piece),
                                    (int)stored, (int)most);
     if (size < 0)
-        return fail_chunk(feeder, intake->offset, error);
+        return fail_chunk(decoder, input->offset, error);
     piece->size = piece->expected_size = (size_t)size;
-    rs_intake_take(intake, (ptrdiff_t)stored);
+    rs_read_buffer_take(input, (ptrdiff_t)stored);
     return true;
 }
 
-static bool carve_snappy(rs_feeder *feeder, rs_piece *piece, size_t stored, size_t most,
-                         recsep_error *error) {
-    if (snappy_uncompressed_length((const char *)feeder->intake.data, stored,
+static bool take_snappy(rs_decoder *decoder, rs_piece *piece, size_t stored, size_t most,
+                        recsep_error *error) {
+    if (snappy_uncompressed_length((const char *)decoder->input.data, stored,
                                    &piece->expected_size) != SNAPPY_OK ||
         piece->expected_size > RS_MIN(most, stored * SNAPPY_RATIO))
-        return fail_chunk(feeder, feeder->intake.offset, error);
-    return rs_pack(feeder, piece, stored, error);
+        return fail_chunk(decoder, decoder->input.offset, error);
+    return rs_pack(decoder, piece, stored, error);
 }
 
-static bool unpack_snappy(rs_piece *piece, rs_unpacker *unpacker, recsep_error *error) {
+static bool unpack_snappy(rs_piece *piece, rs_block_decoder *block_decoder, recsep_error *error) {
     size_t size = piece->expected_size;
     RS_TRY(rs_piece_reserve(piece, size, error));
     if (snappy_uncompress((const char *)piece->packed.data, piece->packed.size,
                           (char *)rs_piece_end(piece), &size) != SNAPPY_OK)
-        return rs_fail_corrupt(error, unpacker->codec, piece->stored_end - piece->packed.size,
+        return rs_fail_corrupt(error, block_decoder->codec, piece->stored_end - piece->packed.size,
                                "bad chunk");
     piece->size = size;
     return true;
 }
 
-static bool next_chunk(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error) {
+static bool next_chunk(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     (void)size;
-    rs_intake *intake = &feeder->intake;
-    block_state *block = feeder->state;
+    rs_read_buffer *input = &decoder->input;
+    block_state *block = decoder->state;
     while (!block->owed) {
-        RS_TRY(rs_intake_want(intake, 1, error));
-        piece->last = !intake->size;
+        RS_TRY(rs_read_buffer_want(input, 1, error));
+        piece->last = !input->size;
         if (piece->last)
             return true;
-        RS_TRY(take_length(feeder, &block->owed, error));
+        RS_TRY(take_length(decoder, &block->owed, error));
     }
     size_t stored = 0;
-    RS_TRY(take_length(feeder, &stored, error));
+    RS_TRY(take_length(decoder, &stored, error));
     if (!stored || stored > LARGEST_CHUNK)
-        return fail_chunk(feeder, intake->offset - 4, error);
-    RS_TRY(want_all(feeder, stored, error));
+        return fail_chunk(decoder, input->offset - 4, error);
+    RS_TRY(want_all(decoder, stored, error));
     size_t most = RS_MIN(block->owed, LARGEST_CHUNK);
-    RS_TRY(feeder->codec == &rs_hadoop_lz4 ? decode_lz4(feeder, piece, stored, most, error)
-                                           : carve_snappy(feeder, piece, stored, most, error));
+    RS_TRY(decoder->codec == &rs_hadoop_lz4 ? decode_lz4(decoder, piece, stored, most, error)
+                                            : take_snappy(decoder, piece, stored, most, error));
     block->owed -= piece->expected_size;
     return true;
 }

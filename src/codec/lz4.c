@@ -7,8 +7,8 @@ static rs_answer recognize(rs_bytes head) {
     return frame ? frame : rs_starts_skippable_frame(head);
 }
 
-static bool open_context(rs_feeder *feeder, recsep_error *error) {
-    return !LZ4F_isError(LZ4F_createDecompressionContext(feeder->state, LZ4F_VERSION)) ||
+static bool open_context(rs_decoder *decoder, recsep_error *error) {
+    return !LZ4F_isError(LZ4F_createDecompressionContext(decoder->state, LZ4F_VERSION)) ||
            rs_fail_memory(error);
 }
 
@@ -16,13 +16,13 @@ static void close_context(void *state) {
     LZ4F_freeDecompressionContext(*(LZ4F_dctx **)state);
 }
 
-static bool step_frame(rs_feeder *feeder, rs_flow *flow, recsep_error *error) {
+static bool step_frame(rs_decoder *decoder, rs_flow *flow, recsep_error *error) {
     size_t read = flow->in_size;
     size_t written = flow->out_size;
     size_t outcome =
-        LZ4F_decompress(*(LZ4F_dctx **)feeder->state, flow->out, &written, flow->in, &read, NULL);
+        LZ4F_decompress(*(LZ4F_dctx **)decoder->state, flow->out, &written, flow->in, &read, NULL);
     if (LZ4F_isError(outcome))
-        return rs_fail_corrupt(error, &rs_lz4, feeder->intake.offset, LZ4F_getErrorName(outcome));
+        return rs_fail_corrupt(error, &rs_lz4, decoder->input.offset, LZ4F_getErrorName(outcome));
     flow->read = read;
     flow->written = written;
     flow->member_ended = outcome == 0;

@@ -25,21 +25,21 @@ static void close_stream(void *stream) {
     lzma_end(stream);
 }
 
-static bool begin_stream(rs_feeder *feeder, recsep_error *error) {
-    uint64_t offset = feeder->intake.offset;
+static bool begin_stream(rs_decoder *decoder, recsep_error *error) {
+    uint64_t offset = decoder->input.offset;
 #if LZMA_VERSION >= FIRST_THREADED_VERSION
-    if (feeder->threads > 1 && feeder->source->size - offset > WORTH_THREADS) {
-        lzma_mt threading = {.threads = feeder->threads,
-                             .memlimit_threading = feeder->threads * MEMORY_PER_THREAD,
+    if (decoder->threads > 1 && decoder->source->size - offset > WORTH_THREADS) {
+        lzma_mt threading = {.threads = decoder->threads,
+                             .memlimit_threading = decoder->threads * MEMORY_PER_THREAD,
                              .memlimit_stop = UINT64_MAX};
-        return check(lzma_stream_decoder_mt(feeder->state, &threading), offset, error);
+        return check(lzma_stream_decoder_mt(decoder->state, &threading), offset, error);
     }
 #endif
-    return check(lzma_stream_decoder(feeder->state, UINT64_MAX, 0), offset, error);
+    return check(lzma_stream_decoder(decoder->state, UINT64_MAX, 0), offset, error);
 }
 
-static bool step_stream(rs_feeder *feeder, rs_flow *flow, recsep_error *error) {
-    lzma_stream *stream = feeder->state;
+static bool step_stream(rs_decoder *decoder, rs_flow *flow, recsep_error *error) {
+    lzma_stream *stream = decoder->state;
     stream->next_in = flow->in;
     stream->avail_in = flow->in_size;
     stream->next_out = flow->out;
@@ -48,7 +48,7 @@ static bool step_stream(rs_feeder *feeder, rs_flow *flow, recsep_error *error) {
     flow->read = flow->in_size - stream->avail_in;
     flow->written = flow->out_size - stream->avail_out;
     flow->member_ended = outcome == LZMA_STREAM_END;
-    return check(outcome, feeder->intake.offset + flow->read, error);
+    return check(outcome, decoder->input.offset + flow->read, error);
 }
 
 const rs_codec rs_xz = {

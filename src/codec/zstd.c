@@ -29,48 +29,48 @@ static void close_stream(void *state) {
 }
 
 /* Reads ahead for the end of the frame, unless it is plainly large or its bytes may be slow. */
-static bool look_ahead(rs_feeder *feeder, recsep_error *error) {
-    rs_intake *intake = &feeder->intake;
-    while (!intake->ended && intake->size < LARGEST_LOOK_AHEAD &&
-           ZSTD_getErrorCode(ZSTD_findFrameCompressedSize(intake->data, intake->size)) ==
+static bool look_ahead(rs_decoder *decoder, recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    while (!input->ended && input->size < LARGEST_LOOK_AHEAD &&
+           ZSTD_getErrorCode(ZSTD_findFrameCompressedSize(input->data, input->size)) ==
                ZSTD_error_srcSize_wrong) {
-        unsigned long long stated = ZSTD_getFrameContentSize(intake->data, intake->size);
-        if (rs_source_is_stream(feeder->source) ||
+        unsigned long long stated = ZSTD_getFrameContentSize(input->data, input->size);
+        if (rs_source_is_stream(decoder->source) ||
             (stated > LARGEST_WHOLE_FRAME && stated < ZSTD_CONTENTSIZE_ERROR))
             break;
-        RS_TRY(rs_intake_want(intake, intake->size + intake->size / 4 + 1, error));
+        RS_TRY(rs_read_buffer_want(input, input->size + input->size / 4 + 1, error));
     }
     return true;
 }
 
-static bool carve_frames(rs_feeder *feeder, rs_piece *piece, size_t size, recsep_error *error) {
-    rs_intake *intake = &feeder->intake;
-    if (feeder->settings->threads == 1)
+static bool take_frames(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    if (decoder->settings->threads == 1)
         return true; /* a stream stays in the cache */
-    RS_TRY(look_ahead(feeder, error));
-    while (intake->size && piece->expected_size < size && piece->packed.size < size) {
-        size_t stored = ZSTD_findFrameCompressedSize(intake->data, intake->size);
-        if (ZSTD_isError(stored) || recognize(rs_in_hand(feeder)) != RS_YES)
+    RS_TRY(look_ahead(decoder, error));
+    while (input->size && piece->expected_size < size && piece->packed.size < size) {
+        size_t stored = ZSTD_findFrameCompressedSize(input->data, input->size);
+        if (ZSTD_isError(stored) || recognize(rs_in_hand(decoder)) != RS_YES)
             break;
-        unsigned long long bound = ZSTD_decompressBound(intake->data, stored);
-        bool alone = !intake->offset && stored == feeder->source->size;
+        unsigned long long bound = ZSTD_decompressBound(input->data, stored);
+        bool alone = !input->offset && stored == decoder->source->size;
         if (bound > (alone ? size : LARGEST_WHOLE_FRAME))
             break;
         piece->expected_size += (size_t)bound;
-        RS_TRY(rs_pack(feeder, piece, stored, error));
+        RS_TRY(rs_pack(decoder, piece, stored, error));
     }
     return true;
 }
 
-static bool unpack_frames(rs_piece *piece, rs_unpacker *unpacker, recsep_error *error) {
-    if (!unpacker->state && !(unpacker->state = ZSTD_createDCtx()))
+static bool unpack_frames(rs_piece *piece, rs_block_decoder *block_decoder, recsep_error *error) {
+    if (!block_decoder->state && !(block_decoder->state = ZSTD_createDCtx()))
         return rs_fail_memory(error);
     RS_TRY(rs_piece_reserve(piece, piece->expected_size, error));
     const rs_buffer *packed = &piece->packed;
     for (size_t at = 0, stored; at < packed->size; at += stored) {
         stored = ZSTD_findFrameCompressedSize(packed->data + at, packed->size - at);
         size_t written =
-            ZSTD_decompressDCtx(unpacker->state, rs_piece_end(piece),
+            ZSTD_decompressDCtx(block_decoder->state, rs_piece_end(piece),
                                 piece->expected_size - piece->size, packed->data + at, stored);
         RS_TRY(check(written, piece->stored_end - packed->size + at, error));
         piece->size += written;
@@ -78,24 +78,24 @@ static bool unpack_frames(rs_piece *piece, rs_unpacker *unpacker, recsep_error *
     return true;
 }
 
-static bool begin_frame(rs_feeder *feeder, recsep_error *error) {
-    ZSTD_DCtx **context = feeder->state;
+static bool begin_frame(rs_decoder *decoder, recsep_error *error) {
+    ZSTD_DCtx **context = decoder->state;
     if (!*context && !(*context = ZSTD_createDCtx()))
         return rs_fail_memory(error);
     /* Public dumps are often written with --long=31. */
     int widest = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
     return check(ZSTD_DCtx_setParameter(*context, ZSTD_d_windowLogMax, widest),
-                 feeder->intake.offset, error);
+                 decoder->input.offset, error);
 }
 
-static bool step_frame(rs_feeder *feeder, rs_flow *flow, recsep_error *error) {
+static bool step_frame(rs_decoder *decoder, rs_flow *flow, recsep_error *error) {
     ZSTD_inBuffer in = {flow->in, flow->in_size, 0};
     ZSTD_outBuffer out = {flow->out, flow->out_size, 0};
-    size_t outcome = ZSTD_decompressStream(*(ZSTD_DCtx **)feeder->state, &out, &in);
+    size_t outcome = ZSTD_decompressStream(*(ZSTD_DCtx **)decoder->state, &out, &in);
     flow->read = in.pos;
     flow->written = out.pos;
     flow->member_ended = outcome == 0;
-    return check(outcome, feeder->intake.offset + in.pos, error);
+    return check(outcome, decoder->input.offset + in.pos, error);
 }
 
 const rs_codec rs_zstd = {
@@ -105,9 +105,9 @@ const rs_codec rs_zstd = {
     .state_size = sizeof(ZSTD_DCtx *),
     .close = close_stream,
     .next = rs_members_next,
-    .carve = carve_frames,
+    .take_members = take_frames,
     .begin = begin_frame,
     .step = step_frame,
     .unpack = unpack_frames,
-    .free_unpacker = free_context,
+    .free_block_decoder = free_context,
 };

@@ -8,127 +8,129 @@
 /* Lent memory is not copied in, so a piece need not fit the cache, and larger ones cost less. */
 #define LENT_CHUNK_SIZE RS_MIB
 
-void rs_lane_init(rs_lane *lane, const rs_plan *plan, const rs_input *input, size_t file,
+void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
                   unsigned codec_threads) {
-    *lane = (rs_lane){.plan = plan,
-                      .input = input,
-                      .file = file,
-                      .codec_threads = codec_threads,
-                      .first_size = FIRST_PIECE,
-                      .tail_size = FIRST_TAIL};
-    rs_stitcher_init(&lane->stitcher, plan);
-    rs_adviser_init(&lane->adviser, plan->settings);
+    *file = (rs_file_read){.plan = plan,
+                           .input = input,
+                           .index = index,
+                           .codec_threads = codec_threads,
+                           .first_size = FIRST_PIECE,
+                           .tail_size = FIRST_TAIL};
+    rs_stitcher_init(&file->stitcher, plan);
+    rs_adviser_init(&file->adviser, plan->settings);
 }
 
-void rs_lane_close(rs_lane *lane) {
-    rs_track_close(&lane->track);
-    rs_stitcher_free(&lane->stitcher);
-    rs_adviser_free(&lane->adviser);
+void rs_file_close(rs_file_read *file) {
+    rs_text_source_close(&file->text_source);
+    rs_stitcher_free(&file->stitcher);
+    rs_adviser_free(&file->adviser);
 }
 
-bool rs_lane_is_past_range(const rs_lane *lane) {
-    return lane->track_open && lane->track.feeder.position >= lane->track.feeder.edges[1] &&
-           !lane->converting;
+bool rs_file_is_past_range(const rs_file_read *file) {
+    return file->text_source_open &&
+           file->text_source.decoder.position >= file->text_source.decoder.edges[1] &&
+           !file->converting;
 }
 
-static bool feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
-    const rs_plan *plan = lane->plan;
-    if (!lane->track_open) {
-        lane->track_open = true;
-        RS_TRY(rs_track_open(&lane->track, plan, lane->codec_threads, &job->error));
-        RS_TRY(!plan->ranged || rs_range_land(&lane->track, &lane->stitcher, tools,
-                                              &lane->owns_nothing, &job->error));
-        lane->decoded = lane->stitcher.offset;
-        job->piece.last = lane->owns_nothing;
-        if (lane->owns_nothing)
+static bool feed(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    const rs_plan *plan = file->plan;
+    if (!file->text_source_open) {
+        file->text_source_open = true;
+        RS_TRY(rs_text_source_open(&file->text_source, plan, file->codec_threads, &job->error));
+        RS_TRY(!plan->ranged || rs_range_land(&file->text_source, &file->stitcher, workspace,
+                                              &file->owns_nothing, &job->error));
+        file->decoded = file->stitcher.offset;
+        job->piece.last = file->owns_nothing;
+        if (file->owns_nothing)
             return true;
     }
     size_t size = (size_t)plan->settings->chunk_size;
-    const rs_feeder *feeder = &lane->track.feeder;
-    if (plan->default_chunk_size && lane->track.source.memory && !feeder->codec &&
-        !lane->converting)
+    const rs_decoder *decoder = &file->text_source.decoder;
+    if (plan->default_chunk_size && file->text_source.source.memory && !decoder->codec &&
+        !file->converting)
         size = RS_MAX(size, LENT_CHUNK_SIZE << rs_plan_only_counts(plan));
-    if (plan->default_chunk_size && lane->first_size < size) {
-        size = lane->first_size;
-        lane->first_size *= 8;
+    if (plan->default_chunk_size && file->first_size < size) {
+        size = file->first_size;
+        file->first_size *= 8;
     }
-    if (rs_lane_is_past_range(lane)) {
-        size = RS_MIN(size, lane->tail_size);
-        lane->tail_size = size * 2;
+    if (rs_file_is_past_range(file)) {
+        size = RS_MIN(size, file->tail_size);
+        file->tail_size = size * 2;
     }
-    return rs_feeder_next(&lane->track.feeder, &job->piece, size, &job->error);
+    return rs_decoder_fetch(&file->text_source.decoder, &job->piece, size, &job->error);
 }
 
-bool rs_lane_feed(rs_lane *lane, rs_job *job, rs_tools *tools) {
-    rs_source *source = &lane->track.source;
-    job->lane = lane;
-    job->batch.path = lane->input->name;
-    job->batch.file = lane->file;
-    if (!lane->source_open) {
-        lane->source_open = true;
-        job->failed = !rs_source_open(source, lane->input, lane->plan->settings->mmap,
-                                      lane->plan->pulse, &job->error);
+bool rs_file_feed(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    rs_source *source = &file->text_source.source;
+    job->file = file;
+    job->batch.path = file->input->name;
+    job->batch.file = file->index;
+    if (!file->source_open) {
+        file->source_open = true;
+        job->failed = !rs_source_open(source, file->input, file->plan->settings->mmap,
+                                      file->plan->stop_check, &job->error);
         if (!job->failed && rs_source_is_stream(source))
             return false;
     }
-    job->failed = job->failed || !feed(lane, job, tools);
+    job->failed = job->failed || !feed(file, job, workspace);
     return true;
 }
 
-void rs_lane_scan(rs_lane *lane, rs_job *job, rs_tools *tools) {
+void rs_file_scan(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     rs_piece *piece = &job->piece;
-    job->must_list = rs_adviser_wants_records(&lane->adviser);
+    job->must_list = rs_adviser_wants_records(&file->adviser);
     if (job->failed)
         return;
-    job->failed = !rs_feeder_load(&lane->track.feeder, piece, &tools->unpacker, &job->error);
+    job->failed = !rs_decoder_decode(&file->text_source.decoder, piece, &workspace->block_decoder,
+                                     &job->error);
     if (piece->lent)
-        job->mapping = rs_mapping_share(lane->track.source.mapping);
+        job->mapping = rs_mapping_share(file->text_source.source.mapping);
     /* With one thread, or for a file's first piece, the true state is at hand. */
     bool first = piece->form == RS_PIECE_UNREAD && !piece->position;
-    if (job->failed || first || lane->plan->settings->threads == 1)
+    if (job->failed || first || file->plan->settings->threads == 1)
         return;
-    if (lane->converting)
-        rs_text_convert_ahead(&lane->track.text, piece);
+    if (file->converting)
+        rs_text_convert_ahead(&file->text_source.text, piece);
     else
-        rs_scan_from_guess(lane->plan, job, tools);
+        rs_scan_from_guess(file->plan, job, workspace);
 }
 
-static void note_owner(rs_lane *lane, const rs_piece *piece) {
-    const uint64_t *edges = lane->track.feeder.edges;
-    int64_t *owned[] = {&lane->stitcher.own_from, &lane->stitcher.own_to};
+static void note_owner(rs_file_read *file, const rs_piece *piece) {
+    const uint64_t *edges = file->text_source.decoder.edges;
+    int64_t *owned[] = {&file->stitcher.own_from, &file->stitcher.own_to};
     for (size_t i = 0; i < RS_LENGTH(owned); i++)
         if (*owned[i] == RS_TO_THE_END && piece->position >= edges[i])
-            *owned[i] = lane->decoded;
-    lane->decoded += (int64_t)piece->size;
+            *owned[i] = file->decoded;
+    file->decoded += (int64_t)piece->size;
 }
 
-void rs_lane_confirm(rs_lane *lane, rs_job *job, rs_tools *tools) {
-    rs_track *track = &lane->track;
-    rs_stitcher *stitcher = &lane->stitcher;
+void rs_file_confirm(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    rs_text_source *text_source = &file->text_source;
+    rs_stitcher *stitcher = &file->stitcher;
     rs_piece *piece = &job->piece;
     job->ends_file = true;
-    if (!lane->track_open || lane->owns_nothing)
+    if (!file->text_source_open || file->owns_nothing)
         return;
-    job->failed =
-        job->failed || !rs_feeder_accept(&track->feeder, piece, &tools->unpacker, &job->error);
-    note_owner(lane, piece);
+    job->failed = job->failed || !rs_decoder_accept(&text_source->decoder, piece,
+                                                    &workspace->block_decoder, &job->error);
+    note_owner(file, piece);
     piece->last &= !job->failed;
-    job->failed |= !rs_text_accept(&track->text, piece, &job->error);
-    if (rs_text_moves_offsets(&track->text)) {
-        lane->converting = true;
+    job->failed |= !rs_text_accept(&text_source->text, piece, &job->error);
+    if (rs_text_moves_offsets(&text_source->text)) {
+        file->converting = true;
         stitcher->own_to = RS_TO_THE_END;
-        if (track->feeder.edges[0]) {
+        if (text_source->decoder.edges[0]) {
             rs_sink_clear(&job->sink);
             return;
         }
     }
     if (!stitcher->offset) {
-        stitcher->origin = track->text.mark;
-        stitcher->state = rs_rule_initial(lane->plan->rule, stitcher->origin);
+        stitcher->origin = text_source->text.mark;
+        stitcher->state = rs_rule_initial(file->plan->rule, stitcher->origin);
     }
-    rs_stitch(stitcher, job, tools);
-    rs_advise(&lane->adviser, lane->plan, job);
-    job->advice |= (unsigned)track->text.looks_wide << RS_LOOKS_WIDE;
-    track->text.looks_wide = false;
+    rs_stitch(stitcher, job, workspace);
+    rs_advise(&file->adviser, file->plan, job);
+    job->advice |= (unsigned)text_source->text.looks_wide << RS_LOOKS_WIDE;
+    text_source->text.looks_wide = false;
     job->ends_file = job->failed || piece->last || rs_stitcher_range_done(stitcher);
 }

@@ -6,14 +6,14 @@
 #define LARGEST_SPARE (48 * RS_MIB)
 #define SPARES_TO_TRY 4
 
-rs_store *rs_store_new(void) {
-    rs_store *store = calloc(1, sizeof *store);
-    if (store) {
-        pthread_mutex_init(&store->lock, NULL);
-        store->users = 1;
-        store->process = getpid();
+rs_job_pool *rs_job_pool_new(void) {
+    rs_job_pool *jobs = calloc(1, sizeof *jobs);
+    if (jobs) {
+        pthread_mutex_init(&jobs->lock, NULL);
+        jobs->users = 1;
+        jobs->process = getpid();
     }
-    return store;
+    return jobs;
 }
 
 static void free_job(rs_job *job) {
@@ -25,27 +25,27 @@ static void free_job(rs_job *job) {
     free(job);
 }
 
-/* Takes the store locked. */
-static void leave(rs_store *store) {
-    bool last = --store->users == 0;
-    pthread_mutex_unlock(&store->lock);
+/* Takes the jobs locked. */
+static void leave(rs_job_pool *jobs) {
+    bool last = --jobs->users == 0;
+    pthread_mutex_unlock(&jobs->lock);
     if (!last)
         return;
-    for (size_t i = 0; i < rs_store_count(store); i++)
-        free(rs_store_input(store, i)->name);
-    rs_buffer_free(&store->inputs);
-    pthread_mutex_destroy(&store->lock);
-    free(store);
+    for (size_t i = 0; i < rs_job_pool_count(jobs); i++)
+        free(rs_job_pool_input(jobs, i)->name);
+    rs_buffer_free(&jobs->inputs);
+    pthread_mutex_destroy(&jobs->lock);
+    free(jobs);
 }
 
-void rs_store_close(rs_store *store) {
-    pthread_mutex_lock(&store->lock);
-    store->closed = true;
-    for (rs_job *job; (job = store->spare);) {
-        store->spare = job->next;
+void rs_job_pool_close(rs_job_pool *jobs) {
+    pthread_mutex_lock(&jobs->lock);
+    jobs->closed = true;
+    for (rs_job *job; (job = jobs->spare);) {
+        jobs->spare = job->next;
         free_job(job);
     }
-    leave(store);
+    leave(jobs);
 }
 
 size_t rs_job_weight(const rs_job *job) {
@@ -54,9 +54,9 @@ size_t rs_job_weight(const rs_job *job) {
            job->columns.capacity + job->repaired.capacity + job->scratch.capacity;
 }
 
-rs_job *rs_job_take(rs_store *store, const void *owner) {
-    pthread_mutex_lock(&store->lock);
-    rs_job **chosen = &store->spare;
+rs_job *rs_job_take(rs_job_pool *jobs, const void *owner) {
+    pthread_mutex_lock(&jobs->lock);
+    rs_job **chosen = &jobs->spare;
     rs_job **link = chosen;
     for (int tried = 0; *link && tried < SPARES_TO_TRY && (*chosen)->owner != owner; tried++) {
         chosen = (*link)->owner == owner ? link : chosen;
@@ -65,17 +65,17 @@ rs_job *rs_job_take(rs_store *store, const void *owner) {
     rs_job *job = *chosen;
     if (job) {
         *chosen = job->next;
-        store->spare_weight -= job->weight;
+        jobs->spare_weight -= job->weight;
     } else {
         job = calloc(1, sizeof *job);
     }
-    store->users += job != NULL;
-    pthread_mutex_unlock(&store->lock);
+    jobs->users += job != NULL;
+    pthread_mutex_unlock(&jobs->lock);
     if (!job)
         return NULL;
 
     job->batch = (recsep_batch){0};
-    job->store = store;
+    job->jobs = jobs;
     rs_piece_clear(&job->piece);
     rs_sink_clear(&job->sink);
     job->guess.made = job->ends_file = job->failed = false;
@@ -88,18 +88,18 @@ rs_job *rs_job_take(rs_store *store, const void *owner) {
 }
 
 void rs_job_recycle(rs_job *job) {
-    rs_store *store = job->store;
+    rs_job_pool *jobs = job->jobs;
     rs_mapping_release(job->mapping);
     job->mapping = NULL;
     job->weight = rs_job_weight(job);
-    pthread_mutex_lock(&store->lock);
-    bool kept = !store->closed && store->spare_weight < MOST_SPARE && job->weight < LARGEST_SPARE;
+    pthread_mutex_lock(&jobs->lock);
+    bool kept = !jobs->closed && jobs->spare_weight < MOST_SPARE && job->weight < LARGEST_SPARE;
     if (kept) {
-        store->spare_weight += job->weight;
-        job->next = store->spare;
-        store->spare = job;
+        jobs->spare_weight += job->weight;
+        job->next = jobs->spare;
+        jobs->spare = job;
     }
-    leave(store);
+    leave(jobs);
     if (!kept)
         free_job(job);
 }
@@ -114,7 +114,7 @@ void rs_job_fail_in_window(rs_job *job, const recsep_error *error) {
 
 void recsep_release(recsep_batch *batch) {
     rs_job *job = (rs_job *)batch;
-    if (job && job->store->process == getpid())
+    if (job && job->jobs->process == getpid())
         rs_job_recycle(job);
 }
 

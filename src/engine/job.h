@@ -19,7 +19,7 @@ typedef struct rs_guess {
 
 typedef struct rs_job {
     recsep_batch batch; /* first, so that a batch's address is its job's */
-    struct rs_store *store;
+    struct rs_job_pool *jobs;
     rs_piece piece;
     rs_mapping *mapping;
     rs_guess guess;
@@ -42,7 +42,7 @@ typedef struct rs_job {
     bool ends_file, failed;
 
     /* The scheduler's. */
-    struct rs_lane *lane;
+    struct rs_file_read *file;
     struct rs_job *next, *next_queued;
     const void *owner;
     rs_stage stage;
@@ -52,7 +52,7 @@ typedef struct rs_job {
 } rs_job;
 
 /* What batches need after their reader has closed: the names, and somewhere to go when released. */
-typedef struct rs_store {
+typedef struct rs_job_pool {
     pthread_mutex_t lock;
     size_t users;
     pid_t process;
@@ -60,22 +60,22 @@ typedef struct rs_store {
     rs_job *spare;
     size_t spare_weight;
     bool closed;
-} rs_store;
+} rs_job_pool;
 
-rs_store *rs_store_new(void);
-void rs_store_close(rs_store *store);
+rs_job_pool *rs_job_pool_new(void);
+void rs_job_pool_close(rs_job_pool *jobs);
 
-static inline size_t rs_store_count(const rs_store *store) {
-    return store->inputs.size / sizeof(rs_input);
+static inline size_t rs_job_pool_count(const rs_job_pool *jobs) {
+    return jobs->inputs.size / sizeof(rs_input);
 }
 
-static inline const rs_input *rs_store_input(const rs_store *store, size_t file) {
-    return (const rs_input *)store->inputs.data + file;
+static inline const rs_input *rs_job_pool_input(const rs_job_pool *jobs, size_t file) {
+    return (const rs_input *)jobs->inputs.data + file;
 }
 
 /* Prefers a job whose memory `owner` used last, as that is still in its cache. NULL if out of
  * memory. */
-rs_job *rs_job_take(rs_store *store, const void *owner);
+rs_job *rs_job_take(rs_job_pool *jobs, const void *owner);
 void rs_job_recycle(rs_job *job);
 size_t rs_job_weight(const rs_job *job);
 

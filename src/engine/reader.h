@@ -8,7 +8,7 @@ typedef enum rs_phase { RS_UNREAD, RS_READING, RS_STOPPED } rs_phase;
 struct recsep_reader {
     recsep_options *options;
     rs_plan plan;
-    rs_store *store;
+    rs_job_pool *jobs;
     rs_phase phase;
 
     recsep_tick_fn *tick;

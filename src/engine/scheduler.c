@@ -9,7 +9,7 @@
 #define PLAIN_BUDGET (8 * RS_MIB)
 #define LEAST_OUTPUT_LIMIT (2 * RS_MIB)
 #define JOBS_PER_THREAD 3
-#define LANES_PER_THREAD 32
+#define FILES_PER_THREAD 32
 /* A thread costs about as much to start as this many cheap steps. */
 #define WORTH_A_THREAD 8
 
@@ -17,7 +17,7 @@ typedef enum task_kind { IDLE, COMMIT, CONFIRM, WORK, SCAN, FEED, OPEN } task_ki
 
 typedef struct task {
     task_kind kind;
-    rs_lane *lane;
+    rs_file_read *file;
     rs_job **link; /* in a queue */
 } task;
 
@@ -39,7 +39,7 @@ static rs_job *dequeue(rs_job **link) {
 }
 
 static void set_weight(rs_scheduler *s, rs_job *job, size_t weight) {
-    job->lane->weight += weight - job->weight;
+    job->file->weight += weight - job->weight;
     s->weight += weight - job->weight;
     job->weight = weight;
 }
@@ -51,7 +51,7 @@ static void end(rs_scheduler *s, const recsep_error *error) {
     s->failed = error != NULL;
     if (error)
         s->error = *error;
-    rs_crew_wake_all(&s->crew);
+    rs_pool_wake_all(&s->pool);
 }
 
 static void end_for_memory(rs_scheduler *s) {
@@ -66,23 +66,23 @@ static bool later_files_have_room(const rs_scheduler *s, bool compressed) {
     return s->weight - s->head->weight < (compressed ? BUDGET : PLAIN_BUDGET);
 }
 
-static bool may_feed(const rs_scheduler *s, const rs_lane *lane, bool as_caller) {
-    if (lane->feeding || lane->fed_all || lane->ended || (lane->past_range && lane->unconfirmed) ||
-        (lane->input->kind == RS_CALLBACK && !as_caller))
+static bool may_feed(const rs_scheduler *s, const rs_file_read *file, bool as_caller) {
+    if (file->feeding || file->fed_all || file->ended || (file->past_range && file->unconfirmed) ||
+        (file->input->kind == RS_CALLBACK && !as_caller))
         return false;
-    if (lane != s->head)
-        return !lane->may_wait && later_files_have_room(s, lane->compressed);
-    if (!lane->jobs_under_way)
+    if (file != s->head)
+        return !file->may_wait && later_files_have_room(s, file->compressed);
+    if (!file->jobs_under_way)
         return true;
     /* A caller that waits on a pipe cannot return the batches that are finished meanwhile. */
-    if (lane->may_wait && as_caller && s->pulled)
+    if (file->may_wait && as_caller && s->pulled)
         return false;
-    return lane->jobs_under_way < JOBS_PER_THREAD * threads(s) && lane->weight < BUDGET;
+    return file->jobs_under_way < JOBS_PER_THREAD * threads(s) && file->weight < BUDGET;
 }
 
 static bool may_open(const rs_scheduler *s) {
-    return s->next_file < rs_store_count(s->store) &&
-           (!s->head || (s->active_lanes < threads(s) && s->lanes < LANES_PER_THREAD * threads(s) &&
+    return s->next_file < rs_job_pool_count(s->jobs) &&
+           (!s->head || (s->active_files < threads(s) && s->files < FILES_PER_THREAD * threads(s) &&
                          later_files_have_room(s, s->tail->compressed)));
 }
 
@@ -94,99 +94,99 @@ static bool may_commit(const rs_scheduler *s, bool as_caller) {
 /* Later stages come first, as they free memory; and a thread's own jobs, as its cache holds them.
  */
 static task find_task(rs_scheduler *s, const rs_worker *worker) {
-    bool as_caller = worker == &s->crew.caller;
+    bool as_caller = worker == &s->pool.caller;
     if (may_commit(s, as_caller))
         return (task){.kind = COMMIT};
-    for (rs_lane *lane = s->active; lane; lane = lane->next_active)
-        if (lane->unconfirmed && lane->unconfirmed->stage == RS_SCANNED && !lane->confirming)
-            return (task){.kind = CONFIRM, .lane = lane};
+    for (rs_file_read *file = s->active; file; file = file->next_active)
+        if (file->unconfirmed && file->unconfirmed->stage == RS_SCANNED && !file->confirming)
+            return (task){.kind = CONFIRM, .file = file};
     for (rs_job **link = &s->to_work; *link; link = &(*link)->next_queued)
         if ((*link)->owner == worker)
             return (task){.kind = WORK, .link = link};
     if (s->to_scan)
         return (task){.kind = SCAN, .link = &s->to_scan};
-    for (rs_lane *lane = s->active; lane; lane = lane->next_active)
-        if (may_feed(s, lane, as_caller))
-            return (task){.kind = FEED, .lane = lane};
+    for (rs_file_read *file = s->active; file; file = file->next_active)
+        if (may_feed(s, file, as_caller))
+            return (task){.kind = FEED, .file = file};
     if (may_open(s))
         return (task){.kind = OPEN};
     return (task){.kind = s->to_work ? WORK : IDLE, .link = &s->to_work};
 }
 
-static bool may_hire(const rs_scheduler *s) {
-    return s->effort >= WORTH_A_THREAD && s->crew.vacancies;
+static bool may_start_thread(const rs_scheduler *s) {
+    return s->effort >= WORTH_A_THREAD && s->pool.unstarted;
 }
 
 static bool has_idle_thread(const rs_scheduler *s) {
-    return s->crew.asleep || s->crew.caller.asleep || may_hire(s);
+    return s->pool.asleep || s->pool.caller.asleep || may_start_thread(s);
 }
 
 /* Each thread that takes a task wakes one more if there is another, so none is left lying. */
 static void pass_on(rs_scheduler *s) {
-    rs_crew *crew = &s->crew;
+    rs_thread_pool *pool = &s->pool;
     if (s->over)
         return;
-    if (crew->caller.asleep && find_task(s, &crew->caller).kind != IDLE)
-        rs_crew_wake_caller(crew);
-    else if ((crew->asleep || may_hire(s)) && find_task(s, NULL).kind != IDLE)
-        rs_crew_wake_one(crew, true);
+    if (pool->caller.asleep && find_task(s, &pool->caller).kind != IDLE)
+        rs_pool_wake_caller(pool);
+    else if ((pool->asleep || may_start_thread(s)) && find_task(s, NULL).kind != IDLE)
+        rs_pool_wake_one(pool, true);
 }
 
 static void let_go(rs_scheduler *s) {
     pass_on(s);
-    rs_crew_unlock(&s->crew);
+    rs_pool_unlock(&s->pool);
 }
 
 /* ---- Lanes ---- */
 
-static void open_lane(rs_scheduler *s) {
-    rs_lane *lane = malloc(sizeof *lane);
-    if (!lane) {
+static void open_file(rs_scheduler *s) {
+    rs_file_read *file = malloc(sizeof *file);
+    if (!file) {
         end_for_memory(s);
         return;
     }
-    size_t file = s->next_file++;
-    unsigned codec_threads = (unsigned)RS_MAX(threads(s) / rs_store_count(s->store), 1);
-    rs_lane_init(lane, s->plan, rs_store_input(s->store, file), file, codec_threads);
-    *(s->head ? &s->tail->next : &s->head) = lane;
-    s->tail = lane;
-    rs_lane **link = &s->active;
+    size_t index = s->next_file++;
+    unsigned codec_threads = (unsigned)RS_MAX(threads(s) / rs_job_pool_count(s->jobs), 1);
+    rs_file_init(file, s->plan, rs_job_pool_input(s->jobs, index), index, codec_threads);
+    *(s->head ? &s->tail->next : &s->head) = file;
+    s->tail = file;
+    rs_file_read **link = &s->active;
     while (*link)
         link = &(*link)->next_active;
-    *link = lane;
-    s->lanes++;
-    s->active_lanes++;
+    *link = file;
+    s->files++;
+    s->active_files++;
 }
 
-static void drop_finished_lanes(rs_scheduler *s) {
-    for (rs_lane *lane; (lane = s->head) && lane->retired && !lane->first; free(lane)) {
-        s->head = lane->next;
-        s->lanes--;
+static void drop_finished_files(rs_scheduler *s) {
+    for (rs_file_read *file; (file = s->head) && file->retired && !file->first; free(file)) {
+        s->head = file->next;
+        s->files--;
         s->progress.files++;
     }
-    if (!s->head && s->next_file == rs_store_count(s->store))
+    if (!s->head && s->next_file == rs_job_pool_count(s->jobs))
         end(s, NULL);
 }
 
-static void retire_if_finished(rs_scheduler *s, rs_lane *lane) {
-    if (!lane->ended || lane->feeding || lane->unconfirmed)
+static void retire_if_finished(rs_scheduler *s, rs_file_read *file) {
+    if (!file->ended || file->feeding || file->unconfirmed)
         return;
-    rs_lane **link = &s->active;
-    while (*link != lane)
+    rs_file_read **link = &s->active;
+    while (*link != file)
         link = &(*link)->next_active;
-    *link = lane->next_active;
-    s->active_lanes--;
-    lane->retired = true;
-    rs_lane_close(lane);
-    drop_finished_lanes(s);
+    *link = file->next_active;
+    s->active_files--;
+    file->retired = true;
+    rs_file_close(file);
+    drop_finished_files(s);
 }
 
 static void remove_job(rs_scheduler *s, rs_job *previous, rs_job *job) {
-    rs_lane *lane = job->lane;
-    *(previous ? &previous->next : &lane->first) = job->next;
-    if (lane->last == job)
-        lane->last = previous;
-    lane->jobs_under_way--;
+    rs_file_read *file = job->file;
+    *(previous ? &previous->next : &file->first) = job->next;
+    if (file->last == job)
+        file->last = previous;
+    file->jobs_under_way--;
     set_weight(s, job, 0);
 }
 
@@ -194,32 +194,32 @@ static void remove_job(rs_scheduler *s, rs_job *previous, rs_job *job) {
 
 static void scan(rs_scheduler *s, rs_worker *worker, rs_job *job) {
     job->owner = worker;
-    if (!job->lane->ended) {
+    if (!job->file->ended) {
         let_go(s);
-        rs_lane_scan(job->lane, job, &worker->tools);
-        rs_crew_lock(&s->crew);
+        rs_file_scan(job->file, job, &worker->workspace);
+        rs_pool_lock(&s->pool);
     }
     job->stage = RS_SCANNED;
     set_weight(s, job, rs_job_weight(job));
 }
 
-static void note_feed(rs_scheduler *s, rs_lane *lane, rs_job *job) {
+static void note_feed(rs_scheduler *s, rs_file_read *file, rs_job *job) {
     const rs_piece *piece = &job->piece;
-    *(lane->last ? &lane->last->next : &lane->first) = job;
-    lane->last = job;
-    lane->unconfirmed = lane->unconfirmed ? lane->unconfirmed : job;
-    lane->jobs_under_way++;
-    lane->fed_all = job->failed || piece->last;
-    lane->instant = !lane->fed_all && rs_feeder_is_instant(&lane->track.feeder);
-    lane->compressed = lane->track.feeder.codec;
-    lane->past_range = rs_lane_is_past_range(lane);
+    *(file->last ? &file->last->next : &file->first) = job;
+    file->last = job;
+    file->unconfirmed = file->unconfirmed ? file->unconfirmed : job;
+    file->jobs_under_way++;
+    file->fed_all = job->failed || piece->last;
+    file->instant = !file->fed_all && rs_decoder_is_instant(&file->text_source.decoder);
+    file->compressed = file->text_source.decoder.codec;
+    file->past_range = rs_file_is_past_range(file);
     size_t coming = piece->form == RS_PIECE_PACKED ? piece->expected_size : 0;
     set_weight(s, job, RS_MAX(rs_job_weight(job), coming));
 
     uint64_t chunk_size = s->plan->settings->chunk_size;
     uint64_t effort = 1 + (piece->size == chunk_size) * 3U;
-    if (lane->instant) {
-        uint64_t stop = RS_MIN(lane->track.source.size, lane->track.feeder.edges[1]);
+    if (file->instant) {
+        uint64_t stop = RS_MIN(file->text_source.source.size, file->text_source.decoder.edges[1]);
         effort = piece->expected_size >= chunk_size
                      ? (stop - RS_MIN(stop, piece->position)) / chunk_size
                      : 1;
@@ -227,34 +227,34 @@ static void note_feed(rs_scheduler *s, rs_lane *lane, rs_job *job) {
         effort = WORTH_A_THREAD;
     }
     s->effort =
-        (unsigned)RS_MIN(RS_MAX(s->effort + !lane->instant * effort, effort), WORTH_A_THREAD);
+        (unsigned)RS_MIN(RS_MAX(s->effort + !file->instant * effort, effort), WORTH_A_THREAD);
 }
 
-static void feed(rs_scheduler *s, rs_worker *worker, rs_lane *lane) {
-    bool as_caller = worker == &s->crew.caller;
+static void feed(rs_scheduler *s, rs_worker *worker, rs_file_read *file) {
+    bool as_caller = worker == &s->pool.caller;
     for (;;) {
-        bool instant = lane->instant;
-        lane->feeding = true;
+        bool instant = file->instant;
+        file->feeding = true;
         if (!instant)
             let_go(s);
-        rs_job *job = rs_job_take(s->store, worker);
-        bool fed = job && rs_lane_feed(lane, job, &worker->tools);
+        rs_job *job = rs_job_take(s->jobs, worker);
+        bool fed = job && rs_file_feed(file, job, &worker->workspace);
         if (!instant)
-            rs_crew_lock(&s->crew);
-        lane->feeding = false;
+            rs_pool_lock(&s->pool);
+        file->feeding = false;
         if (!fed) {
-            lane->may_wait = true;
+            file->may_wait = true;
             if (job)
                 rs_job_recycle(job);
             else
                 end_for_memory(s);
             return;
         }
-        note_feed(s, lane, job);
+        note_feed(s, file, job);
         /* Where feeding is the slow stage, its thread stays at it while another is free to scan. */
-        bool slow = job->piece.form == RS_PIECE_READY || lane->input->kind == RS_CALLBACK;
-        if (!slow || s->over || !has_idle_thread(s) || !may_feed(s, lane, as_caller) ||
-            may_commit(s, as_caller) || (lane->may_wait && !s->crew.hired)) {
+        bool slow = job->piece.form == RS_PIECE_READY || file->input->kind == RS_CALLBACK;
+        if (!slow || s->over || !has_idle_thread(s) || !may_feed(s, file, as_caller) ||
+            may_commit(s, as_caller) || (file->may_wait && !s->pool.started)) {
             scan(s, worker, job);
             return;
         }
@@ -263,41 +263,41 @@ static void feed(rs_scheduler *s, rs_worker *worker, rs_lane *lane) {
 }
 
 /* A job goes on once enough records follow it to make up the footer, or the file has ended. */
-static void release_held(rs_scheduler *s, rs_lane *lane) {
+static void release_held(rs_scheduler *s, rs_file_read *file) {
     uint64_t footer = s->plan->settings->skip_footer;
-    uint64_t certain = lane->records - RS_MIN(lane->records, footer);
-    for (rs_job *job; (job = lane->held);) {
+    uint64_t certain = file->records - RS_MIN(file->records, footer);
+    for (rs_job *job; (job = file->held);) {
         uint64_t allowed = certain - RS_MIN(certain, job->records_before);
-        if (allowed < job->keep_to && job->keep_from < job->keep_to && !lane->ended)
+        if (allowed < job->keep_to && job->keep_from < job->keep_to && !file->ended)
             return;
         job->keep_to = RS_MAX((size_t)RS_MIN(job->keep_to, allowed), job->keep_from);
-        lane->held = job->next == lane->unconfirmed ? NULL : job->next;
-        lane->jobs_under_way++;
+        file->held = job->next == file->unconfirmed ? NULL : job->next;
+        file->jobs_under_way++;
         enqueue(&s->to_work, job);
     }
 }
 
-static void confirm(rs_scheduler *s, rs_worker *worker, rs_lane *lane) {
-    rs_job *job = lane->unconfirmed;
-    if (!lane->ended) {
-        lane->confirming = true;
+static void confirm(rs_scheduler *s, rs_worker *worker, rs_file_read *file) {
+    rs_job *job = file->unconfirmed;
+    if (!file->ended) {
+        file->confirming = true;
         let_go(s);
-        rs_lane_confirm(lane, job, &worker->tools);
-        rs_crew_lock(&s->crew);
-        lane->confirming = false;
-        lane->ended = job->ends_file;
-        lane->records = lane->stitcher.records;
-        lane->past_range &= !lane->converting;
+        rs_file_confirm(file, job, &worker->workspace);
+        rs_pool_lock(&s->pool);
+        file->confirming = false;
+        file->ended = job->ends_file;
+        file->records = file->stitcher.records;
+        file->past_range &= !file->converting;
         set_weight(s, job, rs_job_weight(job));
     } else {
         job->failed = false; /* read ahead of an end that came early */
     }
     job->stage = RS_CONFIRMED;
-    lane->unconfirmed = job->next;
-    lane->jobs_under_way--;
-    lane->held = lane->held ? lane->held : job;
-    release_held(s, lane);
-    retire_if_finished(s, lane);
+    file->unconfirmed = job->next;
+    file->jobs_under_way--;
+    file->held = file->held ? file->held : job;
+    release_held(s, file);
+    retire_if_finished(s, file);
 }
 
 static bool has_batch(const rs_job *job) {
@@ -305,8 +305,8 @@ static bool has_batch(const rs_job *job) {
 }
 
 /* Counts need no memory, so a later file can be counted to its end while it waits for its turn. */
-static void merge_counts(rs_scheduler *s, rs_lane *lane) {
-    rs_job *first = lane->first;
+static void merge_counts(rs_scheduler *s, rs_file_read *file) {
+    rs_job *first = file->first;
     for (rs_job *job; (job = first->next) && first->stage == RS_DONE && job->stage == RS_DONE &&
                       !first->failed && !job->failed;) {
         first->batch.count += job->batch.count;
@@ -323,42 +323,42 @@ static void work(rs_scheduler *s, rs_worker *worker, rs_job *job) {
     bool trivial = !s->work && rs_plan_only_counts(s->plan);
     if (!trivial)
         let_go(s);
-    rs_select(s->plan, job, &worker->tools);
+    rs_select(s->plan, job, &worker->workspace);
     if (s->work && has_batch(job) && !s->work(s->context, &job->batch)) {
         job->batch.count = job->batch.raw_end = job->batch.raw_start = 0;
         job->failed = job->failed || !rs_fail_stopped(&job->error);
     }
     if (!trivial)
-        rs_crew_lock(&s->crew);
+        rs_pool_lock(&s->pool);
     job->stage = RS_DONE;
     set_weight(s, job, rs_job_weight(job));
-    if (s->plan->columns & RECSEP_COUNT_ONLY && !s->work && job->lane != s->head)
-        merge_counts(s, job->lane);
+    if (s->plan->columns & RECSEP_COUNT_ONLY && !s->work && job->file != s->head)
+        merge_counts(s, job->file);
 }
 
-static void tally(rs_scheduler *s, rs_lane *lane, const rs_job *job) {
+static void tally(rs_scheduler *s, rs_file_read *file, const rs_job *job) {
     const rs_settings *settings = s->plan->settings;
     uint64_t reached = RS_MIN(job->piece.stored_end, settings->range_end);
-    reached = RS_MAX(reached - RS_MIN(reached, settings->range_start), lane->bytes_reported);
-    s->progress.bytes += reached - lane->bytes_reported;
-    lane->bytes_reported = reached;
+    reached = RS_MAX(reached - RS_MIN(reached, settings->range_start), file->bytes_reported);
+    s->progress.bytes += reached - file->bytes_reported;
+    file->bytes_reported = reached;
     s->progress.records += job->batch.count;
     s->progress.skipped += job->skipped;
     s->progress.truncated += job->truncated;
     if (job->advice)
-        rs_warn_of_advice(s->warnings, &lane->adviser, s->plan, job);
+        rs_warn_of_advice(s->warnings, &file->adviser, s->plan, job);
 }
 
 /* Returns the job if the caller is to have its batch. */
 static rs_job *commit(rs_scheduler *s) {
-    rs_lane *lane = s->head;
-    rs_job *job = lane->first;
-    tally(s, lane, job);
+    rs_file_read *file = s->head;
+    rs_job *job = file->first;
+    tally(s, file, job);
     if (s->commit && has_batch(job)) {
         s->committing = true;
         let_go(s);
         bool goes_on = s->commit(s->context, &job->batch);
-        rs_crew_lock(&s->crew);
+        rs_pool_lock(&s->pool);
         s->committing = false;
         job->failed |= !goes_on && !rs_fail_stopped(&job->error);
     }
@@ -367,7 +367,7 @@ static rs_job *commit(rs_scheduler *s) {
         end(s, &job->error);
     }
     remove_job(s, NULL, job);
-    drop_finished_lanes(s);
+    drop_finished_files(s);
     if (s->pulled && has_batch(job))
         return job;
     rs_job_recycle(job);
@@ -380,7 +380,7 @@ static rs_job *do_a_task(rs_scheduler *s, rs_worker *worker) {
     case COMMIT:
         return commit(s);
     case CONFIRM:
-        confirm(s, worker, next.lane);
+        confirm(s, worker, next.file);
         break;
     case WORK:
         work(s, worker, dequeue(next.link));
@@ -389,14 +389,14 @@ static rs_job *do_a_task(rs_scheduler *s, rs_worker *worker) {
         scan(s, worker, dequeue(next.link));
         break;
     case FEED:
-        feed(s, worker, next.lane);
+        feed(s, worker, next.file);
         break;
     case OPEN:
-        open_lane(s);
+        open_file(s);
         break;
     case IDLE:
         pass_on(s);
-        rs_crew_sleep(worker);
+        rs_pool_sleep(worker);
     }
     return NULL;
 }
@@ -409,23 +409,23 @@ static void work_until_over(void *context, rs_worker *worker) {
 
 void rs_scheduler_start(rs_scheduler *s) {
     size_t output_limit = RS_MAX(BUDGET / threads(s), LEAST_OUTPUT_LIMIT);
-    rs_crew_init(&s->crew, (unsigned)threads(s), output_limit, work_until_over, s);
-    drop_finished_lanes(s);
+    rs_pool_init(&s->pool, (unsigned)threads(s), output_limit, work_until_over, s);
+    drop_finished_files(s);
 }
 
 bool rs_scheduler_drive(rs_scheduler *s, recsep_batch **batch, recsep_error *error) {
-    const rs_pulse *pulse = &s->plan->pulse;
+    const rs_stop_check *stop_check = &s->plan->stop_check;
     rs_job *job = NULL;
-    rs_crew_lock(&s->crew);
+    rs_pool_lock(&s->pool);
     while (!job && !s->over) {
-        if (pulse->is_due(pulse->context)) {
+        if (stop_check->is_due(stop_check->context)) {
             let_go(s);
-            bool goes_on = pulse->goes_on(pulse->context);
-            rs_crew_lock(&s->crew);
+            bool goes_on = stop_check->goes_on(stop_check->context);
+            rs_pool_lock(&s->pool);
             if (!goes_on && !rs_fail_stopped(error))
                 end(s, error);
         } else {
-            job = do_a_task(s, &s->crew.caller);
+            job = do_a_task(s, &s->pool.caller);
         }
     }
     bool ok = job || !s->failed;
@@ -438,14 +438,14 @@ bool rs_scheduler_drive(rs_scheduler *s, recsep_batch **batch, recsep_error *err
 }
 
 void rs_scheduler_stop(rs_scheduler *s) {
-    rs_crew_lock(&s->crew);
+    rs_pool_lock(&s->pool);
     end(s, NULL);
-    rs_crew_unlock(&s->crew);
-    rs_crew_dismiss(&s->crew);
-    for (rs_lane *lane; (lane = s->head); free(lane)) {
-        s->head = lane->next;
-        for (rs_job *job; (job = lane->first); rs_job_recycle(job))
-            lane->first = job->next;
-        rs_lane_close(lane);
+    rs_pool_unlock(&s->pool);
+    rs_pool_join(&s->pool);
+    for (rs_file_read *file; (file = s->head); free(file)) {
+        s->head = file->next;
+        for (rs_job *job; (job = file->first); rs_job_recycle(job))
+            file->first = job->next;
+        rs_file_close(file);
     }
 }

@@ -11,21 +11,21 @@
 #ifndef RS_SCHEDULER_H
 #define RS_SCHEDULER_H
 
-#include "engine/thread_pool.h"
 #include "engine/file_read.h"
+#include "engine/thread_pool.h"
 
 typedef struct rs_scheduler {
     const rs_plan *plan;
-    rs_store *store;
+    rs_job_pool *jobs;
     rs_warnings *warnings;
     recsep_batch_fn *work, *commit;
     void *context;
     bool pulled;
 
-    rs_crew crew; /* its lock guards the rest */
-    rs_lane *head, *tail;
-    rs_lane *active; /* those that have pieces left to feed or confirm */
-    size_t lanes, active_lanes, next_file, weight;
+    rs_thread_pool pool; /* its lock guards the rest */
+    rs_file_read *head, *tail;
+    rs_file_read *active; /* those that have pieces left to feed or confirm */
+    size_t files, active_files, next_file, weight;
     rs_job *to_scan, *to_work; /* queues */
     unsigned effort;
     bool committing, failed;
@@ -34,7 +34,7 @@ typedef struct rs_scheduler {
     recsep_error error;
 } rs_scheduler;
 
-/* The fields above `crew` must be set. */
+/* The fields above `pool` must be set. */
 void rs_scheduler_start(rs_scheduler *scheduler);
 
 /* Works on the calling thread until it has a batch to return or, if `batch` is NULL, until the end.

@@ -40,7 +40,7 @@ static bool step(const rs_window *window, int64_t began, int64_t *limit) {
 static bool scan_rest(const rs_plan *plan, const rs_job *job, const rs_scan *scan, rs_state *state,
                       int64_t limit) {
     int64_t piece_at = scan->window.size - (int64_t)job->piece.size;
-    if ((rs_plan_only_counts(plan) || plan->sieve) && !job->must_list &&
+    if ((rs_plan_only_counts(plan) || plan->prefilter) && !job->must_list &&
         job->piece.size <= plan->settings->max_length) {
         /* A mark, and bytes that were held to see if they were one, may precede the piece proper.
          */
@@ -49,8 +49,8 @@ static bool scan_rest(const rs_plan *plan, const rs_job *job, const rs_scan *sca
         while ((state->start == RS_NOWHERE ? state->position : state->start) < inside &&
                (more = step(&scan->window, piece_at, &limit)))
             RS_TRY(rs_rule_scan(scan, state, limit));
-        scan->sink->counting = more && !plan->sieve;
-        RS_TRY(!more || !plan->sieve || rs_sieve_lines(scan, state, plan->sieve));
+        scan->sink->counting = more && !plan->prefilter;
+        RS_TRY(!more || !plan->prefilter || rs_prefilter_lines(scan, state, plan->prefilter));
     }
     return rs_rule_scan(scan, state, RS_TO_THE_END);
 }
@@ -83,7 +83,7 @@ static bool try_guess(const rs_plan *plan, rs_job *job, const rs_scan *scan) {
     return true;
 }
 
-void rs_scan_from_guess(const rs_plan *plan, rs_job *job, rs_tools *tools) {
+void rs_scan_from_guess(const rs_plan *plan, rs_job *job, rs_workspace *workspace) {
     rs_piece *piece = &job->piece;
     piece->rewritten = false;
     if ((int64_t)piece->size < plan->rule->look_behind + 2)
@@ -95,7 +95,7 @@ void rs_scan_from_guess(const rs_plan *plan, rs_job *job, rs_tools *tools) {
                                .size = (int64_t)(piece->headroom + piece->size),
                                .final = piece->last},
                     .sink = &job->sink,
-                    .matcher = &tools->matcher,
+                    .matcher = &workspace->matcher,
                     .error = &ignored};
     job->guess.headroom = piece->headroom;
     job->guess.size = piece->size;
@@ -142,11 +142,11 @@ static bool join_records(rs_job *job, const rs_sink *seam, int64_t true_start,
     return true;
 }
 
-static bool find_records(rs_stitcher *stitcher, rs_job *job, rs_tools *tools, rs_state *state,
-                         recsep_error *error) {
+static bool find_records(rs_stitcher *stitcher, rs_job *job, rs_workspace *workspace,
+                         rs_state *state, recsep_error *error) {
     const rs_piece *piece = &job->piece;
     rs_guess *guess = &job->guess;
-    rs_scan scan = {stitcher->plan->rule, job->window, &stitcher->seam, &tools->matcher, error};
+    rs_scan scan = {stitcher->plan->rule, job->window, &stitcher->seam, &workspace->matcher, error};
     int64_t piece_at = job->window.size - (int64_t)piece->size;
     int64_t limit = piece_at;
     rs_sink_clear(scan.sink);
@@ -287,7 +287,7 @@ static bool carry_on(rs_stitcher *stitcher, rs_job *job, const rs_state *state, 
     return rs_carry_keep(&stitcher->carry, &job->piece, window, head, from, in_use, error);
 }
 
-void rs_stitch(rs_stitcher *stitcher, rs_job *job, rs_tools *tools) {
+void rs_stitch(rs_stitcher *stitcher, rs_job *job, rs_workspace *workspace) {
     recsep_error error;
     rs_window *window = &job->window;
     job->records_before = stitcher->records;
@@ -309,7 +309,7 @@ void rs_stitch(rs_stitcher *stitcher, rs_job *job, rs_tools *tools) {
     rs_state_shift(&state, -job->base);
     if (job->failed)
         state.retry = RS_NOWHERE;
-    bool scanned = find_records(stitcher, job, tools, &state, &error);
+    bool scanned = find_records(stitcher, job, workspace, &state, &error);
     job->keep_from = records_before(stitcher, job, stitcher->own_from);
     job->keep_to = RS_MAX(job->keep_from, records_before(stitcher, job, stitcher->own_to));
     complete_positions(job, &state, head);

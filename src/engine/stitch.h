@@ -27,10 +27,10 @@ void rs_stitcher_init(rs_stitcher *stitcher, const rs_plan *plan);
 void rs_stitcher_free(rs_stitcher *stitcher);
 
 /* Any thread may do this, at any time before rs_stitch. */
-void rs_scan_from_guess(const rs_plan *plan, rs_job *job, rs_tools *tools);
+void rs_scan_from_guess(const rs_plan *plan, rs_job *job, rs_workspace *workspace);
 
 /* Finds the job's records, or fails the job with those that precede the fault. */
-void rs_stitch(rs_stitcher *stitcher, rs_job *job, rs_tools *tools);
+void rs_stitch(rs_stitcher *stitcher, rs_job *job, rs_workspace *workspace);
 
 /* Whether every record of the range is out, and as many more as a footer takes. */
 bool rs_stitcher_range_done(const rs_stitcher *stitcher);

@@ -7,7 +7,7 @@
 
 /* A chunk takes some 20 microseconds, which is less than a sleep and a waking. */
 #define SPINS 1000
-#define CALLER_NAP_NANOSECONDS 50000000L
+#define CALLER_WAIT_NANOSECONDS 50000000L
 #define SECOND 1000000000L
 
 static void relax(void) {
@@ -38,99 +38,99 @@ unsigned rs_usable_cpus(void) {
     return RS_MIN(count, quota);
 }
 
-static void init_worker(rs_worker *worker, rs_crew *crew, size_t output_limit) {
-    *worker = (rs_worker){.crew = crew, .tools.unpacker.output_limit = output_limit};
-    sem_init(&worker->bell, 0, 0);
+static void init_worker(rs_worker *worker, rs_thread_pool *pool, size_t output_limit) {
+    *worker = (rs_worker){.pool = pool, .workspace.block_decoder.output_limit = output_limit};
+    sem_init(&worker->wakeup, 0, 0);
 }
 
 static void free_worker(rs_worker *worker) {
-    rs_matcher_free(&worker->tools.matcher);
-    rs_unpacker_free(&worker->tools.unpacker);
-    sem_destroy(&worker->bell);
+    rs_matcher_free(&worker->workspace.matcher);
+    rs_block_decoder_free(&worker->workspace.block_decoder);
+    sem_destroy(&worker->wakeup);
 }
 
-void rs_crew_init(rs_crew *crew, unsigned threads, size_t output_limit,
+void rs_pool_init(rs_thread_pool *pool, unsigned threads, size_t output_limit,
                   void (*work)(void *context, rs_worker *worker), void *context) {
-    crew->vacancies = threads - 1;
-    crew->work = work;
-    crew->context = context;
-    init_worker(&crew->caller, crew, output_limit);
+    pool->unstarted = threads - 1;
+    pool->work = work;
+    pool->context = context;
+    init_worker(&pool->caller, pool, output_limit);
 }
 
-void rs_crew_dismiss(rs_crew *crew) {
-    for (rs_worker *worker; (worker = crew->hired);) {
-        crew->hired = worker->next;
+void rs_pool_join(rs_thread_pool *pool) {
+    for (rs_worker *worker; (worker = pool->started);) {
+        pool->started = worker->next;
         pthread_join(worker->thread, NULL);
         free_worker(worker);
         free(worker);
     }
-    free_worker(&crew->caller);
+    free_worker(&pool->caller);
 }
 
-void rs_crew_lock(rs_crew *crew) {
+void rs_pool_lock(rs_thread_pool *pool) {
     for (int spin = 0; spin < SPINS; spin++, relax())
-        if (pthread_mutex_trylock(&crew->lock) == 0)
+        if (pthread_mutex_trylock(&pool->lock) == 0)
             return;
-    pthread_mutex_lock(&crew->lock);
+    pthread_mutex_lock(&pool->lock);
 }
 
-static bool wait_for_bell(rs_worker *worker) {
+static bool wait_to_be_woken(rs_worker *worker) {
     for (int spin = 0; spin < SPINS; spin++, relax())
-        if (sem_trywait(&worker->bell) == 0)
+        if (sem_trywait(&worker->wakeup) == 0)
             return true;
-    if (worker != &worker->crew->caller)
-        return sem_wait(&worker->bell) == 0;
+    if (worker != &worker->pool->caller)
+        return sem_wait(&worker->wakeup) == 0;
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_nsec += CALLER_NAP_NANOSECONDS;
+    until.tv_nsec += CALLER_WAIT_NANOSECONDS;
     until.tv_sec += until.tv_nsec / SECOND;
     until.tv_nsec %= SECOND;
-    return sem_timedwait(&worker->bell, &until) == 0;
+    return sem_timedwait(&worker->wakeup, &until) == 0;
 }
 
-void rs_crew_sleep(rs_worker *worker) {
-    rs_crew *crew = worker->crew;
-    bool hired = worker != &crew->caller;
+void rs_pool_sleep(rs_worker *worker) {
+    rs_thread_pool *pool = worker->pool;
+    bool started = worker != &pool->caller;
     worker->asleep = true;
-    if (hired) {
-        worker->next_asleep = crew->asleep;
-        crew->asleep = worker;
+    if (started) {
+        worker->next_asleep = pool->asleep;
+        pool->asleep = worker;
     }
-    rs_crew_unlock(crew);
-    bool rung = wait_for_bell(worker);
-    while (hired && !rung)
-        rung = wait_for_bell(worker);
-    rs_crew_lock(crew);
-    if (!rung && !worker->asleep)
-        sem_trywait(&worker->bell); /* it rang just after the nap ended */
+    rs_pool_unlock(pool);
+    bool woken = wait_to_be_woken(worker);
+    while (started && !woken)
+        woken = wait_to_be_woken(worker);
+    rs_pool_lock(pool);
+    if (!woken && !worker->asleep)
+        sem_trywait(&worker->wakeup); /* it was woken just as its wait timed out */
     worker->asleep = false;
 }
 
-static void ring(rs_worker *worker) {
+static void wake(rs_worker *worker) {
     worker->asleep = false;
-    sem_post(&worker->bell);
+    sem_post(&worker->wakeup);
 }
 
-void rs_crew_wake_caller(rs_crew *crew) {
-    if (crew->caller.asleep)
-        ring(&crew->caller);
+void rs_pool_wake_caller(rs_thread_pool *pool) {
+    if (pool->caller.asleep)
+        wake(&pool->caller);
 }
 
-static void *run_hired(void *argument) {
+static void *run_thread(void *argument) {
     rs_worker *worker = argument;
-    rs_crew_lock(worker->crew);
-    worker->crew->work(worker->crew->context, worker);
-    rs_crew_unlock(worker->crew);
+    rs_pool_lock(worker->pool);
+    worker->pool->work(worker->pool->context, worker);
+    rs_pool_unlock(worker->pool);
     return NULL;
 }
 
 /* The read goes on with the threads it has if it cannot get another. */
-static void hire(rs_crew *crew) {
+static void start_thread(rs_thread_pool *pool) {
     rs_worker *worker = malloc(sizeof *worker);
-    crew->vacancies = worker ? crew->vacancies - 1 : 0;
+    pool->unstarted = worker ? pool->unstarted - 1 : 0;
     if (!worker)
         return;
-    init_worker(worker, crew, crew->caller.tools.unpacker.output_limit);
+    init_worker(worker, pool, pool->caller.workspace.block_decoder.output_limit);
     /* The program's signals should reach its own threads. Faults cannot be blocked. */
     sigset_t blocked;
     sigset_t before;
@@ -138,30 +138,30 @@ static void hire(rs_crew *crew) {
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGSEGV);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int failure = pthread_create(&worker->thread, NULL, run_hired, worker);
+    int failure = pthread_create(&worker->thread, NULL, run_thread, worker);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure) {
-        crew->vacancies = 0;
+        pool->unstarted = 0;
         free_worker(worker);
         free(worker);
         return;
     }
-    worker->next = crew->hired;
-    crew->hired = worker;
+    worker->next = pool->started;
+    pool->started = worker;
 }
 
-void rs_crew_wake_one(rs_crew *crew, bool may_hire) {
-    rs_worker *worker = crew->asleep;
+void rs_pool_wake_one(rs_thread_pool *pool, bool may_start_thread) {
+    rs_worker *worker = pool->asleep;
     if (worker) {
-        crew->asleep = worker->next_asleep;
-        ring(worker);
-    } else if (may_hire && crew->vacancies) {
-        hire(crew);
+        pool->asleep = worker->next_asleep;
+        wake(worker);
+    } else if (may_start_thread && pool->unstarted) {
+        start_thread(pool);
     }
 }
 
-void rs_crew_wake_all(rs_crew *crew) {
-    rs_crew_wake_caller(crew);
-    while (crew->asleep)
-        rs_crew_wake_one(crew, false);
+void rs_pool_wake_all(rs_thread_pool *pool) {
+    rs_pool_wake_caller(pool);
+    while (pool->asleep)
+        rs_pool_wake_one(pool, false);
 }

@@ -40,97 +40,100 @@ void recsep_part_init(recsep_part *part, uint64_t start, uint64_t end) {
 }
 
 /* Scans each valid run to an edge. A fault under a guess ends only that run. */
-static bool advance(rs_walk *walk, run *runs, size_t count, size_t edge, bool certain) {
+static bool advance(rs_serial_reader *serial, run *runs, size_t count, size_t edge, bool certain) {
     for (;;) {
         int64_t behind = RS_TO_THE_END;
         for (run *one = runs; one < runs + count; one++) {
-            if (one->valid && !rs_walk_scan(walk, &one->exit, walk->edges[edge], &one->count)) {
-                RS_TRY(!certain && rs_is_fault_in_data(walk->error));
+            if (one->valid &&
+                !rs_serial_scan(serial, &one->exit, serial->edges[edge], &one->count)) {
+                RS_TRY(!certain && rs_is_fault_in_data(serial->error));
                 one->valid = false;
             }
             behind = one->valid ? RS_MIN(behind, one->exit.position) : behind;
         }
-        if (walk->edges[edge] != RS_TO_THE_END && (behind >= walk->edges[edge] || walk->ended))
+        if (serial->edges[edge] != RS_TO_THE_END &&
+            (behind >= serial->edges[edge] || serial->ended))
             return true;
-        int64_t reached = walk->base + (int64_t)walk->bytes.size;
-        rs_walk_forget_before(walk, RS_MIN(behind, reached) - walk->plan->rule->look_behind);
-        RS_TRY(rs_walk_step(walk));
+        int64_t reached = serial->base + (int64_t)serial->bytes.size;
+        rs_serial_forget_before(serial, RS_MIN(behind, reached) - serial->plan->rule->look_behind);
+        RS_TRY(rs_serial_step(serial));
     }
 }
 
-/* Puts the walk before the part, and each run's `exit` at its first state. */
-static bool begin_runs(rs_walk *walk, const summary *inside, run *runs, size_t *count) {
-    const rs_rule *rule = walk->plan->rule;
+/* Puts the reader before the part, and each run's `exit` at its first state. */
+static bool begin_runs(rs_serial_reader *serial, const summary *inside, run *runs, size_t *count) {
+    const rs_rule *rule = serial->plan->rule;
     size_t wanted = (size_t)rule->look_behind + 4;
     bool guessing = inside->trust == NO_START && !rule->pin;
     if (guessing)
-        wanted += (size_t)RS_MIN(GUESS_LEAD_IN, walk->plan->settings->chunk_size);
+        wanted += (size_t)RS_MIN(GUESS_LEAD_IN, serial->plan->settings->chunk_size);
     bool found = false;
     rs_state *state = &runs[0].exit;
     *state = inside->start.state;
-    RS_TRY(rs_walk_lead_in(walk, wanted, inside->trust == NO_START && rule->pin ? state : NULL,
-                           &found));
+    RS_TRY(rs_serial_lead_in(serial, wanted, inside->trust == NO_START && rule->pin ? state : NULL,
+                             &found));
     *count = found && guessing ? rule->guesses : 1;
     for (unsigned i = 0; i < *count; i++) {
         runs[i].valid = true;
         if (found && guessing) {
-            rs_window window = rs_walk_window(walk);
+            rs_window window = rs_serial_window(serial);
             runs[i].exit = rs_rule_guess(rule, &window, rule->look_behind, i);
-            rs_state_shift(&runs[i].exit, walk->base);
+            rs_state_shift(&runs[i].exit, serial->base);
         }
     }
     if (found)
         return true;
     bool splittable = true;
-    RS_TRY(walk->from_start || (rs_walk_rewind(walk) && rs_walk_head(walk, &splittable)));
-    *state = rs_rule_initial(rule, walk->track->text.mark);
+    RS_TRY(serial->from_start || (rs_serial_rewind(serial) && rs_serial_head(serial, &splittable)));
+    *state = rs_rule_initial(rule, serial->text_source->text.mark);
     return true;
 }
 
-static bool run_part(rs_walk *walk, summary *inside) {
+static bool run_part(rs_serial_reader *serial, summary *inside) {
     run *runs = inside->runs + (inside->trust == NO_START ? 0 : GIVEN_RUN);
     size_t count = 0;
-    RS_TRY(begin_runs(walk, inside, runs, &count));
-    bool certain = walk->from_start || inside->trust == TRUE_START;
-    RS_TRY(advance(walk, runs, count, 0, certain));
+    RS_TRY(begin_runs(serial, inside, runs, &count));
+    bool certain = serial->from_start || inside->trust == TRUE_START;
+    RS_TRY(advance(serial, runs, count, 0, certain));
     for (run *one = runs; one < runs + count; one++) {
         one->entry = one->exit;
-        rs_state_shift(&one->entry, -walk->edges[0]);
+        rs_state_shift(&one->entry, -serial->edges[0]);
         one->count = 0;
     }
-    RS_TRY(advance(walk, runs, count, 1, certain));
+    RS_TRY(advance(serial, runs, count, 1, certain));
     for (run *one = runs; one < runs + count; one++)
-        rs_state_shift(&one->exit, -walk->edges[1]);
-    inside->length = walk->edges[1] - walk->edges[0];
+        rs_state_shift(&one->exit, -serial->edges[1]);
+    inside->length = serial->edges[1] - serial->edges[0];
     return true;
 }
 
 /* Reads the head, and then sums up the part if there is one. */
 static bool visit(const rs_plan *plan, const rs_input *input, const recsep_part *part,
                   summary *inside, recsep_splitting *splitting, recsep_error *error) {
-    rs_track track = {0};
-    rs_tools tools = {.unpacker.output_limit = SIZE_MAX};
-    bool ok = rs_source_open(&track.source, input, false, plan->pulse, error);
+    rs_text_source text_source = {0};
+    rs_workspace workspace = {.block_decoder.output_limit = SIZE_MAX};
+    bool ok = rs_source_open(&text_source.source, input, false, plan->stop_check, error);
     bool splittable = false;
-    if (ok && !rs_source_is_stream(&track.source) && (ok = rs_track_open(&track, plan, 1, error))) {
-        track.feeder.edges[0] = part ? part->start : 0;
-        track.feeder.edges[1] = part ? part->end : UINT64_MAX;
-        rs_walk walk = rs_walk_new(plan, &track, &tools, error);
-        ok = rs_walk_head(&walk, &splittable);
+    if (ok && !rs_source_is_stream(&text_source.source) &&
+        (ok = rs_text_source_open(&text_source, plan, 1, error))) {
+        text_source.decoder.edges[0] = part ? part->start : 0;
+        text_source.decoder.edges[1] = part ? part->end : UINT64_MAX;
+        rs_serial_reader serial = rs_serial_new(plan, &text_source, &workspace, error);
+        ok = rs_serial_head(&serial, &splittable);
         if (ok && splittable && part) {
-            ok = run_part(&walk, inside);
-            if (!ok && !walk.from_start && rs_is_fault_in_data(error))
+            ok = run_part(&serial, inside);
+            if (!ok && !serial.from_start && rs_is_fault_in_data(error))
                 error->offset =
                     part->start; /* offsets count from there, and may not be stored ones */
         }
-        rs_walk_free(&walk);
+        rs_serial_free(&serial);
     }
-    *splitting = !splittable                           ? RECSEP_SPLIT_NEVER
-                 : rs_range_stands_alone(plan, &track) ? RECSEP_SPLIT_FREELY
-                                                       : RECSEP_SPLIT_AFTER_FIRST_PASS;
-    rs_matcher_free(&tools.matcher);
-    rs_unpacker_free(&tools.unpacker);
-    rs_track_close(&track);
+    *splitting = !splittable                                 ? RECSEP_SPLIT_NEVER
+                 : rs_range_stands_alone(plan, &text_source) ? RECSEP_SPLIT_FREELY
+                                                             : RECSEP_SPLIT_AFTER_FIRST_PASS;
+    rs_matcher_free(&workspace.matcher);
+    rs_block_decoder_free(&workspace.block_decoder);
+    rs_text_source_close(&text_source);
     return ok;
 }
 

@@ -4,81 +4,81 @@
  * stay below those of the next range. */
 #define KEYS_PER_STORED_BYTE ((uint64_t)1 << 21)
 
-bool rs_range_stands_alone(const rs_plan *plan, const rs_track *track) {
+bool rs_range_stands_alone(const rs_plan *plan, const rs_text_source *text_source) {
     return plan->rule->pin && !(plan->columns & RECSEP_NUMBERS) &&
-           !(plan->columns & RECSEP_OFFSETS && track->feeder.codec);
+           !(plan->columns & RECSEP_OFFSETS && text_source->decoder.codec);
 }
 
-static bool pass_header(rs_walk *walk, bool *passed) {
-    const rs_rule *rule = walk->plan->rule;
-    rs_state state = rs_rule_initial(rule, walk->track->text.mark);
+static bool pass_header(rs_serial_reader *serial, bool *passed) {
+    const rs_rule *rule = serial->plan->rule;
+    rs_state state = rs_rule_initial(rule, serial->text_source->text.mark);
     for (uint64_t count = 0;;) {
-        RS_TRY(rs_walk_scan(walk, &state, walk->edges[0], &count));
-        *passed = count >= walk->plan->settings->skip_header;
-        if (*passed || walk->edges[0] != RS_TO_THE_END)
+        RS_TRY(rs_serial_scan(serial, &state, serial->edges[0], &count));
+        *passed = count >= serial->plan->settings->skip_header;
+        if (*passed || serial->edges[0] != RS_TO_THE_END)
             return true;
-        rs_walk_forget_before(walk, state.position - rule->look_behind);
-        RS_TRY(rs_walk_step(walk));
+        rs_serial_forget_before(serial, state.position - rule->look_behind);
+        RS_TRY(rs_serial_step(serial));
     }
 }
 
 /* Sets `start` and `landed` if the range need not be reached from the file's start. */
-static bool find_start(rs_walk *walk, rs_given_start *start, bool *landed) {
-    const rs_plan *plan = walk->plan;
+static bool find_start(rs_serial_reader *serial, rs_given_start *start, bool *landed) {
+    const rs_plan *plan = serial->plan;
     size_t look_behind = (size_t)plan->rule->look_behind + 4;
     if (plan->has_given_start) {
         *start = plan->given_start;
-        return rs_walk_lead_in(walk, look_behind, NULL, landed);
+        return rs_serial_lead_in(serial, look_behind, NULL, landed);
     }
     bool passed = !plan->settings->skip_header;
-    if (!rs_range_stands_alone(plan, walk->track))
+    if (!rs_range_stands_alone(plan, serial->text_source))
         return true;
-    RS_TRY(passed || pass_header(walk, &passed));
-    RS_TRY(!passed || rs_walk_lead_in(walk, look_behind, &start->state, landed));
+    RS_TRY(passed || pass_header(serial, &passed));
+    RS_TRY(!passed || rs_serial_lead_in(serial, look_behind, &start->state, landed));
     if (!*landed)
         return true;
-    const rs_feeder *feeder = &walk->track->feeder;
+    const rs_decoder *decoder = &serial->text_source->decoder;
     start->state.start = start->state.position - 1;
-    start->offset = (int64_t)(feeder->codec ? rs_feeder_position(feeder) * KEYS_PER_STORED_BYTE
-                                            : feeder->edges[0]);
+    start->offset = (int64_t)(decoder->codec ? rs_decoder_position(decoder) * KEYS_PER_STORED_BYTE
+                                             : decoder->edges[0]);
     start->records_before = plan->settings->skip_header;
     return true;
 }
 
-bool rs_range_land(rs_track *track, rs_stitcher *stitcher, rs_tools *tools, bool *owns_nothing,
-                   recsep_error *error) {
+bool rs_range_land(rs_text_source *text_source, rs_stitcher *stitcher, rs_workspace *workspace,
+                   bool *owns_nothing, recsep_error *error) {
     const rs_plan *plan = stitcher->plan;
-    uint64_t *edges = track->feeder.edges;
-    uint64_t size = track->source.size;
+    uint64_t *edges = text_source->decoder.edges;
+    uint64_t size = text_source->source.size;
     edges[0] = plan->settings->range_start;
     /* The last range reads to the end, and so finds a file that is cut short. */
     edges[1] = plan->settings->range_end < size ? plan->settings->range_end : UINT64_MAX;
     *owns_nothing = edges[0] >= RS_MIN(plan->settings->range_end, size) ||
-                    (edges[0] && !track->feeder.splittable);
-    if (*owns_nothing || !edges[0] || rs_source_is_stream(&track->source))
+                    (edges[0] && !text_source->decoder.splittable);
+    if (*owns_nothing || !edges[0] || rs_source_is_stream(&text_source->source))
         return true;
 
-    rs_walk walk = rs_walk_new(plan, track, tools, error);
+    rs_serial_reader serial = rs_serial_new(plan, text_source, workspace, error);
     rs_given_start start = {0};
     bool splittable = true;
     bool landed = false;
     /* A fault in the data will be met again, in order, on the way from the start. */
-    bool ok =
-        (rs_walk_head(&walk, &splittable) && (!splittable || find_start(&walk, &start, &landed))) ||
-        rs_is_fault_in_data(error);
-    *owns_nothing = !splittable || (landed && walk.ended);
+    bool ok = (rs_serial_head(&serial, &splittable) &&
+               (!splittable || find_start(&serial, &start, &landed))) ||
+              rs_is_fault_in_data(error);
+    *owns_nothing = !splittable || (landed && serial.ended);
     if (landed) {
         stitcher->state = start.state;
         rs_state_shift(&stitcher->state, start.offset);
         stitcher->offset = stitcher->own_from = start.offset;
         stitcher->origin = -1;
-        stitcher->offsets_true = plan->has_given_start || !track->feeder.codec;
+        stitcher->offsets_true = plan->has_given_start || !text_source->decoder.codec;
         stitcher->records = start.records_before;
-        stitcher->carry.size = walk.bytes.size;
-        RS_SWAP(rs_buffer, stitcher->carry.held, walk.bytes);
+        stitcher->carry.size = serial.bytes.size;
+        RS_SWAP(rs_buffer, stitcher->carry.held, serial.bytes);
     } else if (ok && splittable) {
-        ok = rs_walk_rewind(&walk);
+        ok = rs_serial_rewind(&serial);
     }
-    rs_walk_free(&walk);
+    rs_serial_free(&serial);
     return ok;
 }

@@ -202,7 +202,7 @@ static void guess_literal(const rs_rule *rule, const rs_window *window, unsigned
     }
 }
 
-/* A scan is right from any position that no occurrence spans, so walk back until there is one. */
+/* A scan is right from any position that no occurrence spans, so go back until there is one. */
 static bool pin_literal(const rs_rule *rule, const rs_window *window, rs_state *state) {
     const literal_rule *self = (const literal_rule *)rule;
     rs_bytes bytes = self->needle.bytes;

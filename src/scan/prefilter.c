@@ -6,7 +6,7 @@
 #define BYTES_PER_HIT 400
 #define FREE_HITS 16
 
-bool rs_sieve_suits(const rs_settings *settings) {
+bool rs_prefilter_suits(const rs_settings *settings) {
     bool lines = !settings->delimiter.data && !settings->regex.data &&
                  !settings->starts_with.data && !settings->paragraphs && !settings->open.data &&
                  !settings->xml.data;
@@ -29,7 +29,7 @@ static int64_t find_byte(const uint8_t *data, int byte, int64_t from, int64_t st
     return found ? found - data : stop;
 }
 
-bool rs_sieve_lines(const rs_scan *scan, rs_state *state, const rs_needle *needle) {
+bool rs_prefilter_lines(const rs_scan *scan, rs_state *state, const rs_needle *needle) {
     const rs_window *window = &scan->window;
     const uint8_t *data = window->data;
     int64_t began = state->start;

@@ -167,7 +167,7 @@ static bool make_text(const rs_plan *plan, rs_job *job, rs_records *records, rec
     return true;
 }
 
-void rs_select(const rs_plan *plan, rs_job *job, rs_tools *tools) {
+void rs_select(const rs_plan *plan, rs_job *job, rs_workspace *workspace) {
     recsep_batch *batch = &job->batch;
     batch->count = job->keep_to - job->keep_from;
     if (rs_plan_only_counts(plan))
@@ -194,7 +194,8 @@ void rs_select(const rs_plan *plan, rs_job *job, rs_tools *tools) {
         drop_empty(&records);
     /* Each step sees only the records before any earlier step's fault, so its own comes first. */
     for (size_t i = 0; i < plan->filter_count; i++)
-        if (!rs_filter_apply(&plan->filters[i], plan->kernel, &tools->matcher, &records, &error))
+        if (!rs_filter_apply(&plan->filters[i], plan->kernel, &workspace->matcher, &records,
+                             &error))
             rs_job_fail_in_window(job, &error);
     if (plan->columns & RECSEP_TEXT && !make_text(plan, job, &records, &error))
         rs_job_fail_in_window(job, &error);

@@ -5,6 +5,6 @@
 
 /* Makes the job's batch: applies the options that drop or alter records, and adds the columns that
  * were asked for. A fault fails the job and leaves the records before it. */
-void rs_select(const rs_plan *plan, rs_job *job, rs_tools *tools);
+void rs_select(const rs_plan *plan, rs_job *job, rs_workspace *workspace);
 
 #endif

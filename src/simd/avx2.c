@@ -4,40 +4,40 @@
 
 #define KERNEL rs_kernel_avx2
 #define KERNEL_NAME "avx2"
-#define LANE_SIZE 32
-typedef __m256i lane;
+#define VECTOR_SIZE 32
+typedef __m256i vector;
 
-RS_INLINE lane lane_load(const uint8_t *data) {
-    return _mm256_loadu_si256((const lane *)data);
+RS_INLINE vector vector_load(const uint8_t *data) {
+    return _mm256_loadu_si256((const vector *)data);
 }
 
-RS_INLINE lane lane_splat(uint8_t byte) {
+RS_INLINE vector vector_splat(uint8_t byte) {
     return _mm256_set1_epi8((char)byte);
 }
 
-RS_INLINE lane lane_and(lane a, lane b) {
+RS_INLINE vector vector_and(vector a, vector b) {
     return _mm256_and_si256(a, b);
 }
 
-RS_INLINE lane lane_or(lane a, lane b) {
+RS_INLINE vector vector_or(vector a, vector b) {
     return _mm256_or_si256(a, b);
 }
 
-RS_INLINE lane lane_minus(lane a, lane b) {
+RS_INLINE vector vector_minus(vector a, vector b) {
     return _mm256_sub_epi8(a, b);
 }
 
-RS_INLINE lane lane_equal(lane a, lane b) {
+RS_INLINE vector vector_equal(vector a, vector b) {
     return _mm256_cmpeq_epi8(a, b);
 }
 
-RS_INLINE lane lane_at_most(lane a, lane b) {
+RS_INLINE vector vector_at_most(vector a, vector b) {
     return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a);
 }
 
-RS_INLINE uint64_t top_bits(const lane *lanes) {
-    return (uint32_t)_mm256_movemask_epi8(lanes[0]) |
-           (uint64_t)(uint32_t)_mm256_movemask_epi8(lanes[1]) << 32;
+RS_INLINE uint64_t top_bits(const vector *vectors) {
+    return (uint32_t)_mm256_movemask_epi8(vectors[0]) |
+           (uint64_t)(uint32_t)_mm256_movemask_epi8(vectors[1]) << 32;
 }
 
 #define HAS_PREFIX_XOR

@@ -1,15 +1,16 @@
-/* Included by each CPU's file, after it defines KERNEL, KERNEL_NAME, `lane` (LANE_SIZE bytes), and:
+/* Included by each CPU's file, after it defines KERNEL, KERNEL_NAME, `vector` (VECTOR_SIZE bytes),
+ * and:
  *
- *   lane_load, lane_splat, lane_and, lane_or    as their names say
- *   lane_equal(a, b), lane_at_most(a, b)        the top bit of each byte says so; unsigned
- *   lane_minus(a, b)                            bytewise, wrapping
- *   top_bits(lanes)                             the top bits of 64 bytes, first byte lowest
+ *   vector_load, vector_splat, vector_and, vector_or    as their names say
+ *   vector_equal(a, b), vector_at_most(a, b)        the top bit of each byte says so; unsigned
+ *   vector_minus(a, b)                            bytewise, wrapping
+ *   top_bits(vectors)                             the top bits of 64 bytes, first byte lowest
  *
  * It may define HAS_PREFIX_XOR and HAS_LOWEST_BIT along with better forms of those. */
 #include "simd/kernel.h"
 
 #define BLOCK 64
-#define LANES (BLOCK / LANE_SIZE)
+#define VECTORS (BLOCK / VECTOR_SIZE)
 #define EVEN_BITS 0x5555555555555555ULL
 /* Hardware prefetching stops at each 4 KiB page, which starves a scan of mapped memory. */
 #define PREFETCH_DISTANCE 2048
@@ -17,41 +18,41 @@
 #define COUNTING_GROUP 1024
 
 typedef struct block {
-    lane lanes[LANES];
+    vector vectors[VECTORS];
 } block;
 
-#define EACH_LANE(expression)                                                                      \
+#define EACH_VECTOR(expression)                                                                    \
     block result;                                                                                  \
-    _Pragma("GCC unroll 8") for (size_t i = 0; i < LANES; i++) result.lanes[i] = (expression);     \
+    _Pragma("GCC unroll 8") for (size_t i = 0; i < VECTORS; i++) result.vectors[i] = (expression); \
     return result
 
 RS_INLINE block load(const uint8_t *data) {
-    EACH_LANE(lane_load(data + i * LANE_SIZE));
+    EACH_VECTOR(vector_load(data + i * VECTOR_SIZE));
 }
 
 RS_INLINE block equal(block a, uint8_t byte) {
-    EACH_LANE(lane_equal(a.lanes[i], lane_splat(byte)));
+    EACH_VECTOR(vector_equal(a.vectors[i], vector_splat(byte)));
 }
 
 RS_INLINE block within(block a, uint8_t low, uint8_t high) {
-    EACH_LANE(
-        lane_at_most(lane_minus(a.lanes[i], lane_splat(low)), lane_splat((uint8_t)(high - low))));
+    EACH_VECTOR(vector_at_most(vector_minus(a.vectors[i], vector_splat(low)),
+                               vector_splat((uint8_t)(high - low))));
 }
 
 RS_INLINE block with_bits(block a, uint8_t byte) {
-    EACH_LANE(lane_or(a.lanes[i], lane_splat(byte)));
+    EACH_VECTOR(vector_or(a.vectors[i], vector_splat(byte)));
 }
 
 RS_INLINE block both(block a, block b) {
-    EACH_LANE(lane_and(a.lanes[i], b.lanes[i]));
+    EACH_VECTOR(vector_and(a.vectors[i], b.vectors[i]));
 }
 
 RS_INLINE block either(block a, block b) {
-    EACH_LANE(lane_or(a.lanes[i], b.lanes[i]));
+    EACH_VECTOR(vector_or(a.vectors[i], b.vectors[i]));
 }
 
 RS_INLINE uint64_t bits(block a) {
-    return top_bits(a.lanes);
+    return top_bits(a.vectors);
 }
 
 #ifndef HAS_PREFIX_XOR

@@ -1,13 +1,13 @@
 /* A source read in order, through a buffer that can look ahead. */
-#ifndef RS_INTAKE_H
-#define RS_INTAKE_H
+#ifndef RS_READ_BUFFER_H
+#define RS_READ_BUFFER_H
 
 #include "source/source.h"
 
 /* So many bytes that were taken can always be given back. */
-#define RS_INTAKE_HISTORY ((size_t)8)
+#define RS_READ_BUFFER_HISTORY ((size_t)8)
 
-typedef struct rs_intake {
+typedef struct rs_read_buffer {
     const rs_source *source;
     rs_buffer buffer;
     const uint8_t *data; /* the next byte */
@@ -15,24 +15,24 @@ typedef struct rs_intake {
     uint64_t offset;     /* of the next byte */
     size_t read_size;
     bool ended; /* no more will come than is in hand */
-} rs_intake;
+} rs_read_buffer;
 
 /* Reads once, unless the source has ended. */
-bool rs_intake_more(rs_intake *intake, recsep_error *error);
+bool rs_read_buffer_more(rs_read_buffer *input, recsep_error *error);
 
 /* Reads until `size` bytes are in hand or the source ends. Memory grows only as bytes arrive. */
-bool rs_intake_want(rs_intake *intake, size_t size, recsep_error *error);
+bool rs_read_buffer_want(rs_read_buffer *input, size_t size, recsep_error *error);
 
 /* Drops what is in hand. For a stream, the offset must be where the source has got to. */
-void rs_intake_seek(rs_intake *intake, uint64_t offset);
+void rs_read_buffer_seek(rs_read_buffer *input, uint64_t offset);
 
 /* A negative size gives bytes back. */
-static inline void rs_intake_take(rs_intake *intake, ptrdiff_t size) {
+static inline void rs_read_buffer_take(rs_read_buffer *input, ptrdiff_t size) {
     if (!size)
         return;
-    intake->data += size;
-    intake->size -= (size_t)size;
-    intake->offset += (uint64_t)size;
+    input->data += size;
+    input->size -= (size_t)size;
+    input->offset += (uint64_t)size;
 }
 
 #endif

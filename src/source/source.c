@@ -12,7 +12,7 @@
 /* Up to here, one read takes the whole file and its descriptor is closed at once. */
 #define SMALL_FILE (32 * RS_KIB)
 #define PIPE_SIZE (1 << 20)
-#define PULSE_MILLISECONDS 20
+#define STOP_CHECK_MILLISECONDS 20
 #define CACHE_SAMPLES 4
 #define FAULT_STEP (64 * RS_KIB)
 #define WORTH_PROBING (64 * RS_MIB)
@@ -37,10 +37,10 @@ static bool fail_shrunk(uint64_t offset, recsep_error *error) {
 
 static bool wait_for_bytes(const rs_source *source, recsep_error *error) {
     struct pollfd watched = {.fd = source->descriptor, .events = POLLIN};
-    for (int ready; (ready = poll(&watched, 1, PULSE_MILLISECONDS)) <= 0;) {
+    for (int ready; (ready = poll(&watched, 1, STOP_CHECK_MILLISECONDS)) <= 0;) {
         if (ready < 0 && errno != EINTR)
             return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot wait for input");
-        if (!source->pulse.goes_on(source->pulse.context))
+        if (!source->stop_check.goes_on(source->stop_check.context))
             return rs_fail_stopped(error);
     }
     return true;
@@ -81,7 +81,7 @@ static bool read_until_full(const rs_source *source, uint8_t *buffer, size_t cap
 bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                     size_t *size, recsep_error *error) {
     *size = 0;
-    if (!source->pulse.goes_on(source->pulse.context))
+    if (!source->stop_check.goes_on(source->stop_check.context))
         return rs_fail_stopped(error);
     if (rs_source_is_stream(source))
         return read_once(source, buffer, capacity, offset, size, error);
@@ -163,10 +163,10 @@ static void try_to_map(rs_source *source) {
     source->memory = (const uint8_t *)address + source->skipped;
 }
 
-bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_pulse pulse,
+bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_check stop_check,
                     recsep_error *error) {
     *source = (rs_source){.input = input,
-                          .pulse = pulse,
+                          .stop_check = stop_check,
                           .descriptor = -1,
                           .size = input->size,
                           .memory = input->memory};

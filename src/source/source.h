@@ -27,15 +27,15 @@ typedef struct rs_mapping {
 } rs_mapping;
 
 /* Asked before each read, and again and again while a pipe is silent. */
-typedef struct rs_pulse {
+typedef struct rs_stop_check {
     bool (*goes_on)(void *context);
     bool (*is_due)(void *context); /* whether `goes_on` has something to do or to say; quick */
     void *context;
-} rs_pulse;
+} rs_stop_check;
 
 typedef struct rs_source {
     const rs_input *input;
-    rs_pulse pulse;
+    rs_stop_check stop_check;
     int descriptor;
     uint64_t skipped; /* bytes of the descriptor before the input starts */
     uint64_t size; /* RECSEP_UNKNOWN for a stream, which is read in order and may keep us waiting */
@@ -47,7 +47,7 @@ typedef struct rs_source {
 uint64_t rs_input_size(const rs_input *input);
 
 /* Close the source even if this fails. */
-bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_pulse pulse,
+bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_check stop_check,
                     recsep_error *error);
 void rs_source_close(rs_source *source);
 
