@@ -11,7 +11,8 @@
 const char *const column_names[COLUMNS] = {"path", "number", "offset"};
 
 #define OWN(name, letter, type, argument, fallback, commands, field, help)                         \
-    {{name, letter, RECSEP_TYPE_##type, RECSEP_GROUP_TUNING, argument, fallback, help, NULL},      \
+    {{name, letter, RECSEP_TYPE_##type, RECSEP_GROUP_TUNING, argument, fallback, help, NULL,       \
+      false},                                                                                      \
      commands,                                                                                     \
      field}
 #define AT(field) offsetof(request, field)

@@ -70,6 +70,12 @@ RECSEP_API recsep_status recsep_set(recsep_options *options, const char *name, c
 RECSEP_API recsep_status recsep_set_bytes(recsep_options *options, const char *name,
                                           const void *value, size_t size, recsep_error *error);
 
+/* Those two replace any earlier value. This one is for options as a user gave them: a filter is
+ * added to the earlier ones, and any other option that has a different value already is an error.
+ */
+RECSEP_API recsep_status recsep_add_option(recsep_options *options, const char *name,
+                                           const void *value, size_t size, recsep_error *error);
+
 /* ---- Reading ---- */
 
 typedef struct recsep_reader recsep_reader;
@@ -96,6 +102,9 @@ typedef struct recsep_batch {
     /* For `work` to hand its result to `commit`; see recsep_scratch. */
     void *output;
     size_t output_size;
+
+    /* The path as valid UTF-8, with each invalid byte as \xHH. */
+    const char *path_text;
 } recsep_batch;
 
 /* Checks and copies the options (NULL: the defaults), then adds `path` unless it is NULL.
@@ -152,6 +161,35 @@ enum {
 RECSEP_API recsep_status recsep_request(recsep_reader *reader, unsigned columns,
                                         recsep_error *error);
 
+/* The columns that users choose by name. */
+typedef enum recsep_column {
+    RECSEP_COLUMN_VALUE,
+    RECSEP_COLUMN_PATH,
+    RECSEP_COLUMN_OFFSET,
+    RECSEP_COLUMN_NUMBER,
+    RECSEP_COLUMN_COUNT
+} recsep_column;
+
+typedef struct recsep_column_info {
+    const char *name;
+    bool is_number;   /* and not text */
+    unsigned request; /* what it needs from recsep_request */
+} recsep_column_info;
+
+typedef struct recsep_columns {
+    recsep_column list[RECSEP_COLUMN_COUNT];
+    size_t count;
+    unsigned request; /* for all of them */
+} recsep_columns;
+
+/* NULL past the last. */
+RECSEP_API const recsep_column_info *recsep_column_at(size_t column);
+/* Takes names that commas separate. */
+RECSEP_API recsep_status recsep_parse_columns(const char *list, recsep_columns *columns,
+                                              recsep_error *error);
+/* A batch's array for a column of numbers. */
+RECSEP_API const uint64_t *recsep_column_numbers(const recsep_batch *batch, recsep_column column);
+
 /* ---- More inputs, read in the order added ---- */
 
 /* A file, directory, glob or comma-separated list. It is expanded now. */
@@ -180,6 +218,8 @@ RECSEP_API recsep_status recsep_add_callback(recsep_reader *reader, const char *
 
 RECSEP_API size_t recsep_file_count(const recsep_reader *reader);
 RECSEP_API const char *recsep_file_name(const recsep_reader *reader, size_t file);
+/* The name as a batch's `path_text` has it. */
+RECSEP_API const char *recsep_file_text(const recsep_reader *reader, size_t file);
 /* Stored bytes, or RECSEP_UNKNOWN. It may ask the file system. */
 RECSEP_API uint64_t recsep_file_size(const recsep_reader *reader, size_t file);
 
@@ -342,17 +382,19 @@ typedef struct recsep_option_info {
     const char *fallback; /* the default, in words, or NULL */
     const char *help;
     const char *aliases; /* Hadoop's and Spark's names, separated by spaces, or NULL */
+    bool repeats;        /* it may be given more than once, and all apply */
 } recsep_option_info;
 
 /* The option table. Both give NULL where there is no such option. */
 RECSEP_API const recsep_option_info *recsep_option_at(size_t index);
 RECSEP_API const recsep_option_info *recsep_option_find(const char *name);
 
-/* The value as it was set, followed by a NUL; or NULL if it is unset or a false flag. */
+/* The value as it was last set, followed by a NUL; or NULL if it is unset or a false flag. */
 RECSEP_API const char *recsep_get(const recsep_options *options, const char *name, size_t *size);
 
 /* For highlighting: fills `edges` with the start and end of each non-empty match, in `text`, of the
- * reader's `contains` or `match`, as `option` says. Returns how many; any thread may call it. */
+ * reader's last `contains` or `match`, as `option` says. Returns how many; any thread may call it.
+ */
 RECSEP_API size_t recsep_find_matches(const recsep_reader *reader, const char *option,
                                       const char *text, size_t size, size_t (*edges)[2],
                                       size_t capacity);

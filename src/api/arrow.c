@@ -225,13 +225,20 @@ static int error_number(const recsep_error *error) {
                                                   : EINVAL;
 }
 
+static bool start(exporter *self) {
+    rs_plan *plan = &self->reader->plan;
+    RS_TRY(recsep_request(self->reader, self->request, &self->error) == RECSEP_OK);
+    if (plan->default_chunk_size)
+        plan->chunk_size = CHUNK_SIZE;
+    rs_consumer consumer = {.work = work, .context = self, .pulls = true};
+    return rs_reader_start(self->reader, consumer, &self->error);
+}
+
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
     exporter *self = stream->private_data;
     recsep_batch *batch = NULL;
     *out = (struct ArrowArray){0};
-    self->started =
-        self->started || (recsep_request(self->reader, self->request, &self->error) == RECSEP_OK &&
-                          rs_reader_start_pull(self->reader, work, self, CHUNK_SIZE, &self->error));
+    self->started = self->started || start(self);
     if (!self->started || recsep_next(self->reader, &batch, &self->error) != RECSEP_OK)
         return error_number(&self->error);
     if (!batch)

@@ -45,6 +45,10 @@ static inline bool rs_is_letter(int byte) {
     return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
 }
 
+static inline int rs_lower(int byte) {
+    return rs_is_letter(byte) ? byte | 0x20 : byte;
+}
+
 static inline bool rs_is_alphanumeric(int byte) {
     return (byte >= '0' && byte <= '9') || rs_is_letter(byte);
 }

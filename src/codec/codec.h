@@ -3,6 +3,7 @@
 #define RS_CODEC_H
 
 #include "codec/decoder.h"
+#include "codec/table.h"
 
 typedef enum rs_answer { RS_NO, RS_MAYBE, RS_YES } rs_answer;
 
@@ -47,8 +48,8 @@ struct rs_codec {
     size_t least_run;
 };
 
-extern const rs_codec rs_gzip, rs_zlib, rs_bzip2, rs_zstd, rs_xz, rs_lz4, rs_hadoop_lz4,
-    rs_hadoop_snappy;
+#define RS_DECLARE_CODEC(id, name) extern const rs_codec rs_##id;
+RS_CODECS(RS_DECLARE_CODEC)
 
 /* Sets the decoder's codec from the option, the signature or the name. */
 bool rs_codec_choose(rs_decoder *decoder, recsep_error *error);

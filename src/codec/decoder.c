@@ -4,11 +4,12 @@
 #define SEEK_MARGIN 32
 
 bool rs_decoder_open(rs_decoder *decoder, const rs_source *source, const rs_settings *settings,
-                     unsigned threads, recsep_error *error) {
+                     unsigned threads, bool parallel, recsep_error *error) {
     *decoder = (rs_decoder){.settings = settings,
                             .source = source,
                             .input = {.source = source},
                             .threads = threads,
+                            .parallel = parallel,
                             .edges = {0, UINT64_MAX}};
     RS_TRY(rs_codec_choose(decoder, error));
     const rs_codec *codec = decoder->codec;

@@ -8,7 +8,7 @@
 #ifndef RS_DECODER_H
 #define RS_DECODER_H
 
-#include "base/options.h"
+#include "base/settings.h"
 #include "codec/piece.h"
 #include "source/read_buffer.h"
 
@@ -21,6 +21,7 @@ typedef struct rs_decoder {
     const rs_codec *codec; /* NULL for plain input */
     void *state;           /* the codec's */
     unsigned threads;      /* that the codec may use by itself */
+    bool parallel;         /* other threads can decode its pieces */
     bool splittable;       /* if not, every piece has position 0 */
     uint64_t position;     /* of the next piece */
     uint64_t edges[2];     /* no piece holds bytes of two owners on either side of these */
@@ -36,7 +37,7 @@ typedef struct rs_block_decoder {
 
 /* Reads the head to choose the codec. Close the decoder even if this fails. */
 bool rs_decoder_open(rs_decoder *decoder, const rs_source *source, const rs_settings *settings,
-                     unsigned threads, recsep_error *error);
+                     unsigned threads, bool parallel, recsep_error *error);
 void rs_decoder_close(rs_decoder *decoder);
 
 /* `size` is a hint where the codec has blocks of its own. A piece may be empty. */

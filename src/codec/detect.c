@@ -2,14 +2,8 @@
 
 #include <strings.h>
 
-static const rs_codec *const codecs[] = {[RS_GZIP] = &rs_gzip,
-                                         [RS_ZLIB] = &rs_zlib,
-                                         [RS_BZIP2] = &rs_bzip2,
-                                         [RS_ZSTD] = &rs_zstd,
-                                         [RS_XZ] = &rs_xz,
-                                         [RS_LZ4] = &rs_lz4,
-                                         [RS_HADOOP_LZ4] = &rs_hadoop_lz4,
-                                         [RS_HADOOP_SNAPPY] = &rs_hadoop_snappy};
+#define ADDRESS(id, name) &rs_##id,
+static const rs_codec *const codecs[] = {RS_CODECS(ADDRESS)};
 
 /* Read as text, these would give records of nonsense. */
 static const struct {
@@ -53,7 +47,7 @@ static rs_answer by_signature(rs_decoder *decoder, const char **foreign) {
         best = RS_MAX(best, answer);
         *foreign = answer == RS_YES ? refused[i].what : *foreign;
     }
-    for (size_t i = RS_GZIP; i < RS_LENGTH(codecs); i++) {
+    for (size_t i = 0; i < RS_LENGTH(codecs); i++) {
         const rs_codec *codec = codecs[i];
         rs_answer answer = codec->by_name_only ? RS_NO : codec->recognize(rs_in_hand(decoder));
         best = RS_MAX(best, answer);
@@ -72,7 +66,7 @@ bool rs_codec_choose(rs_decoder *decoder, recsep_error *error) {
     if (!decoder->input.size)
         return true;
     if (asked != RS_COMPRESSION_AUTO) {
-        decoder->codec = codecs[asked];
+        decoder->codec = codecs[asked - RS_FIRST_CODEC];
         return true;
     }
     /* A slow pipe is kept waiting only while its bytes could still become a signature. */
@@ -84,7 +78,7 @@ bool rs_codec_choose(rs_decoder *decoder, recsep_error *error) {
                        "this is %s; unpack it first, or set compression to none to read its bytes",
                        foreign);
     /* From the end, so that ".lz4" with no signature means Hadoop's blocks. */
-    for (size_t i = RS_LENGTH(codecs); !decoder->codec && i-- > RS_GZIP;)
+    for (size_t i = RS_LENGTH(codecs); !decoder->codec && i--;)
         if (has_extension(decoder->source->input->name, codecs[i]))
             decoder->codec = codecs[i];
     return true;

@@ -45,7 +45,7 @@ static bool look_ahead(rs_decoder *decoder, recsep_error *error) {
 
 static bool take_frames(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
-    if (decoder->settings->threads == 1)
+    if (!decoder->parallel)
         return true; /* a stream stays in the cache */
     RS_TRY(look_ahead(decoder, error));
     while (input->size && piece->expected_size < size && piece->packed.size < size) {

@@ -17,14 +17,16 @@ static void settle(rs_adviser *adviser, rs_job *job, rs_advice_kind kind, bool g
     adviser->settled |= 1U << kind;
 }
 
-void rs_adviser_init(rs_adviser *adviser, const rs_settings *settings) {
+void rs_adviser_init(rs_adviser *adviser, const rs_plan *plan) {
+    const rs_settings *settings = plan->settings;
     bool eol_might_help = settings->delimiter.data && !settings->eol && !settings->trim &&
                           settings->keep != RS_KEEP_START && !rs_holds(settings->delimiter, '\n') &&
                           !rs_holds(settings->delimiter, '\r');
     unsigned ruled_out = (unsigned)!eol_might_help << RS_LEADING_LINE_ENDS |
                          (unsigned)!settings->xml.data << RS_UNCLOSED_ROOT;
     /* The rest are about a whole file, so they are left to the range that sees its start. */
-    *adviser = (rs_adviser){.settled = settings->range_start ? ~(1U << RS_STRAY_QUOTE) : ruled_out};
+    *adviser = (rs_adviser){.settled = (plan->range.start ? ~(1U << RS_STRAY_QUOTE) : ruled_out) |
+                                       (unsigned)settings->quote_anywhere << RS_STRAY_QUOTE};
 }
 
 bool rs_adviser_wants_records(const rs_adviser *adviser) {
@@ -166,7 +168,7 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, const rs_plan
     rs_bytes delimiter = plan->settings->delimiter;
     switch (kind) {
     case RS_NEVER_MATCHES:
-        WARN(warnings, RECSEP_UNKNOWN, "%s never occurs; %s", plan->rule->sought,
+        WARN(warnings, RECSEP_UNKNOWN, "%s never occurs; %s", plan->rule->row->sought,
              adviser->has_crlf && rs_holds(delimiter, '\n') && !rs_holds(delimiter, '\r')
                  ? "it has LF and this file has CRLF, so write \\r\\n for each \\n, or use "
                    "paragraphs or a regex"

@@ -26,7 +26,7 @@ typedef struct rs_adviser {
     size_t root_matched;    /* bytes of that at the end of the last piece */
 } rs_adviser;
 
-void rs_adviser_init(rs_adviser *adviser, const rs_settings *settings);
+void rs_adviser_init(rs_adviser *adviser, const rs_plan *plan);
 
 /* Any thread may ask. Once false, it stays so. */
 bool rs_adviser_wants_records(const rs_adviser *adviser);

@@ -17,7 +17,7 @@ void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input
                            .first_size = FIRST_PIECE,
                            .tail_size = FIRST_TAIL};
     rs_stitcher_init(&file->stitcher, plan);
-    rs_adviser_init(&file->adviser, plan->settings);
+    rs_adviser_init(&file->adviser, plan);
 }
 
 void rs_file_close(rs_file_read *file) {
@@ -37,14 +37,15 @@ static bool feed(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     if (!file->text_source_open) {
         file->text_source_open = true;
         RS_TRY(rs_text_source_open(&file->text_source, plan, file->codec_threads, &job->error));
-        RS_TRY(!plan->ranged || rs_range_land(&file->text_source, &file->stitcher, workspace,
-                                              &file->owns_nothing, &job->error));
+        RS_TRY(!plan->ranged ||
+               rs_range_land(rs_plan_range(plan, file->index), &file->text_source, &file->stitcher,
+                             workspace, &file->owns_nothing, &job->error));
         file->decoded = file->stitcher.offset;
         job->piece.last = file->owns_nothing;
         if (file->owns_nothing)
             return true;
     }
-    size_t size = (size_t)plan->settings->chunk_size;
+    size_t size = (size_t)plan->chunk_size;
     const rs_decoder *decoder = &file->text_source.decoder;
     if (plan->default_chunk_size && file->text_source.source.memory && !decoder->codec &&
         !file->converting)
@@ -64,6 +65,7 @@ bool rs_file_feed(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     rs_source *source = &file->text_source.source;
     job->file = file;
     job->batch.path = file->input->name;
+    job->batch.path_text = file->input->name_as_text;
     job->batch.file = file->index;
     if (!file->source_open) {
         file->source_open = true;
@@ -87,7 +89,7 @@ void rs_file_scan(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
         job->mapping = rs_mapping_share(file->text_source.source.mapping);
     /* With one thread, or for a file's first piece, the true state is at hand. */
     bool first = piece->form == RS_PIECE_UNREAD && !piece->position;
-    if (job->failed || first || file->plan->settings->threads == 1)
+    if (job->failed || first || file->plan->threads == 1)
         return;
     if (file->converting)
         rs_text_convert_ahead(&file->text_source.text, piece);

@@ -31,9 +31,7 @@ static void leave(rs_job_pool *jobs) {
     pthread_mutex_unlock(&jobs->lock);
     if (!last)
         return;
-    for (size_t i = 0; i < rs_job_pool_count(jobs); i++)
-        free(rs_job_pool_input(jobs, i)->name);
-    rs_buffer_free(&jobs->inputs);
+    rs_inputs_free(&jobs->inputs);
     pthread_mutex_destroy(&jobs->lock);
     free(jobs);
 }

@@ -56,7 +56,7 @@ typedef struct rs_job_pool {
     pthread_mutex_t lock;
     size_t users;
     pid_t process;
-    rs_buffer inputs; /* of rs_input */
+    rs_inputs inputs;
     rs_job *spare;
     size_t spare_weight;
     bool closed;
@@ -64,14 +64,6 @@ typedef struct rs_job_pool {
 
 rs_job_pool *rs_job_pool_new(void);
 void rs_job_pool_close(rs_job_pool *jobs);
-
-static inline size_t rs_job_pool_count(const rs_job_pool *jobs) {
-    return jobs->inputs.size / sizeof(rs_input);
-}
-
-static inline const rs_input *rs_job_pool_input(const rs_job_pool *jobs, size_t file) {
-    return (const rs_input *)jobs->inputs.data + file;
-}
 
 /* Prefers a job whose memory `owner` used last, as that is still in its cache. NULL if out of
  * memory. */

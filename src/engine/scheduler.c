@@ -13,7 +13,7 @@
 /* A thread costs about as much to start as this many cheap steps. */
 #define WORTH_A_THREAD 8
 
-typedef enum task_kind { IDLE, COMMIT, CONFIRM, WORK, SCAN, FEED, OPEN } task_kind;
+typedef enum task_kind { IDLE, COMMIT, CONFIRM, SIDE, WORK, SCAN, FEED, OPEN } task_kind;
 
 typedef struct task {
     task_kind kind;
@@ -22,7 +22,7 @@ typedef struct task {
 } task;
 
 static size_t threads(const rs_scheduler *s) {
-    return (size_t)s->plan->settings->threads;
+    return (size_t)s->plan->threads;
 }
 
 static void enqueue(rs_job **link, rs_job *job) {
@@ -75,31 +75,35 @@ static bool may_feed(const rs_scheduler *s, const rs_file_read *file, bool as_ca
     if (!file->jobs_under_way)
         return true;
     /* A caller that waits on a pipe cannot return the batches that are finished meanwhile. */
-    if (file->may_wait && as_caller && s->pulled)
+    if (file->may_wait && as_caller && s->consumer.pulls)
         return false;
     return file->jobs_under_way < JOBS_PER_THREAD * threads(s) && file->weight < BUDGET;
 }
 
 static bool may_open(const rs_scheduler *s) {
-    return s->next_file < rs_job_pool_count(s->jobs) &&
+    return s->next_file < rs_inputs_count(&s->jobs->inputs) &&
            (!s->head || (s->active_files < threads(s) && s->files < FILES_PER_THREAD * threads(s) &&
                          later_files_have_room(s, s->tail->compressed)));
 }
 
 static bool may_commit(const rs_scheduler *s, bool as_caller) {
     const rs_job *job = s->head ? s->head->first : NULL;
-    return job && job->stage == RS_DONE && !s->committing && (as_caller || !s->pulled);
+    return job && job->stage == RS_DONE && !s->committing && (as_caller || !s->consumer.pulls);
 }
 
 /* Later stages come first, as they free memory; and a thread's own jobs, as its cache holds them.
  */
 static task find_task(rs_scheduler *s, const rs_worker *worker) {
     bool as_caller = worker == &s->pool.caller;
+    if (s->over)
+        return (task){.kind = s->pool.side_tasks ? SIDE : IDLE};
     if (may_commit(s, as_caller))
         return (task){.kind = COMMIT};
     for (rs_file_read *file = s->active; file; file = file->next_active)
         if (file->unconfirmed && file->unconfirmed->stage == RS_SCANNED && !file->confirming)
             return (task){.kind = CONFIRM, .file = file};
+    if (s->pool.side_tasks)
+        return (task){.kind = SIDE};
     for (rs_job **link = &s->to_work; *link; link = &(*link)->next_queued)
         if ((*link)->owner == worker)
             return (task){.kind = WORK, .link = link};
@@ -146,8 +150,8 @@ static void open_file(rs_scheduler *s) {
         return;
     }
     size_t index = s->next_file++;
-    unsigned codec_threads = (unsigned)RS_MAX(threads(s) / rs_job_pool_count(s->jobs), 1);
-    rs_file_init(file, s->plan, rs_job_pool_input(s->jobs, index), index, codec_threads);
+    unsigned codec_threads = (unsigned)RS_MAX(threads(s) / rs_inputs_count(&s->jobs->inputs), 1);
+    rs_file_init(file, s->plan, rs_inputs_at(&s->jobs->inputs, index), index, codec_threads);
     *(s->head ? &s->tail->next : &s->head) = file;
     s->tail = file;
     rs_file_read **link = &s->active;
@@ -164,7 +168,7 @@ static void drop_finished_files(rs_scheduler *s) {
         s->files--;
         s->progress.files++;
     }
-    if (!s->head && s->next_file == rs_job_pool_count(s->jobs))
+    if (!s->head && s->next_file == rs_inputs_count(&s->jobs->inputs))
         end(s, NULL);
 }
 
@@ -216,7 +220,7 @@ static void note_feed(rs_scheduler *s, rs_file_read *file, rs_job *job) {
     size_t coming = piece->form == RS_PIECE_PACKED ? piece->expected_size : 0;
     set_weight(s, job, RS_MAX(rs_job_weight(job), coming));
 
-    uint64_t chunk_size = s->plan->settings->chunk_size;
+    uint64_t chunk_size = s->plan->chunk_size;
     uint64_t effort = 1 + (piece->size == chunk_size) * 3U;
     if (file->instant) {
         uint64_t stop = RS_MIN(file->text_source.source.size, file->text_source.decoder.edges[1]);
@@ -320,11 +324,11 @@ static void merge_counts(rs_scheduler *s, rs_file_read *file) {
 }
 
 static void work(rs_scheduler *s, rs_worker *worker, rs_job *job) {
-    bool trivial = !s->work && rs_plan_only_counts(s->plan);
+    bool trivial = !s->consumer.work && rs_plan_only_counts(s->plan);
     if (!trivial)
         let_go(s);
     rs_select(s->plan, job, &worker->workspace);
-    if (s->work && has_batch(job) && !s->work(s->context, &job->batch)) {
+    if (s->consumer.work && has_batch(job) && !s->consumer.work(s->consumer.context, &job->batch)) {
         job->batch.count = job->batch.raw_end = job->batch.raw_start = 0;
         job->failed = job->failed || !rs_fail_stopped(&job->error);
     }
@@ -332,14 +336,14 @@ static void work(rs_scheduler *s, rs_worker *worker, rs_job *job) {
         rs_pool_lock(&s->pool);
     job->stage = RS_DONE;
     set_weight(s, job, rs_job_weight(job));
-    if (s->plan->columns & RECSEP_COUNT_ONLY && !s->work && job->file != s->head)
+    if (s->plan->columns & RECSEP_COUNT_ONLY && !s->consumer.work && job->file != s->head)
         merge_counts(s, job->file);
 }
 
 static void tally(rs_scheduler *s, rs_file_read *file, const rs_job *job) {
-    const rs_settings *settings = s->plan->settings;
-    uint64_t reached = RS_MIN(job->piece.stored_end, settings->range_end);
-    reached = RS_MAX(reached - RS_MIN(reached, settings->range_start), file->bytes_reported);
+    rs_range range = rs_plan_range(s->plan, file->index);
+    uint64_t reached = RS_MIN(job->piece.stored_end, range.end);
+    reached = RS_MAX(reached - RS_MIN(reached, range.start), file->bytes_reported);
     s->progress.bytes += reached - file->bytes_reported;
     file->bytes_reported = reached;
     s->progress.records += job->batch.count;
@@ -354,10 +358,10 @@ static rs_job *commit(rs_scheduler *s) {
     rs_file_read *file = s->head;
     rs_job *job = file->first;
     tally(s, file, job);
-    if (s->commit && has_batch(job)) {
+    if (s->consumer.commit && has_batch(job)) {
         s->committing = true;
         let_go(s);
-        bool goes_on = s->commit(s->context, &job->batch);
+        bool goes_on = s->consumer.commit(s->consumer.context, &job->batch);
         rs_pool_lock(&s->pool);
         s->committing = false;
         job->failed |= !goes_on && !rs_fail_stopped(&job->error);
@@ -368,7 +372,7 @@ static rs_job *commit(rs_scheduler *s) {
     }
     remove_job(s, NULL, job);
     drop_finished_files(s);
-    if (s->pulled && has_batch(job))
+    if (s->consumer.pulls && has_batch(job))
         return job;
     rs_job_recycle(job);
     return NULL;
@@ -381,6 +385,10 @@ static rs_job *do_a_task(rs_scheduler *s, rs_worker *worker) {
         return commit(s);
     case CONFIRM:
         confirm(s, worker, next.file);
+        break;
+    case SIDE:
+        pass_on(s);
+        rs_pool_run_side_task(&s->pool);
         break;
     case WORK:
         work(s, worker, dequeue(next.link));
@@ -401,15 +409,20 @@ static rs_job *do_a_task(rs_scheduler *s, rs_worker *worker) {
     return NULL;
 }
 
-static void work_until_over(void *context, rs_worker *worker) {
+static void work_until_stopped(void *context, rs_worker *worker) {
     rs_scheduler *s = context;
-    while (!s->over)
+    while (!s->stopping)
         do_a_task(s, worker);
 }
 
-void rs_scheduler_start(rs_scheduler *s) {
+void rs_scheduler_start(rs_scheduler *s, const rs_plan *plan, rs_job_pool *jobs,
+                        rs_warnings *warnings, rs_consumer consumer) {
+    s->plan = plan;
+    s->jobs = jobs;
+    s->warnings = warnings;
+    s->consumer = consumer;
     size_t output_limit = RS_MAX(BUDGET / threads(s), LEAST_OUTPUT_LIMIT);
-    rs_pool_init(&s->pool, (unsigned)threads(s), output_limit, work_until_over, s);
+    rs_pool_start(&s->pool, (unsigned)threads(s), output_limit, work_until_stopped, s);
     drop_finished_files(s);
 }
 
@@ -440,6 +453,8 @@ bool rs_scheduler_drive(rs_scheduler *s, recsep_batch **batch, recsep_error *err
 void rs_scheduler_stop(rs_scheduler *s) {
     rs_pool_lock(&s->pool);
     end(s, NULL);
+    s->stopping = true;
+    rs_pool_wake_all(&s->pool);
     rs_pool_unlock(&s->pool);
     rs_pool_join(&s->pool);
     for (rs_file_read *file; (file = s->head); free(file)) {

@@ -14,13 +14,18 @@
 #include "engine/file_read.h"
 #include "engine/thread_pool.h"
 
+/* Who gets the batches: the callbacks of recsep_run, or one who pulls them with recsep_next. */
+typedef struct rs_consumer {
+    recsep_batch_fn *work, *commit;
+    void *context;
+    bool pulls;
+} rs_consumer;
+
 typedef struct rs_scheduler {
     const rs_plan *plan;
     rs_job_pool *jobs;
     rs_warnings *warnings;
-    recsep_batch_fn *work, *commit;
-    void *context;
-    bool pulled;
+    rs_consumer consumer;
 
     rs_thread_pool pool; /* its lock guards the rest */
     rs_file_read *head, *tail;
@@ -28,14 +33,15 @@ typedef struct rs_scheduler {
     size_t files, active_files, next_file, weight;
     rs_job *to_scan, *to_work; /* queues */
     unsigned effort;
-    bool committing, failed;
+    bool committing, failed, stopping;
     atomic_bool over;
     recsep_progress progress;
     recsep_error error;
 } rs_scheduler;
 
-/* The fields above `pool` must be set. */
-void rs_scheduler_start(rs_scheduler *scheduler);
+/* The scheduler starts zeroed, but for rs_pool_init. */
+void rs_scheduler_start(rs_scheduler *scheduler, const rs_plan *plan, rs_job_pool *jobs,
+                        rs_warnings *warnings, rs_consumer consumer);
 
 /* Works on the calling thread until it has a batch to return or, if `batch` is NULL, until the end.
  */

@@ -1,8 +1,7 @@
 #include "engine/thread_pool.h"
 
-#include <sched.h>
 #include <signal.h>
-#include <stdio.h>
+
 #include <time.h>
 
 /* A chunk takes some 20 microseconds, which is less than a sleep and a waking. */
@@ -18,39 +17,28 @@ static void relax(void) {
 #endif
 }
 
-/* A container's quota, in whole CPUs. */
-static unsigned cpu_quota(void) {
-    char line[64] = "";
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    bool read = file && fgets(line, sizeof line, file);
-    if (file)
-        fclose(file);
-    char *rest = line;
-    unsigned long quota = read ? strtoul(line, &rest, 10) : 0;
-    unsigned long period = quota ? strtoul(rest, NULL, 10) : 0;
-    return period ? (unsigned)((quota + period - 1) / period) : CPU_SETSIZE;
-}
-
-unsigned rs_usable_cpus(void) {
-    cpu_set_t cpus;
-    unsigned count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (unsigned)CPU_COUNT(&cpus) : 1;
-    unsigned quota = count > 1 ? cpu_quota() : 1;
-    return RS_MIN(count, quota);
-}
-
 static void init_worker(rs_worker *worker, rs_thread_pool *pool, size_t output_limit) {
     *worker = (rs_worker){.pool = pool, .workspace.block_decoder.output_limit = output_limit};
     sem_init(&worker->wakeup, 0, 0);
 }
 
 static void free_worker(rs_worker *worker) {
-    rs_matcher_free(&worker->workspace.matcher);
-    rs_block_decoder_free(&worker->workspace.block_decoder);
+    rs_workspace_free(&worker->workspace);
     sem_destroy(&worker->wakeup);
 }
 
-void rs_pool_init(rs_thread_pool *pool, unsigned threads, size_t output_limit,
-                  void (*work)(void *context, rs_worker *worker), void *context) {
+void rs_pool_init(rs_thread_pool *pool) {
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->task_finished, NULL);
+}
+
+void rs_pool_free(rs_thread_pool *pool) {
+    pthread_mutex_destroy(&pool->lock);
+    pthread_cond_destroy(&pool->task_finished);
+}
+
+void rs_pool_start(rs_thread_pool *pool, unsigned threads, size_t output_limit,
+                   void (*work)(void *context, rs_worker *worker), void *context) {
     pool->unstarted = threads - 1;
     pool->work = work;
     pool->context = context;
@@ -164,4 +152,41 @@ void rs_pool_wake_all(rs_thread_pool *pool) {
     rs_pool_wake_caller(pool);
     while (pool->asleep)
         rs_pool_wake_one(pool, false);
+}
+
+void rs_pool_submit(rs_thread_pool *pool, rs_side_task *task) {
+    task->next = NULL;
+    task->state = RS_TASK_QUEUED;
+    rs_pool_lock(pool);
+    rs_side_task **link = &pool->side_tasks;
+    while (*link)
+        link = &(*link)->next;
+    *link = task;
+    if (pool->caller.asleep)
+        rs_pool_wake_caller(pool);
+    else
+        rs_pool_wake_one(pool, true);
+    rs_pool_unlock(pool);
+}
+
+void rs_pool_run_side_task(rs_thread_pool *pool) {
+    rs_side_task *task = pool->side_tasks;
+    pool->side_tasks = task->next;
+    task->state = RS_TASK_RUNNING;
+    rs_pool_unlock(pool);
+    task->run(task);
+    rs_pool_lock(pool);
+    task->state = RS_TASK_FINISHED;
+    pthread_cond_broadcast(&pool->task_finished);
+}
+
+void rs_pool_wait(rs_thread_pool *pool, const rs_side_task *task) {
+    rs_pool_lock(pool);
+    while (task->state != RS_TASK_FINISHED) {
+        if (pool->side_tasks)
+            rs_pool_run_side_task(pool);
+        else
+            pthread_cond_wait(&pool->task_finished, &pool->lock);
+    }
+    rs_pool_unlock(pool);
 }

@@ -17,8 +17,19 @@ typedef struct rs_worker {
     rs_workspace workspace;
 } rs_worker;
 
+/* Work that a consumer hands to the read's threads, such as a block to compress. */
+typedef struct rs_side_task {
+    void (*run)(struct rs_side_task *task);
+
+    /* The pool's. */
+    struct rs_side_task *next;
+    enum { RS_TASK_QUEUED, RS_TASK_RUNNING, RS_TASK_FINISHED } state;
+} rs_side_task;
+
 typedef struct rs_thread_pool {
-    pthread_mutex_t lock; /* the reader's, which it needs before and after there is a pool */
+    pthread_mutex_t lock; /* also guards the scheduler, and the reader's warnings */
+    pthread_cond_t task_finished;
+    rs_side_task *side_tasks; /* a queue */
     rs_worker caller;
     rs_worker *started, *asleep;
     unsigned unstarted;
@@ -26,11 +37,13 @@ typedef struct rs_thread_pool {
     void *context;
 } rs_thread_pool;
 
-/* The CPUs that this process may use. */
-unsigned rs_usable_cpus(void);
+/* The pool starts zeroed. Its lock works from the first of these to the second. */
+void rs_pool_init(rs_thread_pool *pool);
+void rs_pool_free(rs_thread_pool *pool);
 
-void rs_pool_init(rs_thread_pool *pool, unsigned threads, size_t output_limit,
-                  void (*work)(void *context, rs_worker *worker), void *context);
+/* Threads are started only as they are needed. */
+void rs_pool_start(rs_thread_pool *pool, unsigned threads, size_t output_limit,
+                   void (*work)(void *context, rs_worker *worker), void *context);
 
 /* Joins the threads, whose `work` must be about to return, and frees all. Without the lock. */
 void rs_pool_join(rs_thread_pool *pool);
@@ -41,7 +54,15 @@ static inline void rs_pool_unlock(rs_thread_pool *pool) {
     pthread_mutex_unlock(&pool->lock);
 }
 
+/* These two are for any thread, between rs_pool_start and rs_pool_join. Each task that is submitted
+ * must be waited for; the thread that waits runs queued tasks meanwhile. */
+void rs_pool_submit(rs_thread_pool *pool, rs_side_task *task);
+void rs_pool_wait(rs_thread_pool *pool, const rs_side_task *task);
+
 /* The rest need the lock. */
+
+/* Runs the oldest that is queued, and lets go of the lock meanwhile. */
+void rs_pool_run_side_task(rs_thread_pool *pool);
 
 /* Lets go of the lock until woken. The caller's thread also wakes by itself, to tick. */
 void rs_pool_sleep(rs_worker *worker);

@@ -66,7 +66,7 @@ static bool begin_runs(rs_serial_reader *serial, const summary *inside, run *run
     size_t wanted = (size_t)rule->look_behind + 4;
     bool guessing = inside->trust == NO_START && !rule->pin;
     if (guessing)
-        wanted += (size_t)RS_MIN(GUESS_LEAD_IN, serial->plan->settings->chunk_size);
+        wanted += (size_t)RS_MIN(GUESS_LEAD_IN, serial->plan->chunk_size);
     bool found = false;
     rs_state *state = &runs[0].exit;
     *state = inside->start.state;
@@ -131,8 +131,7 @@ static bool visit(const rs_plan *plan, const rs_input *input, const recsep_part 
     *splitting = !splittable                                 ? RECSEP_SPLIT_NEVER
                  : rs_range_stands_alone(plan, &text_source) ? RECSEP_SPLIT_FREELY
                                                              : RECSEP_SPLIT_AFTER_FIRST_PASS;
-    rs_matcher_free(&workspace.matcher);
-    rs_block_decoder_free(&workspace.block_decoder);
+    rs_workspace_free(&workspace);
     rs_text_source_close(&text_source);
     return ok;
 }

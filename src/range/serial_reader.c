@@ -10,7 +10,7 @@ bool rs_text_source_open(rs_text_source *text_source, const rs_plan *plan, unsig
                          recsep_error *error) {
     rs_text_init(&text_source->text, plan->settings, plan->kernel);
     return rs_decoder_open(&text_source->decoder, &text_source->source, plan->settings, threads,
-                           error);
+                           plan->threads > 1, error);
 }
 
 void rs_text_source_close(rs_text_source *text_source) {
@@ -70,7 +70,7 @@ bool rs_serial_step(rs_serial_reader *serial) {
     rs_block_decoder *block_decoder = &serial->workspace->block_decoder;
     rs_piece *piece = &serial->piece;
     recsep_error *error = serial->error;
-    size_t size = serial->step = (size_t)RS_MIN(serial->step, serial->plan->settings->chunk_size);
+    size_t size = serial->step = (size_t)RS_MIN(serial->step, serial->plan->chunk_size);
     serial->step *= 2;
     if (!serial->plan->stop_check.goes_on(serial->plan->stop_check.context))
         return rs_fail_stopped(error);
@@ -147,7 +147,7 @@ static bool read_lead_in(rs_serial_reader *serial, uint64_t from, size_t kept) {
 bool rs_serial_lead_in(rs_serial_reader *serial, size_t wanted, rs_state *pinned, bool *found) {
     const rs_decoder *decoder = &serial->text_source->decoder;
     uint64_t edge = decoder->edges[0];
-    size_t shortest = (size_t)RS_MIN(SHORTEST_LEAD_IN, serial->plan->settings->chunk_size);
+    size_t shortest = (size_t)RS_MIN(SHORTEST_LEAD_IN, serial->plan->chunk_size);
     size_t back = RS_MAX(RS_MAX(wanted, shortest), rs_decoder_least_run(decoder));
     *found = false;
     for (; !*found && back <= LONGEST_LEAD_IN && edge >= serial->head_end + back; back *= 2) {

@@ -45,16 +45,16 @@ static bool find_start(rs_serial_reader *serial, rs_given_start *start, bool *la
     return true;
 }
 
-bool rs_range_land(rs_text_source *text_source, rs_stitcher *stitcher, rs_workspace *workspace,
-                   bool *owns_nothing, recsep_error *error) {
+bool rs_range_land(rs_range range, rs_text_source *text_source, rs_stitcher *stitcher,
+                   rs_workspace *workspace, bool *owns_nothing, recsep_error *error) {
     const rs_plan *plan = stitcher->plan;
     uint64_t *edges = text_source->decoder.edges;
     uint64_t size = text_source->source.size;
-    edges[0] = plan->settings->range_start;
+    edges[0] = range.start;
     /* The last range reads to the end, and so finds a file that is cut short. */
-    edges[1] = plan->settings->range_end < size ? plan->settings->range_end : UINT64_MAX;
-    *owns_nothing = edges[0] >= RS_MIN(plan->settings->range_end, size) ||
-                    (edges[0] && !text_source->decoder.splittable);
+    edges[1] = range.end < size ? range.end : UINT64_MAX;
+    *owns_nothing =
+        edges[0] >= RS_MIN(range.end, size) || (edges[0] && !text_source->decoder.splittable);
     if (*owns_nothing || !edges[0] || rs_source_is_stream(&text_source->source))
         return true;
 

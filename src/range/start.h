@@ -8,7 +8,7 @@
 bool rs_range_stands_alone(const rs_plan *plan, const rs_text_source *text_source);
 
 /* Moves a newly opened text_source, and its stitcher, as close to the range's start as is exact. */
-bool rs_range_land(rs_text_source *text_source, rs_stitcher *stitcher, rs_workspace *workspace,
-                   bool *owns_nothing, recsep_error *error);
+bool rs_range_land(rs_range range, rs_text_source *text_source, rs_stitcher *stitcher,
+                   rs_workspace *workspace, bool *owns_nothing, recsep_error *error);
 
 #endif

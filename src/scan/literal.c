@@ -247,8 +247,6 @@ static bool init(rs_rule *rule, recsep_error *error) {
     rule->guess = guess_literal;
     rule->guesses = probe->quoted ? 2 : 1;
     rule->pin = probe->quoted || probe->escaped ? NULL : pin_literal;
-    rule->delimited = true;
-    rule->sought = self->lines ? "a line end" : "the delimiter";
     return true;
 }
 

@@ -70,7 +70,6 @@ static bool init(rs_rule *rule, recsep_error *error) {
     rule->pin = pin_paragraphs;
     rule->initial.mode = BETWEEN;
     rule->initial.end = 0;
-    rule->sought = "a blank line after text";
     return true;
 }
 

@@ -6,13 +6,11 @@
 #define BYTES_PER_HIT 400
 #define FREE_HITS 16
 
-bool rs_prefilter_suits(const rs_settings *settings) {
-    bool lines = !settings->delimiter.data && !settings->regex.data &&
-                 !settings->starts_with.data && !settings->paragraphs && !settings->open.data &&
-                 !settings->xml.data;
-    return lines && settings->keep == RS_KEEP_DROP && !settings->quote.data &&
-           !settings->escape.data && !settings->skip_header && !settings->skip_footer &&
-           settings->hadoop_max_length == UINT64_MAX;
+bool rs_prefilter_suits(const rs_rule *rule) {
+    const rs_settings *settings = rule->settings;
+    return rule->row->ending == RS_BY_LINE_END && settings->keep == RS_KEEP_DROP &&
+           !settings->quote.data && !settings->escape.data && !settings->skip_header &&
+           !settings->skip_footer && settings->hadoop_max_length == UINT64_MAX;
 }
 
 /* Where the line that holds `at` starts, if that is after `from`. */

@@ -4,7 +4,7 @@
 #include "scan/needle.h"
 #include "scan/rule.h"
 
-bool rs_prefilter_suits(const rs_settings *settings);
+bool rs_prefilter_suits(const rs_rule *rule);
 
 /* Passes over whole lines, from the start of the open one, which must be in the window. It emits
  * those that hold the needle, and some that do not. It stops early where they are too many to gain

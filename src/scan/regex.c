@@ -144,8 +144,6 @@ static bool init(rs_rule *rule, recsep_error *error) {
     rule->scan = scan_regex;
     rule->finish = rs_finish_delimited;
     rule->look_behind = self->regex.look_behind;
-    rule->delimited = true;
-    rule->sought = "a match of the regex";
     return true;
 }
 

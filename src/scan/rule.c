@@ -4,18 +4,17 @@
 #define LONG_LOOK_AHEAD 4096
 
 rs_rule *rs_rule_new(const rs_settings *settings, const rs_kernel *kernel, recsep_error *error) {
-    const rs_rule_type *type = settings->regex.data         ? &rs_regex_rule
-                               : settings->starts_with.data ? &rs_starts_with_rule
-                               : settings->paragraphs       ? &rs_paragraphs_rule
-                               : settings->open.data        ? &rs_enclosed_rule
-                               : settings->xml.data         ? &rs_xml_rule
-                                                            : &rs_literal_rule;
+    const rs_rule_row *row = rs_rule_choose(settings, error);
+    if (!row)
+        return NULL;
+    const rs_rule_type *type = row->type;
     rs_rule *rule = calloc(1, type->size);
     if (!rule) {
         (void)rs_fail_memory(error);
         return NULL;
     }
-    *rule = (rs_rule){.settings = settings,
+    *rule = (rs_rule){.row = row,
+                      .settings = settings,
                       .kernel = kernel,
                       .initial = {.end = RS_NOWHERE, .opened = RS_NOWHERE, .retry = RS_NOWHERE},
                       .guesses = 1,

@@ -3,7 +3,7 @@
 #ifndef RS_RULE_H
 #define RS_RULE_H
 
-#include "base/options.h"
+#include "base/settings.h"
 #include "scan/regex_engine.h"
 
 #define RS_NOWHERE INT64_MIN
@@ -46,6 +46,35 @@ typedef struct rs_sink {
 
 typedef struct rs_rule rs_rule;
 
+/* `init` gets zeroed memory of the stated size that starts with a filled rs_rule. */
+typedef struct rs_rule_type {
+    size_t size;
+    bool (*init)(rs_rule *rule, recsep_error *error);
+} rs_rule_type;
+
+/* What ends a record. */
+typedef enum rs_ending {
+    RS_BY_LINE_END,
+    RS_BY_DELIMITER,
+    RS_BY_NEXT_RECORD, /* a line end lies between the two */
+    RS_BY_BLANK_LINE,
+    RS_BY_OWN_CLOSING /* and any text may lie between records */
+} rs_ending;
+
+enum { RS_TAKES_KEEP = 1, RS_TAKES_ESCAPE = 2, RS_TAKES_QUOTE = 4 };
+
+/* A row of the table of rules. */
+typedef struct rs_rule_row {
+    rs_option_id option; /* that chooses it */
+    const rs_rule_type *type;
+    const char *sought; /* for the warning that it never occurs */
+    rs_ending ending;
+    unsigned takes;
+} rs_rule_row;
+
+/* NULL if the options choose two rules, or some do not go with the rule. */
+const rs_rule_row *rs_rule_choose(const rs_settings *settings, recsep_error *error);
+
 /* Everything that one scan needs. */
 typedef struct rs_scan {
     const rs_rule *rule;
@@ -56,6 +85,7 @@ typedef struct rs_scan {
 } rs_scan;
 
 struct rs_rule {
+    const rs_rule_row *row;
     const rs_settings *settings;
     const rs_kernel *kernel;
     /* Deals with all that starts before `limit`, and nothing else, as far as the window allows.
@@ -75,8 +105,6 @@ struct rs_rule {
     unsigned guesses;
     int64_t look_behind;
     bool settles_at_record; /* a guess is seldom right until it has seen a record end */
-    bool delimited;         /* a delimiter runs from each record's end to the next one's start */
-    const char *sought;     /* for the warning that it never occurs */
 };
 
 rs_rule *rs_rule_new(const rs_settings *settings, const rs_kernel *kernel, recsep_error *error);
@@ -93,20 +121,16 @@ bool rs_rule_scan(const rs_scan *scan, rs_state *state, int64_t limit);
 bool rs_state_confirm(const rs_state *truth, const rs_state *guessed, rs_state *outcome);
 void rs_state_shift(rs_state *state, int64_t distance);
 
+/* Whether a delimiter or a line end follows each record. */
+static inline bool rs_rule_is_delimited(const rs_rule *rule) {
+    return rule->row->ending <= RS_BY_NEXT_RECORD;
+}
+
 static inline bool rs_state_in_record(const rs_state *state) {
     return state->start != RS_NOWHERE && !(state->mode & RS_OUTSIDE);
 }
 
 /* ---- For the rules' own files ---- */
-
-/* Each gets zeroed memory of its stated size that starts with a filled rs_rule. */
-typedef struct rs_rule_type {
-    size_t size;
-    bool (*init)(rs_rule *rule, recsep_error *error);
-} rs_rule_type;
-
-extern const rs_rule_type rs_literal_rule, rs_regex_rule, rs_starts_with_rule, rs_paragraphs_rule,
-    rs_enclosed_rule, rs_xml_rule;
 
 /* Ends the input for a rule whose last record needs no delimiter. */
 bool rs_finish_delimited(const rs_scan *scan, rs_state *state);

@@ -121,8 +121,6 @@ static bool init(rs_rule *rule, recsep_error *error) {
     rule->pin = pin_in_line;
     rule->free = free_rule;
     rule->initial.mode = AT_LINE_START;
-    rule->delimited = true;
-    rule->sought = "a line that starts with a match";
     return rs_regex_compile(&((starts_with_rule *)rule)->regex, settings->starts_with,
                             RS_REGEX_ANCHORED | RS_REGEX_PARTIAL | RS_REGEX_ONE_LINE |
                                 (settings->as_bytes ? RS_REGEX_BYTES : 0),

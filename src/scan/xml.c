@@ -180,7 +180,6 @@ static bool init(rs_rule *rule, recsep_error *error) {
     rule->guesses = 2;
     rule->initial.start = RS_NOWHERE;
     rule->settles_at_record = true;
-    rule->sought = "an element of that name";
     return true;
 }
 

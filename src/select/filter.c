@@ -77,10 +77,10 @@ static void fold_needle(rs_filter *filter, rs_bytes bytes, bool whole_pattern) {
     rs_needle_fold(&filter->needle);
 }
 
-bool rs_filter_init(rs_filter *filter, const char *option, rs_bytes pattern, unsigned flags,
-                    const rs_kernel *kernel, recsep_error *error) {
+bool rs_filter_init(rs_filter *filter, const char *option, bool keeps, rs_bytes pattern,
+                    unsigned flags, const rs_kernel *kernel, recsep_error *error) {
     bool literal = flags & RS_REGEX_LITERAL;
-    *filter = (rs_filter){.option = option, .keeps = strcmp(option, "exclude") != 0};
+    *filter = (rs_filter){.option = option, .keeps = keeps};
     if (literal && pattern.size && !(flags & RS_REGEX_CASELESS)) {
         rs_needle_init(&filter->needle, pattern);
         filter->has_needle = filter->needle_decides = true;

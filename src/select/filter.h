@@ -1,4 +1,4 @@
-/* One of `contains`, `match` and `exclude`. */
+/* One `contains`, `lacks`, `match` or `exclude`. */
 #ifndef RS_FILTER_H
 #define RS_FILTER_H
 
@@ -19,8 +19,8 @@ typedef struct rs_filter {
 } rs_filter;
 
 /* `flags` are the regex engine's. Free the filter even if this fails. */
-bool rs_filter_init(rs_filter *filter, const char *option, rs_bytes pattern, unsigned flags,
-                    const rs_kernel *kernel, recsep_error *error);
+bool rs_filter_init(rs_filter *filter, const char *option, bool keeps, rs_bytes pattern,
+                    unsigned flags, const rs_kernel *kernel, recsep_error *error);
 void rs_filter_free(rs_filter *filter);
 
 size_t rs_filter_find_all(const rs_filter *filter, rs_bytes text, size_t (*edges)[2],

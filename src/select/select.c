@@ -40,7 +40,7 @@ static bool add_columns(const rs_plan *plan, rs_job *job, rs_records *records,
     for (size_t i = 0; numbers && i < count; i++)
         records->numbers[i] = first_number + i;
     if (delimiters) {
-        bool delimited = plan->rule->delimited;
+        bool delimited = rs_rule_is_delimited(plan->rule);
         memcpy(records->delimiter_starts, records->ends, size / 2);
         memcpy(records->delimiter_ends, delimited ? records->starts + 1 : records->ends, size / 2);
         if (delimited && starts_with_first(job))
@@ -63,7 +63,7 @@ static void apply_lengths(const rs_plan *plan, rs_job *job, rs_records *records)
     if (widest < settings->hadoop_max_length &&
         (widest <= settings->max_length || settings->too_long == RS_TOO_LONG_ERROR))
         return;
-    bool counts_delimiter = plan->rule->delimited && !settings->starts_with.data;
+    bool counts_delimiter = plan->rule->row->ending <= RS_BY_DELIMITER;
     size_t kept = 0;
     for (size_t i = 0; i < records->count; i++) {
         bool first = i == 0 && starts_with_first(job);
@@ -193,8 +193,8 @@ void rs_select(const rs_plan *plan, rs_job *job, rs_workspace *workspace) {
     if (plan->settings->skip_empty)
         drop_empty(&records);
     /* Each step sees only the records before any earlier step's fault, so its own comes first. */
-    for (size_t i = 0; i < plan->filter_count; i++)
-        if (!rs_filter_apply(&plan->filters[i], plan->kernel, &workspace->matcher, &records,
+    for (size_t i = 0; i < plan->filters.count; i++)
+        if (!rs_filter_apply(&plan->filters.list[i], plan->kernel, &workspace->matcher, &records,
                              &error))
             rs_job_fail_in_window(job, &error);
     if (plan->columns & RECSEP_TEXT && !make_text(plan, job, &records, &error))

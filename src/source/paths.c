@@ -9,8 +9,7 @@
 
 typedef struct expansion {
     bool recursive;
-    rs_path_fn *found;
-    void *context;
+    rs_inputs *inputs;
     recsep_error *error;
 } expansion;
 
@@ -54,7 +53,7 @@ static bool add_entry(const expansion *job, const char *directory, const struct 
     if (!path)
         return rs_fail_memory(job->error);
     stpcpy(stpcpy(stpcpy(path, directory), directory[length - 1] == '/' ? "" : "/"), entry->d_name);
-    bool ok = entry->d_type == DT_REG ? job->found(job->context, path, job->error)
+    bool ok = entry->d_type == DT_REG ? rs_inputs_add_file(job->inputs, path, NULL, job->error)
                                       : add_path(job, path, parent);
     free(path);
     return ok;
@@ -65,7 +64,7 @@ static bool add_path(const expansion *job, const char *path, const ancestor *par
     if (stat(path, &status) != 0)
         return fail_at(job, path, errno, "cannot open");
     if (!S_ISDIR(status.st_mode))
-        return job->found(job->context, path, job->error);
+        return rs_inputs_add_file(job->inputs, path, &status, job->error);
     if (parent && !job->recursive)
         return fail_at(job, path, EISDIR, "set recursive to read subdirectories");
     for (const ancestor *above = parent; above; above = above->parent)
@@ -148,9 +147,8 @@ static size_t item_length(const char *list) {
     return length;
 }
 
-bool rs_paths_expand(const char *text, bool recursive, rs_path_fn *found, void *context,
-                     recsep_error *error) {
-    const expansion job = {recursive, found, context, error};
+bool rs_paths_expand(const char *text, bool recursive, rs_inputs *inputs, recsep_error *error) {
+    const expansion job = {recursive, inputs, error};
     if (exists(text))
         return add_path(&job, text, NULL);
     for (const char *rest = text;; rest++) {

@@ -22,15 +22,6 @@ static uint64_t known_size(const struct stat *status) {
     return S_ISREG(status->st_mode) && status->st_size ? (uint64_t)status->st_size : RECSEP_UNKNOWN;
 }
 
-uint64_t rs_input_size(const rs_input *input) {
-    struct stat status;
-    if (input->kind == RS_MEMORY || input->kind == RS_CALLBACK)
-        return input->size;
-    int failed =
-        input->kind == RS_PATH ? stat(input->name, &status) : fstat(input->descriptor, &status);
-    return failed || !S_ISREG(status.st_mode) ? RECSEP_UNKNOWN : (uint64_t)status.st_size;
-}
-
 static bool fail_shrunk(uint64_t offset, recsep_error *error) {
     return rs_fail(error, RECSEP_BAD_DATA, offset, "the file shrank while it was being read");
 }

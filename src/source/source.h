@@ -2,22 +2,9 @@
 #ifndef RS_SOURCE_H
 #define RS_SOURCE_H
 
-#include "base/buffer.h"
+#include "source/input.h"
 
 #include <stdatomic.h>
-
-typedef enum rs_input_kind { RS_PATH, RS_DESCRIPTOR, RS_MEMORY, RS_CALLBACK } rs_input_kind;
-
-/* What the caller asked to read. */
-typedef struct rs_input {
-    rs_input_kind kind;
-    int descriptor;
-    char *name;
-    uint64_t size;
-    const uint8_t *memory;
-    recsep_read_fn *read;
-    void *context;
-} rs_input;
 
 /* Batches point into a mapped file, so it lasts until the last of them is released. */
 typedef struct rs_mapping {
@@ -43,8 +30,6 @@ typedef struct rs_source {
     rs_mapping *mapping;
     rs_buffer small; /* all of a small file */
 } rs_source;
-
-uint64_t rs_input_size(const rs_input *input);
 
 /* Close the source even if this fails. */
 bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_check stop_check,

@@ -2,7 +2,7 @@
 #ifndef RS_TEXT_H
 #define RS_TEXT_H
 
-#include "base/options.h"
+#include "base/settings.h"
 #include "codec/piece.h"
 #include "simd/kernel.h"
 

@@ -101,14 +101,6 @@ static void fuzz_bgzf(dice *chance) {
     fuzz_blocks(chance, "bgzf");
 }
 
-static bool check_found(void *context, const char *path, recsep_error *error) {
-    (void)error;
-    struct stat status;
-    require(stat(path, &status) == 0 && !S_ISDIR(status.st_mode));
-    ++*(size_t *)context;
-    return true;
-}
-
 /* In a small tree of its own. No pattern can start with '/' or hold "..", so none leaves it. */
 static void fuzz_globs(dice *chance) {
     static const char *const alphabet[] = {"a", "b", "d", "d/", "e/",      "_h", "*",
@@ -131,11 +123,15 @@ static void fuzz_globs(dice *chance) {
     append_text(&pattern, "");
     while (chance->script_size && pattern.size < 40)
         append_text(&pattern, alphabet[roll(chance, LENGTH(alphabet))]);
-    size_t found = 0;
+    rs_inputs found = {0};
     recsep_error error;
-    require(rs_paths_expand(pattern.data, recursive, check_found, &found, &error)
-                ? found > 0
+    require(rs_paths_expand(pattern.data, recursive, &found, &error)
+                ? rs_inputs_count(&found) > 0
                 : error.status == RECSEP_SYSTEM_ERROR);
+    struct stat status;
+    for (size_t i = 0; i < rs_inputs_count(&found); i++)
+        require(rs_input_status(rs_inputs_at(&found, i), &status) && !S_ISDIR(status.st_mode));
+    rs_inputs_free(&found);
     clear(&pattern);
 }
 

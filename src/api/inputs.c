@@ -1,0 +1,59 @@
+/* The public calls about a reader's inputs. */
+#include "engine/reader.h"
+#include "source/paths.h"
+
+recsep_status recsep_add_path(recsep_reader *reader, const char *path, recsep_error *out) {
+    recsep_error error;
+    bool ok =
+        rs_reader_check_unread(reader, &error) &&
+        rs_paths_expand(path, reader->plan.settings->recursive, rs_reader_inputs(reader), &error);
+    return rs_report(ok, &error, out);
+}
+
+static recsep_status add(recsep_reader *reader, const char *name, rs_input input,
+                         recsep_error *out) {
+    recsep_error error;
+    bool ok = rs_reader_check_unread(reader, &error) &&
+              rs_inputs_add(rs_reader_inputs(reader), name, input, &error);
+    return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_add_descriptor(recsep_reader *reader, const char *name, int descriptor,
+                                    recsep_error *error) {
+    return add(reader, name, (rs_input){.kind = RS_DESCRIPTOR, .descriptor = descriptor}, error);
+}
+
+recsep_status recsep_add_memory(recsep_reader *reader, const char *name, const void *data,
+                                size_t size, recsep_error *error) {
+    return add(reader, name,
+               (rs_input){.kind = RS_MEMORY, .memory = size ? data : "", .size = size}, error);
+}
+
+recsep_status recsep_add_callback(recsep_reader *reader, const char *name, recsep_read_fn *read,
+                                  void *context, uint64_t size, recsep_error *error) {
+    rs_input input = {.kind = RS_CALLBACK, .read = read, .context = context, .size = size};
+    return add(reader, name, input, error);
+}
+
+size_t recsep_file_count(const recsep_reader *reader) {
+    return rs_inputs_count(rs_reader_inputs(reader));
+}
+
+static const rs_input *input_at(const recsep_reader *reader, size_t file) {
+    return file < recsep_file_count(reader) ? rs_inputs_at(rs_reader_inputs(reader), file) : NULL;
+}
+
+const char *recsep_file_name(const recsep_reader *reader, size_t file) {
+    const rs_input *input = input_at(reader, file);
+    return input ? input->name : NULL;
+}
+
+const char *recsep_file_text(const recsep_reader *reader, size_t file) {
+    const rs_input *input = input_at(reader, file);
+    return input ? input->name_as_text : NULL;
+}
+
+uint64_t recsep_file_size(const recsep_reader *reader, size_t file) {
+    const rs_input *input = input_at(reader, file);
+    return input ? rs_input_size(input) : RECSEP_UNKNOWN;
+}

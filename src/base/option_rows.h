@@ -1,0 +1,79 @@
+/* Every reading option, once. base/settings.h makes a field of each row, and options/table.c an
+ * entry, from which the help, the manual and every front end follow.
+ *
+ *     RS_OPTION(field, type, group, name, help, any other members of rs_option...)
+ *
+ * A type that ends in _LIST may be given more than once. This file has no guard, on purpose. */
+// clang-format off
+
+RS_OPTION(delimiter, BYTES, RULE, "delimiter", "records lie between occurrences of these bytes",
+          .info.letter = 'd', .info.argument = "BYTES", .info.fallback = "a line end",
+          .info.aliases = "textinputformat.record.delimiter lineSep",
+          .least = 1, .most = RS_LONGEST_DELIMITER)
+RS_OPTION(regex, TEXT, RULE, "regex", "records lie between non-empty matches of this regex",
+          .info.letter = 'e', .info.argument = "REGEX", .least = 1)
+RS_OPTION(starts_with, TEXT, RULE, "starts-with",
+          "a record begins at each line whose start matches this regex", .info.argument = "REGEX")
+RS_OPTION(paragraphs, FLAG, RULE, "paragraphs", "records lie between blank lines", )
+RS_OPTION(open, BYTES, RULE, "open", "a record runs from these bytes to the next close",
+          .info.argument = "BYTES", .least = 1, .most = RS_LONGEST_DELIMITER)
+RS_OPTION(close, BYTES, RULE, "close", "the bytes that end a record begun by open",
+          .info.argument = "BYTES", .least = 1, .most = RS_LONGEST_DELIMITER)
+RS_OPTION(xml, TEXT, RULE, "xml", "a record is an outermost XML element of this name",
+          .info.argument = "NAME", .least = 1, .most = RS_LONGEST_DELIMITER)
+RS_OPTION(keep, CHOICE, RULE, "keep", "where the delimiter goes",
+          .info.argument = "drop|end|start", .info.fallback = "drop")
+RS_OPTION(eol, FLAG, RULE, "eol", "a line end straight after the delimiter is part of it", )
+RS_OPTION(quote, BYTES, RULE, "quote", "no delimiter starts between a pair of these",
+          .info.argument = "BYTE", .least = 1, .most = 1)
+RS_OPTION(quote_anywhere, FLAG, RULE, "quote-anywhere",
+          "a quote may open in mid-field, as in prose and SQL", )
+RS_OPTION(escape, BYTES, RULE, "escape", "hides the next byte, or a whole CRLF",
+          .info.argument = "BYTE", .least = 1, .most = 1)
+
+RS_OPTION(skip_header, NUMBER, SELECTION, "skip-header",
+          "drop this many records at each file's start", .info.argument = "N", .info.fallback = "0")
+RS_OPTION(skip_footer, NUMBER, SELECTION, "skip-footer",
+          "drop this many records at each file's end", .info.argument = "N", .info.fallback = "0")
+RS_OPTION(max_length, SIZE, SELECTION, "max-length", "the most bytes in a record",
+          .info.argument = "SIZE", .info.fallback = "1G", .initial = 1 << 30, .most = INT32_MAX)
+RS_OPTION(too_long, CHOICE, SELECTION, "too-long", "what to do with a record over max-length",
+          .info.argument = "error|skip|truncate", .info.fallback = "error", .alters = true)
+RS_OPTION(hadoop_max_length, SIZE, SELECTION, "mapreduce.input.linerecordreader.line.maxlength",
+          "skip a record that, with its delimiter, reaches this size", .info.argument = "SIZE",
+          .initial = UINT64_MAX, .negative_is_zero = true, .alters = true)
+RS_OPTION(trim, FLAG, SELECTION, "trim", "strip ASCII white space from both ends", .alters = true)
+RS_OPTION(skip_empty, FLAG, SELECTION, "skip-empty", "drop empty records", .alters = true)
+RS_OPTION(contains, BYTES_LIST, SELECTION, "contains", "keep the records that hold these bytes",
+          .info.argument = "BYTES", .alters = true)
+RS_OPTION(lacks, BYTES_LIST, SELECTION, "lacks", "drop the records that hold these bytes",
+          .info.argument = "BYTES", .alters = true)
+RS_OPTION(match, TEXT_LIST, SELECTION, "match", "keep the records that hold a match",
+          .info.argument = "REGEX", .alters = true)
+RS_OPTION(exclude, TEXT_LIST, SELECTION, "exclude", "drop the records that hold a match",
+          .info.argument = "REGEX", .alters = true)
+RS_OPTION(ignore_case, FLAG, SELECTION, "ignore-case",
+          "ignore case in contains, lacks, match and exclude", .info.letter = 'i')
+
+RS_OPTION(recursive, FLAG, INPUT, "recursive", "descend into subdirectories", .info.letter = 'r',
+          .info.aliases = "mapreduce.input.fileinputformat.input.dir.recursive recursiveFileLookup")
+RS_OPTION(compression, CHOICE, INPUT, "compression",
+          "the input's codec; auto goes by signature, then by extension",
+          .info.argument = "auto|none" RS_CODEC_CHOICES, .info.fallback = "auto")
+RS_OPTION(encoding, TEXT, INPUT, "encoding",
+          "the input's encoding, or bytes to turn off marks and UTF-8",
+          .info.argument = "NAME", .least = 1, .most = 64, .is_name = true)
+RS_OPTION(errors, CHOICE, INPUT, "errors", "what to do with bytes that are not valid text",
+          .info.argument = "strict|replace", .info.fallback = "strict")
+RS_OPTION(range, RANGE, INPUT, "range", "read the records that these stored bytes of one file own",
+          .info.argument = "START:END")
+RS_OPTION(shard, SHARD, INPUT, "shard",
+          "read the I-th, from 0, of N nearly equal shares of all the inputs",
+          .info.argument = "I/N", .most = UINT32_MAX)
+
+RS_OPTION(threads, NUMBER, TUNING, "threads", "the most threads to use", .info.letter = 'j',
+          .info.argument = "N", .info.fallback = "the usable CPUs", .least = 1, .most = 1024)
+RS_OPTION(chunk_size, SIZE, TUNING, "chunk-size", "bytes that a thread takes at a time",
+          .info.argument = "SIZE", .info.fallback = "tuned", .least = 1, .most = 256 * RS_MIB)
+RS_OPTION(mmap, FLAG, TUNING, "mmap",
+          "map cached files: faster, but one that shrinks raises SIGBUS", )

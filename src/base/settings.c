@@ -1,0 +1,31 @@
+#include "base/settings.h"
+
+const char *rs_option_name(rs_option_id id) {
+    static const char *const names[] = {
+#define RS_OPTION(field, type, group, name, ...) name,
+#include "base/option_rows.h"
+#undef RS_OPTION
+    };
+    return names[id];
+}
+
+bool rs_same_name(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, "-_");
+        b += strspn(b, "-_");
+        if (!*b || *b == ' ' || *b == '|')
+            return !*a;
+        if (rs_lower(*a) != rs_lower(*b))
+            return false;
+    }
+}
+
+int rs_place_in_list(const char *name, const char *list, char separator) {
+    for (int place = 0; list; place++) {
+        if (rs_same_name(name, list))
+            return place;
+        list = strchr(list, separator);
+        list = list ? list + 1 : NULL;
+    }
+    return -1;
+}

@@ -1,0 +1,70 @@
+/* The options, parsed. */
+#ifndef RS_SETTINGS_H
+#define RS_SETTINGS_H
+
+#include "base/error.h"
+
+#define RS_LONGEST_DELIMITER 65536
+
+/* A choice's value is its place in its row's list. */
+enum { RS_KEEP_DROP, RS_KEEP_END, RS_KEEP_START };
+enum { RS_TOO_LONG_ERROR, RS_TOO_LONG_SKIP, RS_TOO_LONG_TRUNCATE };
+enum { RS_ERRORS_STRICT, RS_ERRORS_REPLACE };
+enum { RS_COMPRESSION_AUTO, RS_COMPRESSION_NONE, RS_FIRST_CODEC };
+
+typedef struct rs_bytes_list {
+    const rs_bytes *items;
+    size_t count;
+} rs_bytes_list;
+
+/* Stored bytes of one file. */
+typedef struct rs_range {
+    uint64_t start, end;
+} rs_range;
+
+#define RS_WHOLE_FILE ((rs_range){0, UINT64_MAX})
+
+typedef struct rs_shard {
+    uint64_t index, count;
+} rs_shard;
+
+/* The field for each type of row. Text and bytes are followed by a NUL. */
+#define RS_FIELD_FLAG bool
+#define RS_FIELD_CHOICE int
+#define RS_FIELD_NUMBER uint64_t
+#define RS_FIELD_SIZE uint64_t
+#define RS_FIELD_BYTES rs_bytes
+#define RS_FIELD_TEXT rs_bytes
+#define RS_FIELD_BYTES_LIST rs_bytes_list
+#define RS_FIELD_TEXT_LIST rs_bytes_list
+#define RS_FIELD_RANGE rs_range
+#define RS_FIELD_SHARD rs_shard
+
+typedef enum rs_option_id {
+#define RS_OPTION(field, ...) RS_OPTION_##field,
+#include "base/option_rows.h"
+#undef RS_OPTION
+    RS_OPTION_COUNT
+} rs_option_id;
+
+typedef struct rs_settings {
+#define RS_OPTION(field, type, ...) RS_FIELD_##type field;
+#include "base/option_rows.h"
+#undef RS_OPTION
+
+    /* Whether each option was given; a flag or a choice, as other than its default. */
+    bool is_set[RS_OPTION_COUNT];
+    /* Whether a record can come out other than as the rule cut it, headers and footers aside. */
+    bool alters_records;
+    bool as_bytes; /* `encoding` is bytes */
+} rs_settings;
+
+const char *rs_option_name(rs_option_id id);
+
+/* Compares without regard to case, '-' or '_'. `b` may also end at a space or a bar. */
+bool rs_same_name(const char *a, const char *b);
+
+/* The place of `name` among words that `separator` divides, or -1. */
+int rs_place_in_list(const char *name, const char *list, char separator);
+
+#endif

@@ -1,0 +1,159 @@
+#include "options/table.h"
+
+#include "codec/table.h"
+
+#include <inttypes.h>
+
+static uint64_t most_of(const rs_option *option) {
+    return option->most ? option->most : INT64_MAX;
+}
+
+/* Returns what follows the size, or NULL. */
+static const char *read_size(const char *text, uint64_t *size) {
+    static const char units[] = "kmgt";
+    const char *digits = text;
+    for (*size = 0; *text >= '0' && *text <= '9'; text++)
+        if (__builtin_mul_overflow(*size, 10, size) ||
+            __builtin_add_overflow(*size, *text - '0', size))
+            return NULL;
+    const char *unit = *text ? strchr(units, rs_lower(*text)) : NULL;
+    if (unit && __builtin_mul_overflow(*size, (uint64_t)1 << 10 * (unit - units + 1), size))
+        return NULL;
+    return text == digits ? NULL : text + (unit != NULL);
+}
+
+bool recsep_parse_size(const char *text, uint64_t *size) {
+    const char *rest = read_size(text, size);
+    return rest && !*rest;
+}
+
+static bool parse_bytes(const rs_option *option, rs_bytes text, rs_value *value,
+                        recsep_error *error) {
+    const char *name = option->info.name;
+    if (option->most == 1 && (text.size != 1 || text.data[0] >= 0x80))
+        return rs_fail_option(error, "%s takes one ASCII byte", name);
+    if (text.size < option->least)
+        return rs_fail_option(error, "%s must not be empty", name);
+    if (text.size > most_of(option))
+        return rs_fail_option(error, "%s takes at most %" PRIu64 " bytes", name, option->most);
+    value->bytes = text;
+    return true;
+}
+
+static bool check_no_nul(const rs_option *option, rs_bytes text, recsep_error *error) {
+    return !rs_holds(text, 0) ||
+           rs_fail_option(error, "the value of %s holds a NUL", option->info.name);
+}
+
+static bool parse_number(const rs_option *option, rs_bytes text, rs_value *value,
+                         recsep_error *error) {
+    RS_TRY(check_no_nul(option, text, error));
+    const char *digits = (const char *)text.data;
+    bool negative = option->negative_is_zero && *digits == '-';
+    if (!recsep_parse_size(digits + negative, &value->number) || value->number < option->least ||
+        value->number > most_of(option))
+        return rs_fail_option(error,
+                              "%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
+                              option->info.name, option->least, most_of(option), digits);
+    if (negative)
+        value->number = 0;
+    return true;
+}
+
+static bool find_choice(const rs_option *option, rs_bytes text, const char *choices, int *choice,
+                        recsep_error *error) {
+    RS_TRY(check_no_nul(option, text, error));
+    *choice = rs_place_in_list((const char *)text.data, choices, '|');
+    return *choice >= 0 || rs_fail_option(error, "%s takes %s, not \"%s\"", option->info.name,
+                                          choices, (const char *)text.data);
+}
+
+static bool parse_choice(const rs_option *option, rs_bytes text, rs_value *value,
+                         recsep_error *error) {
+    return find_choice(option, text, option->info.argument, &value->choice, error);
+}
+
+static bool parse_flag(const rs_option *option, rs_bytes text, rs_value *value,
+                       recsep_error *error) {
+    int choice = 0;
+    RS_TRY(find_choice(option, text, "false|true", &choice, error));
+    value->flag = choice;
+    return true;
+}
+
+static bool parse_range(const rs_option *option, rs_bytes bytes, rs_value *value,
+                        recsep_error *error) {
+    RS_TRY(check_no_nul(option, bytes, error));
+    const char *text = (const char *)bytes.data;
+    rs_range *range = &value->range;
+    *range = RS_WHOLE_FILE;
+    const char *colon = *text == ':' ? text : read_size(text, &range->start);
+    if (!colon || *colon != ':' || (colon[1] && !recsep_parse_size(colon + 1, &range->end)) ||
+        range->end < range->start)
+        return rs_fail_option(error, "range takes START:END, with START first, not \"%s\"", text);
+    return true;
+}
+
+static bool parse_shard(const rs_option *option, rs_bytes bytes, rs_value *value,
+                        recsep_error *error) {
+    RS_TRY(check_no_nul(option, bytes, error));
+    const char *text = (const char *)bytes.data;
+    rs_shard *shard = &value->shard;
+    const char *slash = read_size(text, &shard->index);
+    if (!slash || *slash != '/' || !recsep_parse_size(slash + 1, &shard->count) ||
+        shard->index >= shard->count || shard->count > option->most)
+        return rs_fail_option(error, "shard takes I/N, with I from 0 to N - 1, not \"%s\"", text);
+    return true;
+}
+
+/* What each type of row sets in its entry. */
+#define TYPE(public_type, parser) .info.type = RECSEP_TYPE_##public_type, .parse = (parser)
+#define TYPE_FLAG TYPE(FLAG, parse_flag)
+#define TYPE_CHOICE TYPE(CHOICE, parse_choice)
+#define TYPE_NUMBER TYPE(NUMBER, parse_number)
+#define TYPE_SIZE TYPE(SIZE, parse_number)
+#define TYPE_BYTES TYPE(BYTES, parse_bytes)
+#define TYPE_TEXT TYPE(TEXT, parse_bytes)
+#define TYPE_BYTES_LIST TYPE_BYTES, .info.repeats = true
+#define TYPE_TEXT_LIST TYPE_TEXT, .info.repeats = true
+#define TYPE_SHARD TYPE(TEXT, parse_shard)
+#define TYPE_RANGE TYPE(TEXT, parse_range)
+
+const rs_option rs_option_table[RS_OPTION_COUNT] = {
+#define RS_OPTION(id, type, group_name, option_name, text, ...)                                    \
+    {.info.name = (option_name),                                                                   \
+     .info.group = RECSEP_GROUP_##group_name,                                                      \
+     .info.help = (text),                                                                          \
+     .field = offsetof(rs_settings, id),                                                           \
+     .field_size = sizeof(RS_FIELD_##type),                                                        \
+     TYPE_##type,                                                                                  \
+     __VA_ARGS__},
+#include "base/option_rows.h"
+#undef RS_OPTION
+};
+
+const rs_option *rs_option_find(const char *name) {
+    for (const rs_option *one = rs_option_table; one < rs_option_table + RS_OPTION_COUNT; one++)
+        if (rs_same_name(name, one->info.name) ||
+            rs_place_in_list(name, one->info.aliases, ' ') >= 0)
+            return one;
+    return NULL;
+}
+
+bool rs_values_are_equal(const rs_option *option, const rs_value *a, const rs_value *b) {
+    if (option->parse != parse_bytes)
+        return memcmp(a, b, option->field_size) == 0;
+    if (option->is_name)
+        return rs_same_name((const char *)a->bytes.data, (const char *)b->bytes.data);
+    return a->bytes.size == b->bytes.size &&
+           memcmp(a->bytes.data, b->bytes.data, a->bytes.size) == 0;
+}
+
+const recsep_option_info *recsep_option_at(size_t index) {
+    return index < RS_OPTION_COUNT ? &rs_option_table[index].info : NULL;
+}
+
+const recsep_option_info *recsep_option_find(const char *name) {
+    const rs_option *option = rs_option_find(name);
+    return option ? &option->info : NULL;
+}

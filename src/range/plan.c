@@ -1,0 +1,89 @@
+#include "range/plan.h"
+
+#include "base/cpus.h"
+#include "range/shard.h"
+#include "scan/prefilter.h"
+#include "text/text.h"
+
+/* Half of a usual second-level cache: a piece is still there when it is scanned and formatted. */
+#define CHUNK_SIZE (256 * RS_KIB)
+
+bool rs_plan_init(rs_plan *plan, const rs_settings *settings, rs_stop_check stop_check,
+                  recsep_error *error) {
+    *plan =
+        (rs_plan){.settings = settings,
+                  .chunk_size = settings->chunk_size ? (size_t)settings->chunk_size : CHUNK_SIZE,
+                  .default_chunk_size = !settings->chunk_size,
+                  .ranged = settings->is_set[RS_OPTION_range] || settings->is_set[RS_OPTION_shard],
+                  .range = settings->is_set[RS_OPTION_range] ? settings->range : RS_WHOLE_FILE,
+                  .stop_check = stop_check};
+    if (settings->is_set[RS_OPTION_range] && settings->is_set[RS_OPTION_shard])
+        return rs_fail_option(error, "range and shard do not go together; choose one");
+    return (plan->kernel = rs_kernel_choose(error)) &&
+           (plan->rule = rs_rule_new(settings, plan->kernel, error)) &&
+           rs_text_check_encoding(settings, error) &&
+           rs_filters_init(&plan->filters, settings, plan->kernel, error);
+}
+
+void rs_plan_free(rs_plan *plan) {
+    rs_filters_free(&plan->filters);
+    rs_rule_free(plan->rule);
+    rs_buffer_free(&plan->shard_ranges);
+}
+
+bool rs_plan_set_columns(rs_plan *plan, unsigned columns, recsep_error *error) {
+    const rs_settings *settings = plan->settings;
+    if (columns & RECSEP_TEXT && columns & (RECSEP_DELIMITERS | RECSEP_RAW))
+        return rs_fail_option(error,
+                              "RECSEP_TEXT does not go with RECSEP_DELIMITERS or RECSEP_RAW");
+    if (columns & RECSEP_COUNT_ONLY && columns != RECSEP_COUNT_ONLY)
+        return rs_fail_option(error, "RECSEP_COUNT_ONLY does not go with other columns");
+    if (columns & RECSEP_RAW && (plan->ranged || settings->skip_header || settings->skip_footer ||
+                                 settings->alters_records))
+        return rs_fail_option(
+            error, "the input as it is cannot be had with a range or a shard, or with options "
+                   "that drop or alter records");
+    plan->columns = columns;
+    return true;
+}
+
+static bool find_shard_ranges(rs_plan *plan, const rs_inputs *inputs, recsep_error *error) {
+    size_t count = rs_inputs_count(inputs);
+    RS_TRY(rs_buffer_reset(&plan->shard_ranges, count * sizeof(rs_range), error));
+    rs_range *ranges = (rs_range *)plan->shard_ranges.data;
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t size = rs_input_size(rs_inputs_at(inputs, i));
+        if (size == RECSEP_UNKNOWN) {
+            (void)rs_fail_option(error, "shard needs the size of every input, and this has none");
+            rs_error_locate(error, rs_inputs_at(inputs, i)->name, i);
+            return false;
+        }
+        ranges[i] = (rs_range){total, total + size};
+        total += size;
+    }
+    for (size_t i = 0; i < count; i++)
+        ranges[i] = rs_shard_range(plan->settings->shard, ranges[i].start,
+                                   ranges[i].end - ranges[i].start, total);
+    plan->shard_ranges.size = count * sizeof(rs_range);
+    return true;
+}
+
+bool rs_plan_finish(rs_plan *plan, const rs_inputs *inputs, recsep_error *error) {
+    const rs_settings *settings = plan->settings;
+    /* A part is a range that was cut from the shard already. */
+    if (settings->is_set[RS_OPTION_shard] && !plan->has_given_start)
+        RS_TRY(find_shard_ranges(plan, inputs, error));
+    else if (plan->ranged && rs_inputs_count(inputs) != 1)
+        return rs_fail_option(error, "a range is of one file, but there are %zu",
+                              rs_inputs_count(inputs));
+    plan->threads = settings->threads ? (unsigned)settings->threads : rs_usable_cpus();
+    if (!(plan->columns & RECSEP_NUMBERS) && rs_prefilter_suits(plan->rule))
+        plan->prefilter = rs_filters_needle(&plan->filters);
+    return true;
+}
+
+void rs_workspace_free(rs_workspace *workspace) {
+    rs_matcher_free(&workspace->matcher);
+    rs_block_decoder_free(&workspace->block_decoder);
+}

@@ -1,0 +1,49 @@
+/* What the caller asked to read: a list of files, descriptors, memory and callbacks. */
+#ifndef RS_INPUT_H
+#define RS_INPUT_H
+
+#include "base/buffer.h"
+
+#include <sys/stat.h>
+
+typedef enum rs_input_kind { RS_PATH, RS_DESCRIPTOR, RS_MEMORY, RS_CALLBACK } rs_input_kind;
+
+typedef struct rs_input {
+    rs_input_kind kind;
+    int descriptor;
+    char *name;
+    char *name_as_text; /* see recsep_batch.path_text; the same pointer if `name` is valid */
+    uint64_t size;      /* of memory, or behind a callback */
+    const uint8_t *memory;
+    recsep_read_fn *read;
+    void *context;
+} rs_input;
+
+/* It starts zeroed. */
+typedef struct rs_inputs {
+    rs_buffer list;
+} rs_inputs;
+
+/* Sets the input's names from a copy of `name`. */
+bool rs_inputs_add(rs_inputs *inputs, const char *name, rs_input input, recsep_error *error);
+
+/* Adds a local file that was just listed. `status` is NULL if the listing had no need to ask. */
+bool rs_inputs_add_file(rs_inputs *inputs, const char *path, const struct stat *status,
+                        recsep_error *error);
+void rs_inputs_free(rs_inputs *inputs);
+
+static inline size_t rs_inputs_count(const rs_inputs *inputs) {
+    return inputs->list.size / sizeof(rs_input);
+}
+
+static inline const rs_input *rs_inputs_at(const rs_inputs *inputs, size_t index) {
+    return (const rs_input *)inputs->list.data + index;
+}
+
+/* Asks the file system. False for memory, a callback, or a file that is gone. */
+bool rs_input_status(const rs_input *input, struct stat *status);
+
+/* Stored bytes, or RECSEP_UNKNOWN. */
+uint64_t rs_input_size(const rs_input *input);
+
+#endif
