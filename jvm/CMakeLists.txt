@@ -1,5 +1,6 @@
 # Maven runs this, and gives JAVA_HOME and RECSEP_JAR_CONTENTS.
-add_library(recsep_jni MODULE src/main/c/native.c)
+file(GLOB jni_sources CONFIGURE_DEPENDS src/main/c/*.c)
+add_library(recsep_jni MODULE ${jni_sources})
 target_include_directories(recsep_jni SYSTEM PRIVATE ${JAVA_HOME}/include ${JAVA_HOME}/include/linux)
 target_link_libraries(recsep_jni PRIVATE recsep::static)
 target_link_options(recsep_jni PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)

@@ -1,6 +1,6 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
-python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI
-                   extension/module.c extension/records.c extension/arrow.c)
+file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
+python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI ${extension_sources})
 target_link_libraries(_native PRIVATE recsep::static)
 target_link_options(_native PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
 install(TARGETS _native DESTINATION recsep)
