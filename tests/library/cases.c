@@ -28,6 +28,8 @@ static void choose_rule(dice *chance, enum rule rule, test_case *one, char *word
                                     : 0;
     if (hiding & 1)
         set(one, "quote", "\"");
+    if (hiding & 1)
+        set(one, "quote-anywhere", "true");
     if (hiding & 2)
         set(one, "escape", "\\");
     if (rule <= HIDING || rule == REGEX)
@@ -53,7 +55,20 @@ static void choose_rule(dice *chance, enum rule rule, test_case *one, char *word
                  "(?i)A|B"));
 }
 
-static void choose_selection(dice *chance, test_case *one, bool with_regexes) {
+static void choose_filters(dice *chance, test_case *one, bool with_regexes) {
+    size_t before = one->count;
+    for (size_t left = roll(chance, 4) ? 0 : 1 + roll(chance, 2); left; left--)
+        set(one, PICK(chance, "contains", "contains", "lacks"),
+            PICK(chance, "a", "a\"b", "ab", "|a|", "xxxxxxxxxa", "\n", "B", "k", "aS", "\xC3\xA9"));
+    for (size_t left = !with_regexes || roll(chance, 5) ? 0 : 1 + roll(chance, 2); left; left--)
+        set(one, PICK(chance, "match", "exclude"),
+            PICK(chance, "ab", "^a", "a.b", "a|b\\|", "xa?b", "\\|x+a", "^$", "[ab]\\s", "b$",
+                 "\\ba", "\xE2\x82\xAC?a", "a\\Wb*", "K", "s+a", "\xC3\x89"));
+    if (with_regexes && one->count > before && roll(chance, 3) == 0)
+        set(one, "ignore-case", "true");
+}
+
+static void choose_selection(dice *chance, test_case *one) {
     if (roll(chance, 6) == 0)
         set(one, "trim", "true");
     if (roll(chance, 6) == 0)
@@ -68,37 +83,116 @@ static void choose_selection(dice *chance, test_case *one, bool with_regexes) {
     }
     if (roll(chance, 12) == 0)
         set_number(one, "mapreduce.input.linerecordreader.line.maxlength", roll(chance, 100));
-    if (roll(chance, 4) == 0)
-        set(one, "contains", PICK(chance, "a", "a\"b", "ab", "|a|", "xxxxxxxxxa", "\n"));
-    if (with_regexes && roll(chance, 6) == 0)
-        set(one, PICK(chance, "match", "exclude"),
-            PICK(chance, "ab", "^a", "a.b", "a|b\\|", "xa?b", "\\|x+a", "^$", "[ab]\\s", "b$",
-                 "\\ba", "\xE2\x82\xAC?a", "a\\Wb*"));
 }
 
-test_case random_case(dice *chance, enum rule rule, bool with_regexes) {
-    test_case one = {0};
-    char word[256];
-    choose_rule(chance, rule, &one, word);
-    choose_selection(chance, &one, with_regexes);
-    append_text(&one.input, roll(chance, 10) ? "" : "\xEF\xBB\xBF");
-    const char *other = rule == ENCLOSED ? setting(&one, "open") : word;
+static const char *xml_piece(dice *chance) {
+    return PICK(chance, "<r>a</r>", "<r/>", "<r k=\"/>\">", "</r>", "</r >", "</r>", "<rr>",
+                "<!--<r>-->", "<![CDATA[</r>]]>", "<?p <r>?>", "<!DOCTYPE d [<!ENTITY e '<r>'>]>",
+                "<r\n>", "<", "->", FILLER);
+}
+
+/* With the Kelvin sign and the long s, which are a third case of k and s. */
+static const char *cased_piece(dice *chance) {
+    return PICK(chance, "A", "B", "k", "K", "s", "S", "\xC3\xA9", "\xC3\x89", "\xE2\x84\xAA",
+                "\xC5\xBF", "\xF0\x9F\x98\x80");
+}
+
+static bytes random_input(dice *chance, enum rule rule, const test_case *one, const char *word) {
+    bytes input = {0};
+    append_text(&input, roll(chance, 10) ? "" : "\xEF\xBB\xBF");
+    const char *other = rule == ENCLOSED ? setting(one, "open") : word;
     size_t quotes = 0;
     for (size_t left = roll(chance, (size_t)4 << 2 * roll(chance, 5)); left; left--) {
-        const char *piece =
-            rule == XML ? PICK(chance, "<r>a</r>", "<r/>", "<r k=\"/>\">", "</r>", "</r >", "</r>",
-                               "<rr>", "<!--<r>-->", "<![CDATA[</r>]]>", "<?p <r>?>",
-                               "<!DOCTYPE d [<!ENTITY e '<r>'>]>", "<r\n>", "<", "->", FILLER)
-                        : PICK(chance, word, other, word + 1, "a", "b", "|", "x", " ", "\t", "\r",
-                               "\n", "\n", "\r\n", "\"", "\\", FILLER, "\xE2\x82\xAC",
-                               roll(chance, 8) ? "a" : "\xE2\x82");
+        const char *piece = rule == XML
+                                ? xml_piece(chance)
+                                : PICK(chance, word, other, word + 1, "a", "b", "|", "x", " ", "\t",
+                                       "\r", "\n", "\n", "\r\n", "\"", "\\", FILLER, "\xE2\x82\xAC",
+                                       roll(chance, 8) ? "a" : "\xE2\x82");
+        if (setting(one, "ignore-case") && roll(chance, 6) == 0)
+            piece = cased_piece(chance);
         quotes += *piece == '"';
-        append(&one.input, piece, strlen(piece) - (piece == word && roll(chance, 4) == 0));
+        append(&input, piece, strlen(piece) - (piece == word && roll(chance, 4) == 0));
     }
     /* Most inputs should close what they open, or few would get past the error. */
     for (size_t left = rule == XML && roll(chance, 4) ? 20 : 0; left; left--)
-        append_text(&one.input, "</r>");
+        append_text(&input, "</r>");
     if (roll(chance, 4))
-        append_text(&one.input, rule == ENCLOSED ? word : rule == HIDING && quotes % 2 ? "\"" : "");
+        append_text(&input, rule == ENCLOSED ? word : rule == HIDING && quotes % 2 ? "\"" : "");
+    return input;
+}
+
+static test_case random_settings(dice *chance, enum rule rule, bool with_regexes, char *word) {
+    test_case one = {0};
+    choose_rule(chance, rule, &one, word);
+    choose_selection(chance, &one);
+    choose_filters(chance, &one, with_regexes);
+    if (roll(chance, 10) == 0)
+        set(&one, "encoding", "bytes");
     return one;
+}
+
+test_case random_case(dice *chance, enum rule rule, bool with_regexes) {
+    char word[256];
+    test_case one = random_settings(chance, rule, with_regexes, word);
+    one.input = random_input(chance, rule, &one, word);
+    return one;
+}
+
+static void append_unit(bytes *to, uint32_t unit, bool big_endian) {
+    uint8_t halves[] = {unit & 255, unit >> 8 & 255, unit & 255};
+    append(to, halves + big_endian, 2);
+}
+
+/* A character that was cut short becomes half a surrogate pair, and U+FFFD in `plain`. */
+static bytes as_utf16(bytes *plain, bool big_endian) {
+    bytes stored = {0};
+    bytes decoded = {0};
+    append_text(&decoded, "");
+    append_unit(&stored, 0xFEFF, big_endian);
+    for (size_t at = 0, size; at < plain->size; at += size) {
+        const uint8_t *data = (const uint8_t *)plain->data + at;
+        size_t whole = *data < 0x80 ? 1 : *data < 0xE0 ? 2 : *data < 0xF0 ? 3 : 4;
+        uint32_t point = whole == 1 ? *data : *data & 0x7FU >> whole;
+        for (size = 1; size < whole && (data[size] & 0xC0) == 0x80; size++)
+            point = point << 6 | (data[size] & 0x3F);
+        if (point > 0xFFFF)
+            append_unit(&stored, 0xD800 + ((point - 0x10000) >> 10), big_endian);
+        append_unit(&stored, size < whole || point > 0xFFFF ? 0xDC00 + (point & 0x3FF) : point,
+                    big_endian);
+        append(&decoded, size < whole ? (const void *)"\xEF\xBF\xBD" : data,
+               size < whole ? 3 : size);
+    }
+    clear(plain);
+    *plain = decoded;
+    return stored;
+}
+
+void random_files(dice *chance, enum rule rule, size_t count, bool with_libraries,
+                  file_set *files) {
+    char word[256];
+    test_case settings = random_settings(chance, rule, with_libraries, word);
+    bool converts = with_libraries && !setting(&settings, "encoding") && roll(chance, 4) == 0;
+    if (converts)
+        set(&settings, "errors", "replace");
+    *files = (file_set){0};
+    for (size_t i = 0; i < count; i++) {
+        test_case *plain = &files->plain[i];
+        test_case *stored = &files->stored[i];
+        *plain = *stored = settings;
+        plain->next = i + 1 < count ? plain + 1 : NULL;
+        stored->next = i + 1 < count ? stored + 1 : NULL;
+        plain->input = random_input(chance, rule, &settings, word);
+        /* A little-endian mark and a NUL would be the mark of UTF-32. */
+        if (converts && roll(chance, 4))
+            stored->input = as_utf16(&plain->input, roll(chance, 2) || !plain->input.data[0]);
+        else
+            append(&stored->input, plain->input.data, plain->input.size);
+    }
+}
+
+void clear_files(file_set *files) {
+    for (size_t i = 0; i < MOST_INPUTS; i++) {
+        clear(&files->plain[i].input);
+        clear(&files->stored[i].input);
+    }
 }

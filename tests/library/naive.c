@@ -6,7 +6,7 @@
 #include <pcre2.h>
 
 typedef struct span {
-    size_t start, end, after;
+    size_t start, end, after; /* the delimiter or line end lies from `end` to `after` */
 } span;
 
 typedef struct naive {
@@ -14,7 +14,23 @@ typedef struct naive {
     const char *data;
     size_t size;
     bytes spans;
+    size_t broken_at;     /* where something opens that must not, or never closes */
+    size_t broken_record; /* the start of the record that holds it, or SIZE_MAX */
 } naive;
+
+static bool fail_at(naive *self, size_t at, size_t record_start) {
+    self->broken_at = at;
+    self->broken_record = record_start;
+    return false;
+}
+
+static bool is_set_to(const test_case *one, const char *name, const char *value) {
+    return setting(one, name) && strcmp(setting(one, name), value) == 0;
+}
+
+static bool as_bytes(const test_case *one) {
+    return is_set_to(one, "encoding", "bytes");
+}
 
 static void add_span(naive *self, size_t start, size_t end, size_t after) {
     append(&self->spans, &(span){start, end, after}, sizeof(span));
@@ -33,7 +49,7 @@ static bool is_space(char byte) {
 }
 
 /* PCRE2's interpreter, with its own handling of invalid UTF-8. */
-static pcre2_code *compile(const char *pattern) {
+static pcre2_code *compile(const test_case *one, const char *pattern, uint32_t options) {
     if (!pattern)
         return NULL;
     bytes text = {0};
@@ -46,10 +62,10 @@ static pcre2_code *compile(const char *pattern) {
     append_text(&text, ")\\r{0}");
     int number;
     size_t offset;
+    options |= PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX |
+               (as_bytes(one) ? 0 : PCRE2_UTF | PCRE2_MATCH_INVALID_UTF);
     pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)text.data, text.size,
-                      PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF,
-                      &number, &offset, NULL);
+        pcre2_compile((PCRE2_SPTR)text.data, text.size, options, &number, &offset, NULL);
     clear(&text);
     if (!code)
         abort();
@@ -83,16 +99,17 @@ static bool cut_delimited(naive *self) {
     const char *keep = setting(self->one, "keep");
     const char *quote = setting(self->one, "quote");
     const char *escape = setting(self->one, "escape");
-    pcre2_code *regex = setting(self->one, "regex") ? compile(setting(self->one, "regex")) : NULL;
+    pcre2_code *regex = compile(self->one, setting(self->one, "regex"), 0);
     span next_match = {0};
     size_t start = 0;
+    size_t opened = 0;
     bool quoted = false;
     for (size_t at = 0, size; at < self->size;) {
         if (escape && has(self, at, escape)) {
             at += has(self, at + 1, "\r\n") ? 3 : 2;
         } else if (quote && has(self, at, quote)) {
             quoted = !quoted;
-            at++;
+            opened = at++;
         } else if (quoted || !(size = delimiter_size(self, at, regex, &next_match))) {
             at++;
         } else if (keep && strcmp(keep, "start") == 0) {
@@ -109,12 +126,11 @@ static bool cut_delimited(naive *self) {
         add_span(self, start, self->size, self->size);
     if (regex)
         pcre2_code_free(regex);
-    return !quoted;
+    return !quoted || fail_at(self, opened, start);
 }
 
 static bool cut_by_lines(naive *self) {
-    pcre2_code *regex =
-        setting(self->one, "starts-with") ? compile(setting(self->one, "starts-with")) : NULL;
+    pcre2_code *regex = compile(self->one, setting(self->one, "starts-with"), 0);
     span run = {SIZE_MAX, 0, 0};
     for (size_t start = 0, end; start < self->size; start = end + line_end_size(self, end)) {
         bool blank = !regex;
@@ -124,14 +140,14 @@ static bool cut_by_lines(naive *self) {
         bool begins = regex && search(regex, self->data + start, end - start, 0, 0, &found) &&
                       found.start == 0;
         if ((blank || begins) && run.start != SIZE_MAX)
-            add_span(self, run.start, run.end, run.end);
+            add_span(self, run.start, run.end, run.after);
         run = (span){blank                             ? SIZE_MAX
                      : begins || run.start == SIZE_MAX ? start
                                                        : run.start,
-                     end, 0};
+                     end, end + (regex ? line_end_size(self, end) : 0)};
     }
     if (run.start != SIZE_MAX)
-        add_span(self, run.start, run.end, run.end);
+        add_span(self, run.start, run.end, run.after);
     if (regex)
         pcre2_code_free(regex);
     return true;
@@ -149,7 +165,7 @@ static bool cut_enclosed(naive *self) {
     const char *open = setting(self->one, "open");
     for (size_t end = 0, inside; (inside = after_next(self, end, open));) {
         if (!(end = after_next(self, inside, setting(self->one, "close"))))
-            return false;
+            return fail_at(self, inside - strlen(open), inside - strlen(open));
         add_span(self, inside - strlen(open), end, end);
     }
     return true;
@@ -177,8 +193,10 @@ static bool cut_xml(naive *self) {
                : has(self, at, "<!") && after >= 'A' && after <= 'Z' ? after_tag(self, at + 3, ">[")
                : tag                                                 ? after_tag(self, at + 2, ">")
                                                                      : at + 1;
+        if (!next && tag && (depth || !closing))
+            return fail_at(self, depth ? start : at, depth ? start : at);
         if (!next)
-            return false;
+            return fail_at(self, at, depth ? start : SIZE_MAX);
         if (!tag || (closing && !depth))
             continue;
         start = depth ? start : at;
@@ -186,62 +204,135 @@ static bool cut_xml(naive *self) {
         if (!depth)
             add_span(self, start, next, next);
     }
-    return !depth;
+    return !depth || fail_at(self, start, start);
 }
 
-static bool holds_match(const test_case *one, const char *option, const char *value, size_t size) {
-    pcre2_code *code = compile(setting(one, option));
+static bool holds_match(const test_case *one, const char *pattern, const record *it) {
+    pcre2_code *code = compile(one, pattern, setting(one, "ignore-case") ? PCRE2_CASELESS : 0);
     span found;
-    bool matched = search(code, value, size, 0, 0, &found);
+    bool matched = search(code, it->value, it->size, 0, 0, &found);
     pcre2_code_free(code);
     return matched;
 }
 
-static bool select_value(const test_case *one, const char **value, size_t *size) {
+/* It knows the letters that the cases use. */
+static bytes folded(const test_case *one, const char *text, size_t size) {
+    static const char *const pairs[][2] = {
+        {"\xE2\x84\xAA", "k"}, {"\xC5\xBF", "s"}, {"\xC3\x89", "\xC3\xA9"}};
+    const naive source = {.data = text, .size = size};
+    bool folds = setting(one, "ignore-case");
+    bytes out = {0};
+    append_text(&out, "");
+    for (size_t at = 0; at < size;) {
+        size_t pair = folds && !as_bytes(one) ? 0 : LENGTH(pairs);
+        while (pair < LENGTH(pairs) && !has(&source, at, pairs[pair][0]))
+            pair++;
+        char byte = (char)(text[at] + (folds && text[at] >= 'A' && text[at] <= 'Z' ? 32 : 0));
+        if (pair < LENGTH(pairs))
+            append_text(&out, pairs[pair][1]);
+        else
+            append(&out, &byte, 1);
+        at += pair < LENGTH(pairs) ? strlen(pairs[pair][0]) : 1;
+    }
+    return out;
+}
+
+static bool holds_bytes(const test_case *one, const char *sought, const record *it) {
+    bytes needle = folded(one, sought, strlen(sought));
+    bytes text = folded(one, it->value, it->size);
+    bool found = memmem(text.data, text.size, needle.data, needle.size);
+    clear(&needle);
+    clear(&text);
+    return found;
+}
+
+static bool passes_filters(const test_case *one, const record *it) {
+    for (size_t i = 0; i < one->count; i++) {
+        const char *name = one->settings[i].name;
+        const char *value = one->settings[i].value;
+        if ((strcmp(name, "contains") == 0 && !holds_bytes(one, value, it)) ||
+            (strcmp(name, "lacks") == 0 && holds_bytes(one, value, it)) ||
+            (strcmp(name, "match") == 0 && !holds_match(one, value, it)) ||
+            (strcmp(name, "exclude") == 0 && holds_match(one, value, it)))
+            return false;
+    }
+    return true;
+}
+
+/* Truncated and trimmed. */
+static record shaped(const naive *self, span place) {
+    const test_case *one = self->one;
+    record it = {.value = self->data + place.start,
+                 .size = place.end - place.start,
+                 .delimiter = self->data + place.end,
+                 .delimiter_size = place.after - place.end};
     size_t limit = number_setting(one, "max-length", SIZE_MAX);
-    if (*size > limit && strcmp(setting(one, "too-long"), "skip") == 0)
-        return false;
-    if (*size > limit)
-        for (*size = limit; *size && *size + 3 > limit && ((*value)[*size] & 0xC0) == 0x80;)
-            --*size;
-    for (; setting(one, "trim") && *size && is_space(**value); --*size)
-        ++*value;
-    while (setting(one, "trim") && *size && is_space((*value)[*size - 1]))
-        --*size;
-    const char *contains = setting(one, "contains");
-    return (*size || !setting(one, "skip-empty")) &&
-           (!contains || memmem(*value, *size, contains, strlen(contains))) &&
-           (!setting(one, "match") || holds_match(one, "match", *value, *size)) &&
-           (!setting(one, "exclude") || !holds_match(one, "exclude", *value, *size));
+    if (it.size > limit)
+        for (it.size = limit; !as_bytes(one) && it.size && it.size + 3 > limit &&
+                              (it.value[it.size] & 0xC0) == 0x80;)
+            it.size--;
+    for (; setting(one, "trim") && it.size && is_space(*it.value); it.size--)
+        it.value++;
+    while (setting(one, "trim") && it.size && is_space(it.value[it.size - 1]))
+        it.size--;
+    return it;
+}
+
+static bool is_filler(const naive *self, span place) {
+    return setting(self->one, "skip-empty") && !shaped(self, place).size;
+}
+
+static bool is_too_long(const test_case *one, const char *treatment, size_t size) {
+    return is_set_to(one, "too-long", treatment) &&
+           size > number_setting(one, "max-length", SIZE_MAX);
+}
+
+static bool reaches_hadoop_limit(const test_case *one, span place) {
+    return (setting(one, "starts-with") ? place.end : place.after) - place.start >=
+           number_setting(one, "mapreduce.input.linerecordreader.line.maxlength", SIZE_MAX);
+}
+
+static void split_file(const test_case *one, const bytes *input, size_t file, unsigned columns,
+                       outcome *result) {
+    size_t mark =
+        !as_bytes(one) && input->size >= 3 && memcmp(input->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    naive self = {.one = one, .data = input->data + mark, .size = input->size - mark};
+    bool whole = setting(one, "xml")                                         ? cut_xml(&self)
+                 : setting(one, "open")                                      ? cut_enclosed(&self)
+                 : setting(one, "paragraphs") || setting(one, "starts-with") ? cut_by_lines(&self)
+                                                                             : cut_delimited(&self);
+    const span *spans = (const span *)(void *)self.spans.data;
+    size_t count = self.spans.size / sizeof(span);
+    size_t i = 0;
+    for (; i < count && !is_too_long(one, "error", spans[i].end - spans[i].start); i++) {
+        record it = shaped(&self, spans[i]);
+        it.file = file;
+        it.number = i + 1;
+        it.offset = spans[i].start ? spans[i].start + mark : 0;
+        if (i >= number_setting(one, "skip-header", 0) &&
+            i + number_setting(one, "skip-footer", 0) < count &&
+            !reaches_hadoop_limit(one, spans[i]) &&
+            !is_too_long(one, "skip", spans[i].end - spans[i].start) &&
+            !is_filler(&self, spans[i]) && passes_filters(one, &it))
+            add_record(result, columns, it);
+    }
+    result->broken_at = whole ? RECSEP_UNKNOWN : self.broken_at + mark;
+    result->has_both_faults = i == count && !whole && self.broken_record != SIZE_MAX &&
+                              is_too_long(one, "error", self.size - self.broken_record);
+    if (i < count || !whole) {
+        result->status = RECSEP_BAD_DATA;
+        result->error.file = file;
+        result->error.offset = i < count                 ? spans[i].start + mark
+                               : result->has_both_faults ? self.broken_record + mark
+                                                         : result->broken_at;
+    }
+    clear(&self.spans);
 }
 
 outcome split_naively(const test_case *one, unsigned columns) {
-    size_t mark = one->input.size >= 3 && memcmp(one->input.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    naive self = {.one = one, .data = one->input.data + mark, .size = one->input.size - mark};
-    bool closed = setting(one, "xml")    ? cut_xml(&self)
-                  : setting(one, "open") ? cut_enclosed(&self)
-                  : setting(one, "paragraphs") || setting(one, "starts-with")
-                      ? cut_by_lines(&self)
-                      : cut_delimited(&self);
-    outcome result = {.status = closed ? RECSEP_OK : RECSEP_BAD_DATA};
-    const span *spans = (const span *)(void *)self.spans.data;
-    size_t count = self.spans.size / sizeof(span);
-    bool refuses = setting(one, "too-long") && strcmp(setting(one, "too-long"), "error") == 0;
-    for (size_t i = 0; i < count; i++) {
-        const char *value = self.data + spans[i].start;
-        size_t size = spans[i].end - spans[i].start;
-        if (refuses && size > number_setting(one, "max-length", SIZE_MAX)) {
-            result.status = RECSEP_BAD_DATA;
-            break;
-        }
-        if (i >= number_setting(one, "skip-header", 0) &&
-            i + number_setting(one, "skip-footer", 0) < count &&
-            spans[i].after - spans[i].start <
-                number_setting(one, "mapreduce.input.linerecordreader.line.maxlength", SIZE_MAX) &&
-            select_value(one, &value, &size))
-            add_record(&result, columns, i + 1, spans[i].start ? spans[i].start + mark : 0, value,
-                       size);
-    }
-    clear(&self.spans);
+    outcome result = {0};
+    size_t file = 0;
+    for (const test_case *at = one; at && !result.status; at = at->next)
+        split_file(one, &at->input, file++, columns, &result);
     return result;
 }

@@ -5,9 +5,9 @@
 #include "support.h"
 
 #ifdef WITHOUT_LIBRARIES
-#define WITH_REGEXES false
+#define WITH_LIBRARIES false
 #else
-#define WITH_REGEXES true
+#define WITH_LIBRARIES true
 #endif
 
 /* Any mix of valid and invalid sequences, at any alignment, is judged as one byte at a time would.
@@ -69,14 +69,16 @@ int main(int count, char **words) {
     uint64_t seed = first;
     for (; seed < first + cases && failed < 5; seed++) {
         dice chance = {.state = seed * 0x9E3779B97F4A7C15U};
-        test_case one =
-            random_case(&chance, (enum rule)(seed % (WITH_REGEXES ? RULES : REGEX)), WITH_REGEXES);
-        const char *wrong = find_disagreement(&chance, &one, &one, NULL);
+        enum rule rule = (enum rule)(seed % (WITH_LIBRARIES ? RULES : REGEX));
+        size_t inputs = roll(&chance, 3) ? 1 : 2 + roll(&chance, MOST_INPUTS - 1);
+        file_set files;
+        random_files(&chance, rule, inputs, WITH_LIBRARIES, &files);
+        const char *wrong = find_disagreement(&chance, files.stored, files.plain, NULL);
         wrong = wrong || text_is_checked(&chance) ? wrong : "the check of UTF-8";
         if (wrong)
             fprintf(stderr, "seed %" PRIu64 ": %s went wrong\n\n", seed, wrong);
         failed += wrong != NULL;
-        clear(&one.input);
+        clear_files(&files);
     }
     printf("%s: %" PRIu64 " passed, %" PRIu64 " failed\n", recsep_kernel(), seed - first - failed,
            failed);

@@ -44,6 +44,8 @@ size_t roll(dice *chance, size_t sides) {
 }
 
 void set(test_case *one, const char *name, const char *value) {
+    if (one->count == MOST_SETTINGS)
+        abort();
     one->settings[one->count].name = name;
     snprintf(one->settings[one->count++].value, sizeof one->settings[0].value, "%s", value);
 }
@@ -72,20 +74,29 @@ void print_case(const test_case *one) {
                          strlen(one->settings[i].value));
         fprintf(stderr, "  %s = %s\n", one->settings[i].name, shown);
     }
-    recsep_printable(shown, sizeof shown, one->input.data, one->input.size);
-    fprintf(stderr, "  %zu bytes: %s\n", one->input.size, shown);
+    for (; one; one = one->next) {
+        recsep_printable(shown, sizeof shown, one->input.data, one->input.size);
+        fprintf(stderr, "  %zu bytes: %s\n", one->input.size, shown);
+    }
 }
 
-void add_record(outcome *to, unsigned columns, uint64_t number, uint64_t offset, const char *value,
-                size_t size) {
+void add_record(outcome *to, unsigned columns, record one) {
     char head[80];
     to->count++;
     if (columns & RECSEP_COUNT_ONLY)
         return;
+    if (one.file) {
+        snprintf(head, sizeof head, "%zu/", one.file);
+        append_text(&to->records, head);
+    }
     snprintf(head, sizeof head,
-             "%" PRIu64 " %" PRIu64 " %zu:", columns & RECSEP_NUMBERS ? number : 0,
-             columns & RECSEP_OFFSETS ? offset : 0, size);
+             "%" PRIu64 " %" PRIu64 " %zu:", columns & RECSEP_NUMBERS ? one.number : 0,
+             columns & RECSEP_OFFSETS ? one.offset : 0, one.size);
     append_text(&to->records, head);
-    append(&to->records, value, size);
+    append(&to->records, one.value, one.size);
     append_text(&to->records, ";");
+    if (columns & RECSEP_DELIMITERS) {
+        append(&to->records, one.delimiter, one.delimiter_size);
+        append_text(&to->records, ";");
+    }
 }

@@ -11,7 +11,8 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MOST_SETTINGS 16
+#define MOST_SETTINGS 28
+#define MOST_INPUTS 4
 
 /* Test code allocates where the fault sweeps do not look. */
 void *plain_realloc(void *memory, size_t size);
@@ -43,6 +44,7 @@ typedef struct test_case {
         const char *name;
         char value[256];
     } settings[MOST_SETTINGS];
+    const struct test_case *next; /* one more input, read under the first one's settings */
 } test_case;
 
 void set(test_case *one, const char *name, const char *value);
@@ -54,17 +56,35 @@ void print_case(const test_case *one);
 enum rule { LINES, LITERAL, HIDING, PARAGRAPHS, ENCLOSED, XML, REGEX, STARTS_WITH, RULES };
 test_case random_case(dice *chance, enum rule rule, bool with_regexes);
 
-/* Each record is written as "number offset size:value;", less the columns that were not asked for.
- */
+/* Several inputs, as they are stored and as the naive splitter takes them. Do not move one. */
+typedef struct file_set {
+    test_case plain[MOST_INPUTS], stored[MOST_INPUTS];
+} file_set;
+
+void random_files(dice *chance, enum rule rule, size_t count, bool with_libraries, file_set *files);
+void clear_files(file_set *files);
+
+/* Each record is written as "number offset size:value;", with 0 for a column that was not asked
+ * for. "file/" comes before it in all files but the first, and "delimiter;" after it on request. */
 typedef struct outcome {
     bytes records;
     uint64_t count;
     recsep_status status;
     recsep_error error;
+    /* From the naive splitter: where the input's structure breaks, even if a record that is too
+     * long comes first; and whether that is the very record in which it breaks. */
+    uint64_t broken_at;
+    bool has_both_faults;
 } outcome;
 
-void add_record(outcome *to, unsigned columns, uint64_t number, uint64_t offset, const char *value,
-                size_t size);
+typedef struct record {
+    size_t file;
+    uint64_t number, offset;
+    const char *value, *delimiter;
+    size_t size, delimiter_size;
+} record;
+
+void add_record(outcome *to, unsigned columns, record one);
 outcome split_naively(const test_case *one, unsigned columns);
 
 typedef enum route {
@@ -72,17 +92,18 @@ typedef enum route {
     FROM_SIZED_CALLBACK,
     FROM_STREAM,
     FROM_FILE,
+    FROM_PATH,
     ROUTES,
     FROM_PIPE /* up to 64 KiB */
 } route;
 
 typedef struct way {
-    route route;
+    route route; /* of the first input; the others take the routes that follow it */
     unsigned columns;
     bool push;
     size_t threads, chunk_size; /* 0 for the default */
     const char *name;
-    const char *range;
+    const char *range, *shard;
     const recsep_part *part;
     size_t *bytes_read; /* by callbacks */
 } way;
@@ -90,9 +111,14 @@ typedef struct way {
 /* An open reader, with what its input needs. */
 typedef struct session {
     recsep_reader *reader;
-    const bytes *input;
-    size_t *bytes_read;
-    int descriptor;
+    int descriptor; /* of the first input */
+    struct session_input {
+        const bytes *content;
+        size_t *bytes_read;
+        int descriptor;
+        char path[256];
+    } inputs[MOST_INPUTS];
+    size_t count;
 } session;
 
 recsep_status open_session(session *self, const test_case *one, way how, recsep_error *error);
@@ -102,6 +128,7 @@ void close_session(session *self);
 void read_case(const test_case *one, way how, outcome *result);
 void read_in_ranges(const test_case *one, way how, const uint64_t *edges, size_t count,
                     outcome *result);
+void read_in_shards(const test_case *one, way how, size_t count, outcome *result);
 /* Returns the number of rounds, with 3 for settling. */
 int read_after_first_pass(const test_case *one, way how, const uint64_t *edges, size_t count,
                           outcome *result);

@@ -132,6 +132,49 @@ TEST(each_rule_and_codec_survives_each_fault) {
     }
 }
 
+static void in_shards(const test_case *stored, way how, outcome *got) {
+    read_in_shards(stored, how, 3, got);
+}
+
+static bool suits_a_sweep(const file_set *files, const outcome *wanted, size_t round) {
+    const test_case *plain = files->plain;
+    bool suits = !wanted->status && wanted->count >= 5 && setting(plain, "errors") &&
+                 (round % 2 || setting(plain, "ignore-case"));
+    for (const test_case *one = plain; one; one = one->next)
+        suits &= one->input.size > 50 && one->input.size < 1500;
+    return suits && !same_bytes(&plain->input, &files->stored->input);
+}
+
+/* The first input is in UTF-16, and the second is compressed. */
+TEST(several_files_survive_each_fault) {
+    const unsigned columns = RECSEP_NUMBERS | RECSEP_DELIMITERS;
+    for (size_t rule = 0; rule < RULES; rule++) {
+        dice chance = {.state = rule};
+        file_set files = {0};
+        outcome wanted = {0};
+        while (!suits_a_sweep(&files, &wanted, rule)) {
+            clear_files(&files);
+            clear(&wanted.records);
+            random_files(&chance, (enum rule)rule, 3, true, &files);
+            if (setting(files.plain, "errors"))
+                wanted = split_naively(files.plain, columns);
+        }
+        bytes second = files.stored[1].input;
+        files.stored[1].input = compressed(rule % 2 ? "gzip" : "bgzf", &second, 300, NULL);
+        clear(&second);
+        way how = {.route = rule % 2 ? FROM_FILE : FROM_PATH,
+                   .columns = columns,
+                   .push = rule / 2 % 2,
+                   .threads = 3,
+                   .chunk_size = 256,
+                   .name = "several"};
+        sweep(read_case, files.stored, how, &wanted);
+        sweep(in_shards, files.stored, how, &wanted);
+        clear_files(&files);
+        clear(&wanted.records);
+    }
+}
+
 static void as_arrow(const test_case *stored, way how, outcome *got) {
     session open;
     struct ArrowArrayStream stream = {0};
@@ -222,6 +265,7 @@ TEST(what_is_skipped_or_outside_records_is_not_held) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_and_codec_survives_each_fault),
+        cmocka_unit_test(several_files_survive_each_fault),
         cmocka_unit_test(large_files_encodings_and_arrow_survive_each_fault),
         cmocka_unit_test(a_length_that_claims_gigabytes_allocates_little),
         cmocka_unit_test(what_is_skipped_or_outside_records_is_not_held),

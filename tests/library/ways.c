@@ -7,38 +7,61 @@
 #define MOST_RANGES 12
 
 static int64_t read_some(void *context, void *buffer, size_t capacity, uint64_t offset) {
-    const session *self = context;
-    size_t size = MIN(capacity, self->input->size - (size_t)offset);
+    const struct session_input *self = context;
+    size_t size = MIN(capacity, self->content->size - (size_t)offset);
     size = MIN(size, 1 + (size_t)offset * 7919 % 3001); /* short reads */
-    memcpy(buffer, self->input->data + offset, size);
+    memcpy(buffer, self->content->data + offset, size);
     if (self->bytes_read)
         *self->bytes_read += size;
     return (int64_t)size;
 }
 
-static recsep_status add_input(session *self, way how, recsep_error *error) {
-    const char *name = how.name ? how.name : "input";
-    const bytes *input = self->input;
-    if (how.route == FROM_MEMORY)
-        return recsep_add_memory(self->reader, name, input->data, input->size, error);
-    if (how.route == FROM_PIPE) {
-        int ends[2];
-        if (pipe(ends) != 0 || write(ends[1], input->data, input->size) != (ssize_t)input->size)
-            abort();
-        close(ends[1]);
-        return recsep_add_descriptor(self->reader, name, self->descriptor = ends[0], error);
-    }
-    if (how.route != FROM_FILE)
-        return recsep_add_callback(self->reader, name, read_some, self,
-                                   how.route == FROM_STREAM ? RECSEP_UNKNOWN : input->size, error);
-    self->descriptor = memfd_create("input", 0);
-    if (pwrite(self->descriptor, input->data, input->size, 0) != (ssize_t)input->size)
+/* A descriptor from which the content can be read. */
+static int store(struct session_input *self, route by, const char *name) {
+    int ends[2] = {-1, -1};
+    if (by == FROM_PATH) {
+        snprintf(self->path, sizeof self->path, P_tmpdir "/recsep-XXXXXX%s", name);
+        ends[0] = ends[1] = mkstemps(self->path, (int)strlen(name));
+    } else if (by == FROM_FILE) {
+        ends[0] = ends[1] = memfd_create("input", 0);
+    } else if (pipe(ends) != 0) {
         abort();
-    return recsep_add_descriptor(self->reader, name, self->descriptor, error);
+    }
+    if (write(ends[1], self->content->data, self->content->size) != (ssize_t)self->content->size)
+        abort();
+    if (by == FROM_PIPE)
+        close(ends[1]);
+    else
+        lseek(ends[0], 0, SEEK_SET);
+    return ends[0];
+}
+
+static recsep_status add_input(session *self, const bytes *content, way how, recsep_error *error) {
+    const char *name = how.name ? how.name : "input";
+    route by = self->count ? (route)((how.route + self->count) % ROUTES) : how.route;
+    by = how.shard && by == FROM_STREAM ? FROM_PATH : by; /* a shard needs sizes */
+    struct session_input *input = &self->inputs[self->count++];
+    *input = (struct session_input){content, how.bytes_read, -1, ""};
+    if (by == FROM_MEMORY)
+        return recsep_add_memory(self->reader, name, content->data, content->size, error);
+    if (by == FROM_SIZED_CALLBACK || by == FROM_STREAM)
+        return recsep_add_callback(self->reader, name, read_some, input,
+                                   by == FROM_STREAM ? RECSEP_UNKNOWN : content->size, error);
+    input->descriptor = store(input, by, name);
+    self->descriptor = self->inputs[0].descriptor;
+    return by == FROM_PATH ? recsep_add_path(self->reader, input->path, error)
+                           : recsep_add_descriptor(self->reader, name, input->descriptor, error);
+}
+
+static recsep_status apply(recsep_options *options, const char *name, const char *value,
+                           recsep_error *error) {
+    const recsep_option_info *info = recsep_option_find(name);
+    return info && info->repeats ? recsep_add_option(options, name, value, strlen(value), error)
+                                 : recsep_set(options, name, value, error);
 }
 
 recsep_status open_session(session *self, const test_case *one, way how, recsep_error *error) {
-    *self = (session){.input = &one->input, .bytes_read = how.bytes_read, .descriptor = -1};
+    *self = (session){.descriptor = -1};
     test_case tuned = *one;
     if (how.threads)
         set_number(&tuned, "threads", how.threads);
@@ -46,28 +69,48 @@ recsep_status open_session(session *self, const test_case *one, way how, recsep_
         set_number(&tuned, "chunk-size", how.chunk_size);
     if (how.range)
         set(&tuned, "range", how.range);
+    if (how.shard)
+        set(&tuned, "shard", how.shard);
     recsep_options *options = recsep_options_new();
     recsep_status status = options ? RECSEP_OK : recsep_set(NULL, "trim", "true", error);
     for (size_t i = 0; i < tuned.count && !status; i++)
-        status = recsep_set(options, tuned.settings[i].name, tuned.settings[i].value, error);
+        status = apply(options, tuned.settings[i].name, tuned.settings[i].value, error);
     if (!status && !(self->reader = recsep_open(options, NULL, error)))
         status = error->status;
     recsep_options_free(options);
-    status = status ? status : add_input(self, how, error);
+    for (; one && !status; one = one->next)
+        status = add_input(self, &one->input, how, error);
     status = status ? status : recsep_request(self->reader, how.columns, error);
     return status || !how.part ? status : recsep_use_part(self->reader, how.part, error);
 }
 
 void close_session(session *self) {
     recsep_close(self->reader);
-    if (self->descriptor >= 0)
-        close(self->descriptor);
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->inputs[i].descriptor >= 0)
+            close(self->inputs[i].descriptor);
+        if (*self->inputs[i].path)
+            unlink(self->inputs[i].path);
+    }
 }
 
 typedef struct collector {
     outcome *result;
     unsigned columns;
 } collector;
+
+static record record_at(const recsep_batch *batch, size_t i) {
+    record it = {.file = batch->file,
+                 .number = batch->numbers ? batch->numbers[i] : 0,
+                 .offset = batch->offsets ? batch->offsets[i] : 0,
+                 .value = batch->data + batch->starts[i],
+                 .size = batch->ends[i] - batch->starts[i]};
+    if (batch->delimiter_starts) {
+        it.delimiter = batch->data + batch->delimiter_starts[i];
+        it.delimiter_size = batch->delimiter_ends[i] - batch->delimiter_starts[i];
+    }
+    return it;
+}
 
 static bool collect(void *context, recsep_batch *batch) {
     const collector *self = context;
@@ -78,9 +121,7 @@ static bool collect(void *context, recsep_batch *batch) {
                batch->raw_end - batch->raw_start);
     else
         for (size_t i = 0; i < batch->count; i++)
-            add_record(self->result, self->columns, batch->numbers ? batch->numbers[i] : 0,
-                       batch->offsets ? batch->offsets[i] : 0, batch->data + batch->starts[i],
-                       batch->ends[i] - batch->starts[i]);
+            add_record(self->result, self->columns, record_at(batch, i));
     return true;
 }
 
@@ -106,6 +147,15 @@ void read_in_ranges(const test_case *one, way how, const uint64_t *edges, size_t
     how.range = range;
     for (size_t i = 0; i < count && !result->status; i++) {
         snprintf(range, sizeof range, "%" PRIu64 ":%" PRIu64, edges[i], edges[i + 1]);
+        read_case(one, how, result);
+    }
+}
+
+void read_in_shards(const test_case *one, way how, size_t count, outcome *result) {
+    char shard[48];
+    how.shard = shard;
+    for (size_t i = 0; i < count && !result->status; i++) {
+        snprintf(shard, sizeof shard, "%zu/%zu", i, count);
         read_case(one, how, result);
     }
 }
@@ -149,8 +199,12 @@ void random_edges(dice *chance, uint64_t size, uint64_t *edges, size_t count) {
 }
 
 static way random_way(dice *chance, size_t size) {
-    static const unsigned columns[] = {0, RECSEP_COUNT_ONLY, RECSEP_OFFSETS,
-                                       RECSEP_OFFSETS | RECSEP_NUMBERS};
+    static const unsigned columns[] = {0,
+                                       RECSEP_COUNT_ONLY,
+                                       RECSEP_OFFSETS,
+                                       RECSEP_DELIMITERS,
+                                       RECSEP_OFFSETS | RECSEP_NUMBERS,
+                                       RECSEP_OFFSETS | RECSEP_NUMBERS | RECSEP_DELIMITERS};
     static const size_t chunks[] = {1, 2, 3, 7, 33, 64, 150, 509, 2100, 0};
     size_t chunk_size = chunks[roll(chance, LENGTH(chunks))];
     way how = {.chunk_size = chunk_size ? chunk_size + size / 1500 : 0};
@@ -168,48 +222,124 @@ static bool can_be_raw(const test_case *one) {
     return true;
 }
 
+typedef enum reading { WHOLE, WHOLE_AGAIN, SHARDS, RANGES, FIRST_PASS, RAW, READINGS } reading;
+
+static size_t joined_size(const test_case *one) {
+    size_t size = 0;
+    for (; one; one = one->next)
+        size += one->input.size;
+    return size;
+}
+
+static void print_first_difference(const bytes *wanted, const bytes *got) {
+    size_t at = 0;
+    while (at < MIN(wanted->size, got->size) && wanted->data[at] == got->data[at])
+        at++;
+    at -= MIN(at, 30);
+    for (const bytes *side = wanted; side; side = side == wanted ? got : NULL) {
+        char shown[160];
+        recsep_printable(shown, sizeof shown, side->size ? side->data + at : "", side->size - at);
+        fprintf(stderr, "  %6s ...%s\n", side == wanted ? "wanted" : "got", shown);
+    }
+}
+
+static bytes joined_inputs(const test_case *one) {
+    bytes all = {0};
+    for (; one; one = one->next)
+        append(&all, one->input.data, one->input.size);
+    return all;
+}
+
+/* Of two faults in one record either may be named, but every way must name the same. */
+static void choose_between_faults(const test_case *stored, way how, outcome *wanted) {
+    outcome simplest = {0};
+    read_case(stored, (way){.name = how.name, .threads = 1}, &simplest);
+    if (simplest.error.offset == wanted->broken_at)
+        wanted->error.offset = wanted->broken_at;
+    clear(&simplest.records);
+}
+
+static bool have_same_error(reading kind, const outcome *wanted, const outcome *got) {
+    if (got->status != wanted->status || !got->status)
+        return got->status == wanted->status;
+    /* A first pass scans all of a file before it measures any record. */
+    return got->error.file == wanted->error.file &&
+           (got->error.offset == wanted->error.offset ||
+            (kind == FIRST_PASS && got->error.offset == wanted->broken_at));
+}
+
+static bool have_same_records(reading kind, way how, const test_case *plain, const outcome *wanted,
+                              const outcome *got) {
+    if (kind == RAW) {
+        bytes all = joined_inputs(plain);
+        bool same = wanted->status ? starts_with_bytes(&all, &got->records)
+                                   : same_bytes(&all, &got->records);
+        clear(&all);
+        return same;
+    }
+    /* An error may come sooner than a footer's records or a first pass would let them out. */
+    if (wanted->status &&
+        (kind == FIRST_PASS || setting(plain, "skip-footer") || how.columns == RECSEP_COUNT_ONLY))
+        return starts_with_bytes(&wanted->records, &got->records);
+    return got->count == wanted->count && same_bytes(&got->records, &wanted->records);
+}
+
+static bool reading_agrees(dice *chance, reading kind, const test_case *stored,
+                           const test_case *plain, const char *name) {
+    way how = random_way(chance, joined_size(plain));
+    how.name = name;
+    uint64_t edges[MOST_RANGES + 1];
+    size_t count = 1 + roll(chance, MOST_RANGES);
+    random_edges(chance, stored->input.size, edges, count);
+    outcome wanted = split_naively(plain, how.columns);
+    if (wanted.has_both_faults)
+        choose_between_faults(stored, how, &wanted);
+    outcome got = {0};
+    how.columns = kind == RAW ? RECSEP_RAW : how.columns;
+    if (kind == SHARDS)
+        read_in_shards(stored, how, count, &got);
+    else if (kind == RANGES)
+        read_in_ranges(stored, how, edges, count, &got);
+    else if (kind == FIRST_PASS)
+        read_after_first_pass(stored, how, edges, count, &got);
+    else
+        read_case(stored, how, &got);
+    bool agrees =
+        have_same_error(kind, &wanted, &got) && have_same_records(kind, how, plain, &wanted, &got);
+    if (!agrees) {
+        fprintf(stderr,
+                "route %d, columns %u, %zu threads, chunks of %zu: %" PRIu64 " records for %" PRIu64
+                "\n  wanted status %d in file %zu at %" PRIu64
+                ", got %d in file %zu: %s\n  %zu shards, or edges:",
+                how.route, how.columns, how.threads, how.chunk_size, got.count, wanted.count,
+                wanted.status, wanted.error.file, wanted.error.offset, got.status, got.error.file,
+                got.status ? got.error.message : "", count);
+        for (size_t i = 0; i <= count; i++)
+            fprintf(stderr, " %" PRIu64, edges[i]);
+        fprintf(stderr, "\n");
+        print_first_difference(&wanted.records, &got.records);
+        print_case(plain);
+    }
+    clear(&wanted.records);
+    clear(&got.records);
+    return agrees;
+}
+
 const char *find_disagreement(dice *chance, const test_case *stored, const test_case *plain,
                               const char *name) {
-    static const char *const kinds[] = {"a whole read", "a whole read", "ranges", "a first pass",
-                                        "the raw bytes"};
-    for (size_t kind = 0; kind < LENGTH(kinds) - !can_be_raw(plain); kind++) {
-        way how = random_way(chance, plain->input.size);
-        how.name = name;
-        uint64_t edges[MOST_RANGES + 1];
-        size_t count = 1 + roll(chance, MOST_RANGES);
-        random_edges(chance, stored->input.size, edges, count);
-        outcome wanted = split_naively(plain, how.columns);
-        outcome got = {0};
-        if (kind == 2) {
-            read_in_ranges(stored, how, edges, count, &got);
-        } else if (kind == 3) {
-            read_after_first_pass(stored, how, edges, count, &got);
-        } else {
-            how.columns = kind == 4 ? RECSEP_RAW : how.columns;
-            read_case(stored, how, &got);
-        }
-        /* An error may come sooner than a footer's records or a first pass would let them out. */
-        bool agrees = kind == 4 ? wanted.status || same_bytes(&got.records, &plain->input)
-                      : wanted.status && (kind == 3 || setting(plain, "skip-footer") ||
-                                          how.columns == RECSEP_COUNT_ONLY)
-                          ? starts_with_bytes(&wanted.records, &got.records)
-                          : got.count == wanted.count && same_bytes(&got.records, &wanted.records);
-        agrees &= got.status == wanted.status;
-        if (!agrees) {
-            fprintf(stderr,
-                    "route %d, columns %u, %zu threads, chunks of %zu: %" PRIu64
-                    " records for %" PRIu64 ", status %d for %d %s\n  edges:",
-                    how.route, how.columns, how.threads, how.chunk_size, got.count, wanted.count,
-                    got.status, wanted.status, got.status ? got.error.message : "");
-            for (size_t i = 0; i <= count; i++)
-                fprintf(stderr, " %" PRIu64, edges[i]);
-            fprintf(stderr, "\n");
-            print_case(plain);
-        }
-        clear(&wanted.records);
-        clear(&got.records);
-        if (!agrees)
-            return kinds[kind];
+    static const char *const names[READINGS] = {"a whole read", "a whole read", "shards",
+                                                "ranges",       "a first pass", "the raw bytes"};
+    test_case first_stored = *stored;
+    test_case first_plain = *plain;
+    first_stored.next = first_plain.next = NULL;
+    for (reading kind = WHOLE; kind < (can_be_raw(plain) ? READINGS : RAW); kind++) {
+        bool of_one_file = kind == RANGES || kind == FIRST_PASS;
+        /* The shards of one file are ranges. */
+        if (kind == (stored->next ? WHOLE_AGAIN : SHARDS))
+            continue;
+        if (!reading_agrees(chance, kind, of_one_file ? &first_stored : stored,
+                            of_one_file ? &first_plain : plain, name))
+            return names[kind];
     }
     return NULL;
 }
