@@ -1,9 +1,20 @@
+/* The rules for which files a path names, on any file system. */
 #ifndef RS_PATHS_H
 #define RS_PATHS_H
 
+#include "recsep_more.h"
 #include "source/input.h"
 
-/* Adds each local file that a path, directory, glob or comma-separated list names. */
-bool rs_paths_expand(const char *text, bool recursive, rs_inputs *inputs, recsep_error *error);
+bool rs_paths_find(const recsep_file_system *system, const char *text, recsep_path_syntax syntax,
+                   bool recursive, recsep_error *error);
+
+/* Adds each local file that the text names. */
+bool rs_paths_add_local(const char *text, recsep_path_syntax syntax, bool recursive,
+                        rs_inputs *inputs, recsep_error *error);
+
+static inline bool rs_paths_expand(const char *text, bool recursive, rs_inputs *inputs,
+                                   recsep_error *error) {
+    return rs_paths_add_local(text, RECSEP_PATH_LIST, recursive, inputs, error);
+}
 
 #endif
