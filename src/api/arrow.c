@@ -211,11 +211,13 @@ static bool work(void *context, recsep_batch *batch) {
     const exporter *self = context;
     rs_job *job = (rs_job *)batch;
     rs_buffer path = {0};
+    recsep_error error;
     bool ok = rs_utf8_repair(self->reader->plan.kernel, (const uint8_t *)batch->path,
-                             strlen(batch->path), &path, &job->error) &&
-              lay_out(&self->layout, job, &path, &job->error);
+                             strlen(batch->path), &path, &error) &&
+              lay_out(&self->layout, job, &path, &error);
     rs_buffer_free(&path);
-    job->failed |= !ok;
+    if (!ok)
+        rs_job_fail(job, &error);
     return ok;
 }
 

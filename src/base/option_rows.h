@@ -30,6 +30,9 @@ RS_OPTION(quote_anywhere, FLAG, RULE, "quote-anywhere",
           "a quote may open in mid-field, as in prose and SQL", )
 RS_OPTION(escape, BYTES, RULE, "escape", "hides the next byte, or a whole CRLF",
           .info.argument = "BYTE", .least = 1, .most = 1)
+RS_OPTION(comment, BYTES, RULE, "comment",
+          "drop each record that starts with these bytes; its quotes and escapes hide nothing",
+          .info.argument = "BYTES", .least = 1, .most = RS_LONGEST_DELIMITER, .alters = true)
 
 RS_OPTION(skip_header, NUMBER, SELECTION, "skip-header",
           "drop this many records at each file's start", .info.argument = "N", .info.fallback = "0")

@@ -15,9 +15,10 @@ typedef struct rs_piece {
     const uint8_t *data;
     size_t size;
     size_t headroom;
-    bool lent; /* `data` and its headroom are the source's, not in `buffer` */
+    bool lent;          /* `data` and its headroom are not in `buffer`, and must not be written */
+    rs_bytes lent_from; /* then all of that memory; the next piece goes on in it, if any is left */
     bool last;
-    bool rewritten; /* set by whatever changes its bytes, for one who has scanned them to clear */
+    bool rewritten;      /* its bytes changed after it was converted ahead */
     uint64_t position;   /* the stored byte whose range owns this piece */
     uint64_t stored_end; /* for progress */
     rs_buffer buffer;

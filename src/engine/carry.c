@@ -34,7 +34,11 @@ bool rs_carry_keep(rs_carry *carry, rs_piece *piece, const rs_window *window, rs
     size_t tail_size = (size_t)(window->size - from);
     carry->head_size = (size_t)(head.end - head.start);
     carry->size = carry->head_size + tail_size;
-    carry->lent = piece->lent && !carry->head_size ? piece->data + piece->size - tail_size : NULL;
+    size_t lent_so_far =
+        piece->lent ? (size_t)(piece->data + piece->size - piece->lent_from.data) : 0;
+    bool stays_in_place = piece->lent && !carry->head_size && tail_size <= lent_so_far &&
+                          lent_so_far < piece->lent_from.size;
+    carry->lent = stays_in_place ? piece->data + piece->size - tail_size : NULL;
     bool in_held = window->data == held->data;
     if (in_held && in_use) {
         RS_SWAP(rs_buffer, *held, piece->buffer);

@@ -1,77 +1,82 @@
-/* One piece of one file, from its reading to its batch. */
+/* One piece of one file, with the result of each stage that it has been through. Only stages.c
+ * writes those results, only the scheduler's files write `place`, and job_pool.c the rest. */
 #ifndef RS_JOB_H
 #define RS_JOB_H
 
-#include "range/plan.h"
+#include "engine/guess.h"
 
-#include <pthread.h>
-#include <sys/types.h>
+/* What accepting a piece found out about its file's text. */
+typedef struct rs_accepted {
+    size_t decoded_size; /* before the text stage had it */
+    unsigned mark;
+    bool converted; /* so its offsets are not the input's */
+    bool looks_wide;
+} rs_accepted;
 
-typedef enum rs_stage { RS_FED, RS_SCANNED, RS_CONFIRMED, RS_DONE } rs_stage;
+/* A fault follows the records of its job. A later stage sees only what precedes an earlier stage's
+ * fault, so its own comes first and takes that one's place. */
+typedef struct rs_fault {
+    /* The bytes that precede a fault in the stored bytes may be wrong too. */
+    enum { RS_NO_FAULT, RS_FAULT_IN_STORED_BYTES, RS_OTHER_FAULT } kind;
+    recsep_error error;
+} rs_fault;
 
-/* A scan of the piece alone, from a guess. Positions count from the start of its headroom. */
-typedef struct rs_guess {
-    bool made;
-    size_t headroom, size; /* the piece's, at the time */
-    int64_t limit;         /* at which `entry` was the state */
-    rs_state entry, exit;
-} rs_guess;
+/* The last stage that a job has finished. */
+typedef enum rs_stage {
+    RS_FETCHED,
+    RS_DECODED,
+    RS_ACCEPTED,
+    RS_SCANNED,
+    RS_STITCHED,
+    RS_DONE
+} rs_stage;
+
+typedef struct rs_job_place {
+    struct rs_file_queue *file;
+    struct rs_job *previous, *next; /* in the file's order */
+    struct rs_job *next_ready;      /* in a list of the scheduler's */
+    rs_stage stage;
+    bool was_cut; /* from a block */
+    bool held;    /* for it may be part of the footer */
+    size_t weight;
+} rs_job_place;
 
 typedef struct rs_job {
     recsep_batch batch; /* first, so that a batch's address is its job's */
-    struct rs_job_pool *jobs;
     rs_piece piece;
-    rs_mapping *mapping;
+    rs_accepted accepted;
     rs_guess guess;
-
-    /* The records that end in this piece. The sink's arrays have them from `first_listed`. */
     rs_sink sink;
-    size_t first_listed;
-    rs_window window;
-    int64_t base;       /* the offset of the window's byte 0 */
-    int64_t origin;     /* the offset of the text's start, which counts as 0 */
-    int64_t head_start; /* where the first record is, if only its head was kept */
-    bool offsets_true;
-    uint64_t records_before;
-    size_t keep_from, keep_to; /* less those of the header, the footer and other ranges */
+    rs_found found;
+    unsigned advice; /* a bit for each kind */
+    rs_selected selected;
+    rs_buffer scratch; /* the consumer's */
+    rs_fault fault;
 
-    rs_buffer columns, repaired, scratch;
-    uint64_t skipped, truncated;
-    unsigned advice; /* a bit for each warning that this piece settles */
-    bool must_list;  /* a warning wants to see its records, even in a count */
-    bool ends_file, failed;
+    rs_job_place place;
 
-    /* The scheduler's. */
-    struct rs_file_read *file;
-    struct rs_job *next, *next_queued;
-    const void *owner;
-    rs_stage stage;
-    size_t weight;
-
-    recsep_error error; /* follows the batch's records */
+    struct rs_job_pool *pool;
+    struct rs_job *next_spare;
+    size_t spare_weight;
+    const void *last_thread; /* whose cache may still have its memory */
+    /* A piece that is lent keeps its memory alive: a mapping, or the block of another job. */
+    rs_mapping *mapping;
+    struct rs_job *lender;
+    rs_buffer block;
+    atomic_size_t users; /* the job itself, and those to which it has lent */
 } rs_job;
 
-/* What batches need after their reader has closed: the names, and somewhere to go when released. */
-typedef struct rs_job_pool {
-    pthread_mutex_t lock;
-    size_t users;
-    pid_t process;
-    rs_inputs inputs;
-    rs_job *spare;
-    size_t spare_weight;
-    bool closed;
-} rs_job_pool;
+static inline bool rs_job_has_failed(const rs_job *job) {
+    return job->fault.kind != RS_NO_FAULT;
+}
 
-rs_job_pool *rs_job_pool_new(void);
-void rs_job_pool_close(rs_job_pool *jobs);
+static inline bool rs_job_has_batch(const rs_job *job) {
+    return job->batch.count || job->batch.raw_end > job->batch.raw_start;
+}
 
-/* Prefers a job whose memory `owner` used last, as that is still in its cache. NULL if out of
- * memory. */
-rs_job *rs_job_take(rs_job_pool *jobs, const void *owner);
-void rs_job_recycle(rs_job *job);
-size_t rs_job_weight(const rs_job *job);
-
-/* Marks the job as failed with an error whose offset is a position in the window. */
-void rs_job_fail_in_window(rs_job *job, const recsep_error *error);
+/* A consumer's `work` may call this before it returns false, to say why. */
+static inline void rs_job_fail(rs_job *job, const recsep_error *error) {
+    job->fault = (rs_fault){RS_OTHER_FAULT, *error};
+}
 
 #endif

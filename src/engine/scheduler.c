@@ -1,47 +1,34 @@
-#include "engine/scheduler.h"
+#include "engine/next_task.h"
 
-#include "select/select.h"
-
-/* Bytes of jobs that the first file in order may have under way, and that all later ones may. A
- * plain file keeps every thread busy by itself; compressed ones need room to be decoded side by
- * side. */
-#define BUDGET (96 * RS_MIB)
-#define PLAIN_BUDGET (8 * RS_MIB)
 #define LEAST_OUTPUT_LIMIT (2 * RS_MIB)
-#define JOBS_PER_THREAD 3
-#define FILES_PER_THREAD 32
-/* A thread costs about as much to start as this many cheap steps. */
-#define WORTH_A_THREAD 8
-
-typedef enum task_kind { IDLE, COMMIT, CONFIRM, SIDE, WORK, SCAN, FEED, OPEN } task_kind;
-
-typedef struct task {
-    task_kind kind;
-    rs_file_read *file;
-    rs_job **link; /* in a queue */
-} task;
-
-static size_t threads(const rs_scheduler *s) {
-    return (size_t)s->plan->threads;
-}
 
 static void enqueue(rs_job **link, rs_job *job) {
     while (*link)
-        link = &(*link)->next_queued;
-    job->next_queued = NULL;
+        link = &(*link)->place.next_ready;
+    job->place.next_ready = NULL;
     *link = job;
 }
 
 static rs_job *dequeue(rs_job **link) {
     rs_job *job = *link;
-    *link = job->next_queued;
+    *link = job->place.next_ready;
     return job;
 }
 
 static void set_weight(rs_scheduler *s, rs_job *job, size_t weight) {
-    job->file->weight += weight - job->weight;
-    s->weight += weight - job->weight;
-    job->weight = weight;
+    job->place.file->weight += weight - job->place.weight;
+    s->weight += weight - job->place.weight;
+    job->place.weight = weight;
+}
+
+static void finish_stage(rs_scheduler *s, rs_job *job, rs_stage stage) {
+    job->place.stage = stage;
+    set_weight(s, job, rs_job_weight(job));
+}
+
+static void remove_job(rs_scheduler *s, rs_job *job) {
+    set_weight(s, job, 0);
+    rs_queue_remove(job);
 }
 
 static void end(rs_scheduler *s, const recsep_error *error) {
@@ -60,110 +47,62 @@ static void end_for_memory(rs_scheduler *s) {
     end(s, &error);
 }
 
-/* ---- Choosing a task ---- */
-
-static bool later_files_have_room(const rs_scheduler *s, bool compressed) {
-    return s->weight - s->head->weight < (compressed ? BUDGET : PLAIN_BUDGET);
-}
-
-static bool may_feed(const rs_scheduler *s, const rs_file_read *file, bool as_caller) {
-    if (file->feeding || file->fed_all || file->ended || (file->past_range && file->unconfirmed) ||
-        (file->input->kind == RS_CALLBACK && !as_caller))
-        return false;
-    if (file != s->head)
-        return !file->may_wait && later_files_have_room(s, file->compressed);
-    if (!file->jobs_under_way)
-        return true;
-    /* A caller that waits on a pipe cannot return the batches that are finished meanwhile. */
-    if (file->may_wait && as_caller && s->consumer.pulls)
-        return false;
-    return file->jobs_under_way < JOBS_PER_THREAD * threads(s) && file->weight < BUDGET;
-}
-
-static bool may_open(const rs_scheduler *s) {
-    return s->next_file < rs_inputs_count(&s->jobs->inputs) &&
-           (!s->head || (s->active_files < threads(s) && s->files < FILES_PER_THREAD * threads(s) &&
-                         later_files_have_room(s, s->tail->compressed)));
-}
-
-static bool may_commit(const rs_scheduler *s, bool as_caller) {
-    const rs_job *job = s->head ? s->head->first : NULL;
-    return job && job->stage == RS_DONE && !s->committing && (as_caller || !s->consumer.pulls);
-}
-
-/* Later stages come first, as they free memory; and a thread's own jobs, as its cache holds them.
- */
-static task find_task(rs_scheduler *s, const rs_worker *worker) {
-    bool as_caller = worker == &s->pool.caller;
-    if (s->over)
-        return (task){.kind = s->pool.side_tasks ? SIDE : IDLE};
-    if (may_commit(s, as_caller))
-        return (task){.kind = COMMIT};
-    for (rs_file_read *file = s->active; file; file = file->next_active)
-        if (file->unconfirmed && file->unconfirmed->stage == RS_SCANNED && !file->confirming)
-            return (task){.kind = CONFIRM, .file = file};
-    if (s->pool.side_tasks)
-        return (task){.kind = SIDE};
-    for (rs_job **link = &s->to_work; *link; link = &(*link)->next_queued)
-        if ((*link)->owner == worker)
-            return (task){.kind = WORK, .link = link};
-    if (s->to_scan)
-        return (task){.kind = SCAN, .link = &s->to_scan};
-    for (rs_file_read *file = s->active; file; file = file->next_active)
-        if (may_feed(s, file, as_caller))
-            return (task){.kind = FEED, .file = file};
-    if (may_open(s))
-        return (task){.kind = OPEN};
-    return (task){.kind = s->to_work ? WORK : IDLE, .link = &s->to_work};
-}
-
-static bool may_start_thread(const rs_scheduler *s) {
-    return s->effort >= WORTH_A_THREAD && s->pool.unstarted;
-}
+/* ---- Threads ---- */
 
 static bool has_idle_thread(const rs_scheduler *s) {
-    return s->pool.asleep || s->pool.caller.asleep || may_start_thread(s);
+    return s->pool.asleep || s->pool.caller.asleep || rs_may_start_thread(s);
 }
 
-/* Each thread that takes a task wakes one more if there is another, so none is left lying. */
-static void pass_on(rs_scheduler *s) {
+static void wake_for_next_task(rs_scheduler *s) {
     rs_thread_pool *pool = &s->pool;
     if (s->over)
         return;
-    if (pool->caller.asleep && find_task(s, &pool->caller).kind != IDLE)
+    if (pool->caller.asleep && rs_next_task(s, &pool->caller).kind != RS_IDLE)
         rs_pool_wake_caller(pool);
-    else if ((pool->asleep || may_start_thread(s)) && find_task(s, NULL).kind != IDLE)
+    else if ((pool->asleep || rs_may_start_thread(s)) && rs_next_task(s, NULL).kind != RS_IDLE)
         rs_pool_wake_one(pool, true);
 }
 
-static void let_go(rs_scheduler *s) {
-    pass_on(s);
+static void unlock(rs_scheduler *s) {
+    wake_for_next_task(s);
     rs_pool_unlock(&s->pool);
 }
 
-/* ---- Lanes ---- */
+static void enter_ordered(rs_scheduler *s, rs_file_queue *file, unsigned stage) {
+    file->busy |= stage;
+    unlock(s);
+}
+
+static void leave_ordered(rs_scheduler *s, rs_file_queue *file, unsigned stage) {
+    rs_pool_lock(&s->pool);
+    file->busy &= ~stage;
+}
+
+/* ---- Files ---- */
 
 static void open_file(rs_scheduler *s) {
-    rs_file_read *file = malloc(sizeof *file);
+    rs_file_queue *file = calloc(1, sizeof *file);
     if (!file) {
         end_for_memory(s);
         return;
     }
+    const rs_inputs *inputs = &s->jobs->inputs;
     size_t index = s->next_file++;
-    unsigned codec_threads = (unsigned)RS_MAX(threads(s) / rs_inputs_count(&s->jobs->inputs), 1);
-    rs_file_init(file, s->plan, rs_inputs_at(&s->jobs->inputs, index), index, codec_threads);
+    unsigned codec_threads = (unsigned)RS_MAX(s->plan->threads / rs_inputs_count(inputs), 1);
+    rs_file_init(&file->read, s->plan, rs_inputs_at(inputs, index), index, codec_threads);
     *(s->head ? &s->tail->next : &s->head) = file;
     s->tail = file;
-    rs_file_read **link = &s->active;
+    rs_file_queue **link = &s->open;
     while (*link)
-        link = &(*link)->next_active;
+        link = &(*link)->next_open;
     *link = file;
     s->files++;
-    s->active_files++;
+    s->open_files++;
 }
 
 static void drop_finished_files(rs_scheduler *s) {
-    for (rs_file_read *file; (file = s->head) && file->retired && !file->first; free(file)) {
+    for (rs_file_queue *file; (file = s->head) && file->phase == RS_FILE_CLOSED && !file->first;
+         free(file)) {
         s->head = file->next;
         s->files--;
         s->progress.files++;
@@ -172,238 +111,262 @@ static void drop_finished_files(rs_scheduler *s) {
         end(s, NULL);
 }
 
-static void retire_if_finished(rs_scheduler *s, rs_file_read *file) {
-    if (!file->ended || file->feeding || file->unconfirmed)
+static void close_if_ended(rs_scheduler *s, rs_file_queue *file) {
+    if (file->phase != RS_FILE_ENDED || file->busy || file->unstitched)
         return;
-    rs_file_read **link = &s->active;
+    rs_file_queue **link = &s->open;
     while (*link != file)
-        link = &(*link)->next_active;
-    *link = file->next_active;
-    s->active_files--;
-    file->retired = true;
-    rs_file_close(file);
+        link = &(*link)->next_open;
+    *link = file->next_open;
+    s->open_files--;
+    file->phase = RS_FILE_CLOSED;
+    rs_file_close(&file->read);
     drop_finished_files(s);
 }
 
-static void remove_job(rs_scheduler *s, rs_job *previous, rs_job *job) {
-    rs_file_read *file = job->file;
-    *(previous ? &previous->next : &file->first) = job->next;
-    if (file->last == job)
-        file->last = previous;
-    file->jobs_under_way--;
-    set_weight(s, job, 0);
-}
+/* ---- The tasks. Each is entered and left with the lock held. Once a file has ended, its remaining
+ * jobs pass through them untouched. ---- */
 
-/* ---- The tasks. Each is entered and left with the lock held. ---- */
+static void decode(rs_scheduler *s, rs_worker *worker, rs_job *job) {
+    rs_file_queue *file = job->place.file;
+    bool needs_accepting = false;
+    job->last_thread = worker;
+    if (file->phase < RS_FILE_ENDED) {
+        unlock(s);
+        needs_accepting = rs_stage_decode(&file->read, job, &worker->workspace);
+        if (!needs_accepting)
+            rs_stage_scan(&file->read, job, &worker->workspace);
+        rs_pool_lock(&s->pool);
+    }
+    file->decoded += needs_accepting;
+    finish_stage(s, job, needs_accepting ? RS_DECODED : RS_SCANNED);
+}
 
 static void scan(rs_scheduler *s, rs_worker *worker, rs_job *job) {
-    job->owner = worker;
-    if (!job->file->ended) {
-        let_go(s);
-        rs_file_scan(job->file, job, &worker->workspace);
+    rs_file_queue *file = job->place.file;
+    job->place.stage = RS_ACCEPTED;
+    job->last_thread = worker;
+    if (file->phase < RS_FILE_ENDED) {
+        unlock(s);
+        rs_stage_scan(&file->read, job, &worker->workspace);
         rs_pool_lock(&s->pool);
     }
-    job->stage = RS_SCANNED;
-    set_weight(s, job, rs_job_weight(job));
+    finish_stage(s, job, RS_SCANNED);
 }
 
-static void note_feed(rs_scheduler *s, rs_file_read *file, rs_job *job) {
+static void accept(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
+    rs_job *job = rs_queue_next_to_accept(file);
+    rs_bytes block = {0};
+    file->decoded--;
+    if (file->phase < RS_FILE_ENDED) {
+        enter_ordered(s, file, RS_IN_ACCEPT);
+        block = rs_stage_accept(&file->read, job, &worker->workspace);
+        leave_ordered(s, file, RS_IN_ACCEPT);
+        file->outlook.past_range &= !job->accepted.converted;
+    }
+    if (!block.size) {
+        scan(s, worker, job);
+        return;
+    }
+    file->cutting = (rs_cutting){job, block, 0};
+    finish_stage(s, job, RS_ACCEPTED);
+}
+
+static void cut(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
+    rs_cutting *cutting = &file->cutting;
+    rs_job *job = NULL;
+    if (file->phase < RS_FILE_ENDED) {
+        if (!(job = rs_job_take(s->jobs, worker))) {
+            end_for_memory(s);
+            return;
+        }
+        rs_stage_cut(&file->read, cutting->lender, cutting->text, &cutting->done, job);
+        rs_queue_add(file, job, cutting->lender);
+    }
+    if (!job || cutting->done == cutting->text.size) {
+        cutting->lender->place.stage = RS_SCANNED;
+        cutting->lender = NULL;
+    }
+    if (job)
+        scan(s, worker, job);
+}
+
+/* NULL if there is no piece yet. */
+static rs_job *fetch_one(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
+    rs_outlook outlook = file->outlook;
+    bool instant = outlook.cost == RS_FETCH_IS_INSTANT;
+    if (!instant)
+        enter_ordered(s, file, RS_IN_FETCH);
+    rs_job *job = rs_job_take(s->jobs, worker);
+    bool fetched = job && rs_stage_fetch(&file->read, job, &worker->workspace, &outlook);
+    if (!instant)
+        leave_ordered(s, file, RS_IN_FETCH);
+    file->outlook = outlook;
+    if (!fetched) {
+        if (job)
+            rs_job_recycle(job);
+        else
+            end_for_memory(s);
+        return NULL;
+    }
     const rs_piece *piece = &job->piece;
-    *(file->last ? &file->last->next : &file->first) = job;
-    file->last = job;
-    file->unconfirmed = file->unconfirmed ? file->unconfirmed : job;
-    file->jobs_under_way++;
-    file->fed_all = job->failed || piece->last;
-    file->instant = !file->fed_all && rs_decoder_is_instant(&file->text_source.decoder);
-    file->compressed = file->text_source.decoder.codec;
-    file->past_range = rs_file_is_past_range(file);
+    rs_queue_add(file, job, NULL);
+    if (file->phase == RS_FILE_FETCHING && (piece->last || rs_job_has_failed(job)))
+        file->phase = RS_FILE_FETCHED;
     size_t coming = piece->form == RS_PIECE_PACKED ? piece->expected_size : 0;
     set_weight(s, job, RS_MAX(rs_job_weight(job), coming));
-
-    uint64_t chunk_size = s->plan->chunk_size;
-    uint64_t effort = 1 + (piece->size == chunk_size) * 3U;
-    if (file->instant) {
-        uint64_t stop = RS_MIN(file->text_source.source.size, file->text_source.decoder.edges[1]);
-        effort = piece->expected_size >= chunk_size
-                     ? (stop - RS_MIN(stop, piece->position)) / chunk_size
-                     : 1;
-    } else if (piece->packed.size > 16 * RS_KIB) {
-        effort = WORTH_A_THREAD;
-    }
-    s->effort =
-        (unsigned)RS_MIN(RS_MAX(s->effort + !file->instant * effort, effort), WORTH_A_THREAD);
+    rs_note_work(s, &outlook, piece);
+    return job;
 }
 
-static void feed(rs_scheduler *s, rs_worker *worker, rs_file_read *file) {
+static void fetch(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
     bool as_caller = worker == &s->pool.caller;
-    for (;;) {
-        bool instant = file->instant;
-        file->feeding = true;
-        if (!instant)
-            let_go(s);
-        rs_job *job = rs_job_take(s->jobs, worker);
-        bool fed = job && rs_file_feed(file, job, &worker->workspace);
-        if (!instant)
-            rs_pool_lock(&s->pool);
-        file->feeding = false;
-        if (!fed) {
-            file->may_wait = true;
-            if (job)
-                rs_job_recycle(job);
-            else
-                end_for_memory(s);
+    for (rs_job *job; (job = fetch_one(s, worker, file)); enqueue(&s->to_decode, job)) {
+        /* Where fetching is the slow stage, its thread stays at it while another is free for the
+         * rest. */
+        bool is_slow_stage =
+            job->piece.form == RS_PIECE_READY || file->read.input->kind == RS_CALLBACK;
+        bool would_wait_alone = file->outlook.cost == RS_FETCH_MAY_WAIT && !s->pool.started;
+        if (!is_slow_stage || would_wait_alone || s->over || !has_idle_thread(s) ||
+            !rs_may_fetch(s, file, as_caller) || rs_may_commit(s, as_caller)) {
+            decode(s, worker, job);
             return;
         }
-        note_feed(s, file, job);
-        /* Where feeding is the slow stage, its thread stays at it while another is free to scan. */
-        bool slow = job->piece.form == RS_PIECE_READY || file->input->kind == RS_CALLBACK;
-        if (!slow || s->over || !has_idle_thread(s) || !may_feed(s, file, as_caller) ||
-            may_commit(s, as_caller) || (file->may_wait && !s->pool.started)) {
-            scan(s, worker, job);
-            return;
-        }
-        enqueue(&s->to_scan, job);
     }
 }
 
-/* A job goes on once enough records follow it to make up the footer, or the file has ended. */
-static void release_held(rs_scheduler *s, rs_file_read *file) {
-    uint64_t footer = s->plan->settings->skip_footer;
-    uint64_t certain = file->records - RS_MIN(file->records, footer);
-    for (rs_job *job; (job = file->held);) {
-        uint64_t allowed = certain - RS_MIN(certain, job->records_before);
-        if (allowed < job->keep_to && job->keep_from < job->keep_to && !file->ended)
-            return;
-        job->keep_to = RS_MAX((size_t)RS_MIN(job->keep_to, allowed), job->keep_from);
-        file->held = job->next == file->unconfirmed ? NULL : job->next;
-        file->jobs_under_way++;
-        enqueue(&s->to_work, job);
-    }
-}
-
-static void confirm(rs_scheduler *s, rs_worker *worker, rs_file_read *file) {
-    rs_job *job = file->unconfirmed;
-    if (!file->ended) {
-        file->confirming = true;
-        let_go(s);
-        rs_file_confirm(file, job, &worker->workspace);
-        rs_pool_lock(&s->pool);
-        file->confirming = false;
-        file->ended = job->ends_file;
-        file->records = file->stitcher.records;
-        file->past_range &= !file->converting;
+static void stitch(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
+    rs_job *job = file->unstitched;
+    bool adds_nothing = true;
+    if (file->phase < RS_FILE_ENDED) {
+        enter_ordered(s, file, RS_IN_STITCH);
+        bool goes_on = rs_stage_stitch(&file->read, job, &worker->workspace);
+        leave_ordered(s, file, RS_IN_STITCH);
+        uint64_t last_counted = file->read.stitcher.last_counted;
+        file->before_footer = rs_stitcher_before_footer(&file->read.stitcher);
+        file->phase = goes_on ? file->phase : RS_FILE_ENDED;
+        /* Behind a job that is held, there is no end to how many of these could pile up. */
+        adds_nothing =
+            goes_on && file->held && !job->advice && last_counted <= job->found.records_before;
         set_weight(s, job, rs_job_weight(job));
-    } else {
-        job->failed = false; /* read ahead of an end that came early */
     }
-    job->stage = RS_CONFIRMED;
-    file->unconfirmed = job->next;
-    file->jobs_under_way--;
-    file->held = file->held ? file->held : job;
-    release_held(s, file);
-    retire_if_finished(s, file);
-}
-
-static bool has_batch(const rs_job *job) {
-    return job->batch.count || job->batch.raw_end > job->batch.raw_start;
+    if (adds_nothing) {
+        file->unstitched = job->place.next;
+        remove_job(s, job);
+        rs_job_recycle(job);
+    } else {
+        rs_queue_hold_stitched(file);
+    }
+    while ((job = rs_queue_release_held(file)))
+        enqueue(&s->to_work, job);
+    close_if_ended(s, file);
 }
 
 /* Counts need no memory, so a later file can be counted to its end while it waits for its turn. */
-static void merge_counts(rs_scheduler *s, rs_file_read *file) {
+static void merge_counts(rs_scheduler *s, rs_file_queue *file) {
     rs_job *first = file->first;
-    for (rs_job *job; (job = first->next) && first->stage == RS_DONE && job->stage == RS_DONE &&
-                      !first->failed && !job->failed;) {
+    for (rs_job *job; (job = first->place.next) && first->place.stage == RS_DONE &&
+                      job->place.stage == RS_DONE && !rs_job_has_failed(first) &&
+                      !rs_job_has_failed(job);) {
         first->batch.count += job->batch.count;
-        first->skipped += job->skipped;
-        first->truncated += job->truncated;
+        first->selected.skipped += job->selected.skipped;
+        first->selected.truncated += job->selected.truncated;
         first->advice |= job->advice;
         first->piece.stored_end = job->piece.stored_end;
-        remove_job(s, first, job);
+        rs_job_end_loan(first);
+        remove_job(s, job);
         rs_job_recycle(job);
     }
 }
 
 static void work(rs_scheduler *s, rs_worker *worker, rs_job *job) {
-    bool trivial = !s->consumer.work && rs_plan_only_counts(s->plan);
+    const rs_consumer *consumer = &s->consumer;
+    rs_file_queue *file = job->place.file;
+    uint64_t before_footer = file->before_footer;
+    bool trivial = !consumer->work && rs_plan_only_counts(s->plan);
     if (!trivial)
-        let_go(s);
-    rs_select(s->plan, job, &worker->workspace);
-    if (s->consumer.work && has_batch(job) && !s->consumer.work(s->consumer.context, &job->batch)) {
-        job->batch.count = job->batch.raw_end = job->batch.raw_start = 0;
-        job->failed = job->failed || !rs_fail_stopped(&job->error);
-    }
+        unlock(s);
+    rs_stage_select(s->plan, job, before_footer, &worker->workspace);
+    if (consumer->work && rs_job_has_batch(job) && !consumer->work(consumer->context, &job->batch))
+        rs_stage_refused(job);
     if (!trivial)
         rs_pool_lock(&s->pool);
-    job->stage = RS_DONE;
-    set_weight(s, job, rs_job_weight(job));
-    if (s->plan->columns & RECSEP_COUNT_ONLY && !s->consumer.work && job->file != s->head)
-        merge_counts(s, job->file);
+    finish_stage(s, job, RS_DONE);
+    if (s->plan->columns & RECSEP_COUNT_ONLY && !consumer->work && file != s->head)
+        merge_counts(s, file);
 }
 
-static void tally(rs_scheduler *s, rs_file_read *file, const rs_job *job) {
-    rs_range range = rs_plan_range(s->plan, file->index);
+static void tally(rs_scheduler *s, rs_file_queue *file, const rs_job *job) {
+    rs_range range = rs_plan_range(s->plan, file->read.index);
     uint64_t reached = RS_MIN(job->piece.stored_end, range.end);
     reached = RS_MAX(reached - RS_MIN(reached, range.start), file->bytes_reported);
     s->progress.bytes += reached - file->bytes_reported;
     file->bytes_reported = reached;
     s->progress.records += job->batch.count;
-    s->progress.skipped += job->skipped;
-    s->progress.truncated += job->truncated;
+    s->progress.skipped += job->selected.skipped;
+    s->progress.truncated += job->selected.truncated;
     if (job->advice)
-        rs_warn_of_advice(s->warnings, &file->adviser, s->plan, job);
+        rs_warn_of_advice(s->warnings, &file->read.adviser, job->advice, &job->batch);
 }
 
 /* Returns the job if the caller is to have its batch. */
 static rs_job *commit(rs_scheduler *s) {
-    rs_file_read *file = s->head;
-    rs_job *job = file->first;
-    tally(s, file, job);
-    if (s->consumer.commit && has_batch(job)) {
+    const rs_consumer *consumer = &s->consumer;
+    rs_job *job = s->head->first;
+    tally(s, s->head, job);
+    if (consumer->commit && rs_job_has_batch(job)) {
         s->committing = true;
-        let_go(s);
-        bool goes_on = s->consumer.commit(s->consumer.context, &job->batch);
+        unlock(s);
+        if (!consumer->commit(consumer->context, &job->batch))
+            rs_stage_stopped(job);
         rs_pool_lock(&s->pool);
         s->committing = false;
-        job->failed |= !goes_on && !rs_fail_stopped(&job->error);
     }
-    if (job->failed) {
-        rs_error_locate(&job->error, job->batch.path, job->batch.file);
-        end(s, &job->error);
+    if (rs_job_has_failed(job)) {
+        recsep_error error = job->fault.error;
+        rs_error_locate(&error, job->batch.path, job->batch.file);
+        end(s, &error);
     }
-    remove_job(s, NULL, job);
+    remove_job(s, job);
     drop_finished_files(s);
-    if (s->consumer.pulls && has_batch(job))
+    if (consumer->pulls && rs_job_has_batch(job))
         return job;
     rs_job_recycle(job);
     return NULL;
 }
 
 static rs_job *do_a_task(rs_scheduler *s, rs_worker *worker) {
-    task next = find_task(s, worker);
-    switch (next.kind) {
-    case COMMIT:
+    rs_task task = rs_next_task(s, worker);
+    switch (task.kind) {
+    case RS_COMMIT:
         return commit(s);
-    case CONFIRM:
-        confirm(s, worker, next.file);
+    case RS_STITCH:
+        stitch(s, worker, task.file);
         break;
-    case SIDE:
-        pass_on(s);
+    case RS_SIDE_TASK:
+        wake_for_next_task(s);
         rs_pool_run_side_task(&s->pool);
         break;
-    case WORK:
-        work(s, worker, dequeue(next.link));
+    case RS_WORK:
+        work(s, worker, dequeue(task.link));
         break;
-    case SCAN:
-        scan(s, worker, dequeue(next.link));
+    case RS_CUT:
+        cut(s, worker, task.file);
         break;
-    case FEED:
-        feed(s, worker, next.file);
+    case RS_ACCEPT:
+        accept(s, worker, task.file);
         break;
-    case OPEN:
+    case RS_DECODE:
+        decode(s, worker, dequeue(task.link));
+        break;
+    case RS_FETCH:
+        fetch(s, worker, task.file);
+        break;
+    case RS_OPEN:
         open_file(s);
         break;
-    case IDLE:
-        pass_on(s);
+    case RS_IDLE:
+        wake_for_next_task(s);
         rs_pool_sleep(worker);
     }
     return NULL;
@@ -421,8 +384,8 @@ void rs_scheduler_start(rs_scheduler *s, const rs_plan *plan, rs_job_pool *jobs,
     s->jobs = jobs;
     s->warnings = warnings;
     s->consumer = consumer;
-    size_t output_limit = RS_MAX(BUDGET / threads(s), LEAST_OUTPUT_LIMIT);
-    rs_pool_start(&s->pool, (unsigned)threads(s), output_limit, work_until_stopped, s);
+    size_t output_limit = RS_MAX(RS_BUDGET / plan->threads, LEAST_OUTPUT_LIMIT);
+    rs_pool_start(&s->pool, plan->threads, output_limit, work_until_stopped, s);
     drop_finished_files(s);
 }
 
@@ -432,7 +395,7 @@ bool rs_scheduler_drive(rs_scheduler *s, recsep_batch **batch, recsep_error *err
     rs_pool_lock(&s->pool);
     while (!job && !s->over) {
         if (stop_check->is_due(stop_check->context)) {
-            let_go(s);
+            unlock(s);
             bool goes_on = stop_check->goes_on(stop_check->context);
             rs_pool_lock(&s->pool);
             if (!goes_on && !rs_fail_stopped(error))
@@ -444,7 +407,7 @@ bool rs_scheduler_drive(rs_scheduler *s, recsep_batch **batch, recsep_error *err
     bool ok = job || !s->failed;
     if (!ok)
         *error = s->error;
-    let_go(s);
+    unlock(s);
     if (batch)
         *batch = job ? &job->batch : NULL;
     return ok;
@@ -457,10 +420,10 @@ void rs_scheduler_stop(rs_scheduler *s) {
     rs_pool_wake_all(&s->pool);
     rs_pool_unlock(&s->pool);
     rs_pool_join(&s->pool);
-    for (rs_file_read *file; (file = s->head); free(file)) {
+    for (rs_file_queue *file; (file = s->head); free(file)) {
         s->head = file->next;
         for (rs_job *job; (job = file->first); rs_job_recycle(job))
-            file->first = job->next;
-        rs_file_close(file);
+            file->first = job->place.next;
+        rs_file_close(&file->read);
     }
 }

@@ -1,18 +1,32 @@
 /* Moves each file's jobs through their stages on any of the threads, and hands them out in order:
  *
- *   feed      in order within a file     cut off the next piece, or decode it if it is a stream's
- *   scan      at will                    read or unpack the piece, and scan it from a guess
- *   confirm   in order within a file     stitch it to what came before
- *   work      at will                    select, and call the caller's `work`
- *   commit    in order over all files    call `commit`, or return from recsep_next
+ *   fetch    in order within a file    mark out the next piece, or decode it if it is a stream's
+ *   decode   at will                   read or decompress the piece
+ *   accept   in order within a file    let the codec and the encoding settle what depends on the
+ *                                      piece before; cut a large block into several jobs
+ *   scan     at will                   find its records, from a guess
+ *   stitch   in order within a file    join it to what came before
+ *   work     at will                   select, and call the consumer's `work`
+ *   commit   in order over all files   call `commit`, or return from recsep_next
  *
- * No thread waits for a turn: it takes the most urgent task there is, and sleeps if there is none.
- */
+ * Plain text skips accept, so that one thread decodes and scans it while it is in the cache.
+ *
+ * These always hold:
+ *
+ *   - No thread waits for a turn. It takes the most urgent task there is, and sleeps if there is
+ * none.
+ *   - A thread that lets go of the lock first wakes another if a task is left, so none lies undone.
+ *   - The first file in order may start a job whenever it has none under way, whatever memory is in
+ *     use. So the read always moves on, and the limits only bound how far it runs ahead.
+ *   - Only the calling thread runs a read callback, or commits for a consumer who pulls.
+ *   - A fault ends the read only when its job is committed, so all before it comes out first. */
 #ifndef RS_SCHEDULER_H
 #define RS_SCHEDULER_H
 
-#include "engine/file_read.h"
+#include "engine/file_queue.h"
+#include "engine/job_pool.h"
 #include "engine/thread_pool.h"
+#include "engine/warnings.h"
 
 /* Who gets the batches: the callbacks of recsep_run, or one who pulls them with recsep_next. */
 typedef struct rs_consumer {
@@ -27,14 +41,15 @@ typedef struct rs_scheduler {
     rs_warnings *warnings;
     rs_consumer consumer;
 
-    rs_thread_pool pool; /* its lock guards the rest */
-    rs_file_read *head, *tail;
-    rs_file_read *active; /* those that have pieces left to feed or confirm */
-    size_t files, active_files, next_file, weight;
-    rs_job *to_scan, *to_work; /* queues */
-    unsigned effort;
-    bool committing, failed, stopping;
-    atomic_bool over;
+    rs_thread_pool pool;        /* its lock guards the rest */
+    rs_file_queue *head, *tail; /* the files that are not yet committed to their end */
+    rs_file_queue *open;        /* of those, the ones that are not closed */
+    size_t files, open_files, next_file, weight;
+    rs_job *to_decode, *to_work; /* queues */
+    uint64_t steps;              /* the work seen so far; see rs_may_start_thread */
+    bool committing, failed;
+    atomic_bool over; /* only side tasks are left */
+    bool stopping;    /* the threads are to end */
     recsep_progress progress;
     recsep_error error;
 } rs_scheduler;

@@ -21,6 +21,7 @@ typedef enum trust { NO_START, LIKELY_START, TRUE_START } trust;
 typedef struct summary {
     bool made;
     bool unsplittable;
+    bool root_closed;
     trust trust;
     rs_given_start start;
     int64_t length; /* of its text */
@@ -40,12 +41,16 @@ void recsep_part_init(recsep_part *part, uint64_t start, uint64_t end) {
 }
 
 /* Scans each valid run to an edge. A fault under a guess ends only that run. */
-static bool advance(rs_serial_reader *serial, run *runs, size_t count, size_t edge, bool certain) {
+static bool advance(rs_serial_reader *serial, run *runs, size_t count, size_t edge,
+                    const summary *inside) {
+    bool certain = serial->from_start || inside->trust == TRUE_START;
     for (;;) {
         int64_t behind = RS_TO_THE_END;
         for (run *one = runs; one < runs + count; one++) {
             if (one->valid &&
                 !rs_serial_scan(serial, &one->exit, serial->edges[edge], &one->count)) {
+                if (certain && !serial->from_start && serial->error->offset != RECSEP_UNKNOWN)
+                    serial->error->offset += (uint64_t)inside->start.offset;
                 RS_TRY(!certain && rs_is_fault_in_data(serial->error));
                 one->valid = false;
             }
@@ -93,16 +98,18 @@ static bool run_part(rs_serial_reader *serial, summary *inside) {
     run *runs = inside->runs + (inside->trust == NO_START ? 0 : GIVEN_RUN);
     size_t count = 0;
     RS_TRY(begin_runs(serial, inside, runs, &count));
-    bool certain = serial->from_start || inside->trust == TRUE_START;
-    RS_TRY(advance(serial, runs, count, 0, certain));
+    if (!serial->from_start && inside->trust == TRUE_START)
+        serial->text_source->text.taken = (uint64_t)inside->start.offset;
+    RS_TRY(advance(serial, runs, count, 0, inside));
     for (run *one = runs; one < runs + count; one++) {
         one->entry = one->exit;
         rs_state_shift(&one->entry, -serial->edges[0]);
         one->count = 0;
     }
-    RS_TRY(advance(serial, runs, count, 1, certain));
+    RS_TRY(advance(serial, runs, count, 1, inside));
     for (run *one = runs; one < runs + count; one++)
         rs_state_shift(&one->exit, -serial->edges[1]);
+    inside->root_closed = serial->text_source->root.phase == RS_ROOT_CLOSED;
     inside->length = serial->edges[1] - serial->edges[0];
     return true;
 }
@@ -120,12 +127,8 @@ static bool visit(const rs_plan *plan, const rs_input *input, const recsep_part 
         text_source.decoder.edges[1] = part ? part->end : UINT64_MAX;
         rs_serial_reader serial = rs_serial_new(plan, &text_source, &workspace, error);
         ok = rs_serial_head(&serial, &splittable);
-        if (ok && splittable && part) {
+        if (ok && splittable && part)
             ok = run_part(&serial, inside);
-            if (!ok && !serial.from_start && rs_is_fault_in_data(error))
-                error->offset =
-                    part->start; /* offsets count from there, and may not be stored ones */
-        }
         rs_serial_free(&serial);
     }
     *splitting = !splittable                                 ? RECSEP_SPLIT_NEVER
@@ -159,6 +162,7 @@ static trust cross(const summary *inside, bool first, rs_given_start *next, bool
     rs_state entering = next->state;
     rs_state_shift(&entering, -inside->length);
     next->offset += inside->length;
+    next->root_closed |= inside->root_closed;
     for (size_t i = 0; i < RUNS; i++) {
         const run *one = &inside->runs[by_likelihood[i]];
         if (!one->valid)

@@ -4,13 +4,14 @@
 
 #include "codec/decoder.h"
 #include "scan/rule.h"
-#include "select/filters.h"
+#include "select/select.h"
 
 /* The exact state at a range's start, from the first pass. Positions count from that start. */
 typedef struct rs_given_start {
     rs_state state;
     int64_t offset;
     uint64_t records_before;
+    bool root_closed; /* see scan/xml_root.h */
 } rs_given_start;
 
 typedef struct rs_plan {

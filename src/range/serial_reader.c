@@ -9,12 +9,14 @@
 bool rs_text_source_open(rs_text_source *text_source, const rs_plan *plan, unsigned threads,
                          recsep_error *error) {
     rs_text_init(&text_source->text, plan->settings, plan->kernel);
+    rs_root_watch_reset(&text_source->root, plan->settings);
     return rs_decoder_open(&text_source->decoder, &text_source->source, plan->settings, threads,
                            plan->threads > 1, error);
 }
 
 void rs_text_source_close(rs_text_source *text_source) {
     rs_text_close(&text_source->text);
+    rs_root_watch_free(&text_source->root);
     rs_decoder_close(&text_source->decoder);
     rs_source_close(&text_source->source);
 }
@@ -60,6 +62,7 @@ void rs_serial_free(rs_serial_reader *serial) {
 bool rs_serial_rewind(rs_serial_reader *serial) {
     rs_text_close(&serial->text_source->text);
     rs_text_init(&serial->text_source->text, serial->plan->settings, serial->plan->kernel);
+    rs_root_watch_reset(&serial->text_source->root, serial->plan->settings);
     RS_TRY(rs_decoder_seek(&serial->text_source->decoder, 0, 0, serial->error));
     restart(serial, true);
     return true;
@@ -79,6 +82,8 @@ bool rs_serial_step(rs_serial_reader *serial) {
            rs_decoder_accept(decoder, piece, block_decoder, error) &&
            rs_text_accept(&serial->text_source->text, piece, error) &&
            rs_buffer_append(&serial->bytes, piece->data, piece->size, error));
+    rs_root_watch_text(&serial->text_source->root, serial->plan->kernel,
+                       (rs_bytes){piece->data, piece->size}, piece->last);
     serial->ended = piece->last;
     note_edges(serial);
     return true;
@@ -87,7 +92,8 @@ bool rs_serial_step(rs_serial_reader *serial) {
 bool rs_serial_head(rs_serial_reader *serial, bool *splittable) {
     const rs_text_source *text_source = serial->text_source;
     *splittable = text_source->decoder.splittable;
-    while (*splittable && !text_source->text.begun && !serial->ended) {
+    while (*splittable && !serial->ended &&
+           (!text_source->text.begun || text_source->root.phase == RS_ROOT_UNNAMED)) {
         RS_TRY(rs_serial_step(serial));
         *splittable = !rs_text_moves_offsets(&text_source->text);
     }
@@ -132,6 +138,7 @@ static bool read_lead_in(rs_serial_reader *serial, uint64_t from, size_t kept) {
     rs_decoder *decoder = &serial->text_source->decoder;
     RS_TRY(rs_decoder_seek(decoder, from, decoder->edges[0], serial->error));
     rs_text_jump(&serial->text_source->text, from);
+    rs_root_watch_jump(&serial->text_source->root);
     restart(serial, false);
     while (serial->edges[0] == RS_TO_THE_END) {
         RS_TRY(rs_serial_step(serial));
@@ -147,6 +154,8 @@ static bool read_lead_in(rs_serial_reader *serial, uint64_t from, size_t kept) {
 bool rs_serial_lead_in(rs_serial_reader *serial, size_t wanted, rs_state *pinned, bool *found) {
     const rs_decoder *decoder = &serial->text_source->decoder;
     uint64_t edge = decoder->edges[0];
+    if (serial->text_source->root.phase == RS_ROOT_OPEN)
+        wanted = RS_MAX(wanted, strlen(serial->text_source->root.closing));
     size_t shortest = (size_t)RS_MIN(SHORTEST_LEAD_IN, serial->plan->chunk_size);
     size_t back = RS_MAX(RS_MAX(wanted, shortest), rs_decoder_least_run(decoder));
     *found = false;

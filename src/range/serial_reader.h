@@ -4,12 +4,14 @@
 #define RS_SERIAL_READER_H
 
 #include "range/plan.h"
+#include "scan/xml_root.h"
 #include "text/text.h"
 
 typedef struct rs_text_source {
     rs_source source;
     rs_decoder decoder;
     rs_text text;
+    rs_root_watch root; /* whoever takes the text in order shows it to this */
 } rs_text_source;
 
 /* After the source is open. */

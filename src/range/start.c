@@ -22,20 +22,20 @@ static bool pass_header(rs_serial_reader *serial, bool *passed) {
     }
 }
 
-/* Sets `start` and `landed` if the range need not be reached from the file's start. */
-static bool find_start(rs_serial_reader *serial, rs_given_start *start, bool *landed) {
+/* Sets `start` and `found` if the range need not be reached from the file's start. */
+static bool find_start(rs_serial_reader *serial, rs_given_start *start, bool *found) {
     const rs_plan *plan = serial->plan;
     size_t look_behind = (size_t)plan->rule->look_behind + 4;
     if (plan->has_given_start) {
         *start = plan->given_start;
-        return rs_serial_lead_in(serial, look_behind, NULL, landed);
+        return rs_serial_lead_in(serial, look_behind, NULL, found);
     }
     bool passed = !plan->settings->skip_header;
     if (!rs_range_stands_alone(plan, serial->text_source))
         return true;
     RS_TRY(passed || pass_header(serial, &passed));
-    RS_TRY(!passed || rs_serial_lead_in(serial, look_behind, &start->state, landed));
-    if (!*landed)
+    RS_TRY(!passed || rs_serial_lead_in(serial, look_behind, &start->state, found));
+    if (!*found)
         return true;
     const rs_decoder *decoder = &serial->text_source->decoder;
     start->state.start = start->state.position - 1;
@@ -45,38 +45,37 @@ static bool find_start(rs_serial_reader *serial, rs_given_start *start, bool *la
     return true;
 }
 
-bool rs_range_land(rs_range range, rs_text_source *text_source, rs_stitcher *stitcher,
-                   rs_workspace *workspace, bool *owns_nothing, recsep_error *error) {
-    const rs_plan *plan = stitcher->plan;
+bool rs_range_find_start(const rs_plan *plan, rs_range range, rs_text_source *text_source,
+                         rs_workspace *workspace, rs_range_start *start, recsep_error *error) {
     uint64_t *edges = text_source->decoder.edges;
     uint64_t size = text_source->source.size;
     edges[0] = range.start;
     /* The last range reads to the end, and so finds a file that is cut short. */
     edges[1] = range.end < size ? range.end : UINT64_MAX;
-    *owns_nothing =
+    bool empty =
         edges[0] >= RS_MIN(range.end, size) || (edges[0] && !text_source->decoder.splittable);
-    if (*owns_nothing || !edges[0] || rs_source_is_stream(&text_source->source))
+    *start = (rs_range_start){.place = empty ? RS_OWNS_NOTHING : RS_FROM_THE_START};
+    if (empty || !edges[0] || rs_source_is_stream(&text_source->source))
         return true;
 
     rs_serial_reader serial = rs_serial_new(plan, text_source, workspace, error);
-    rs_given_start start = {0};
     bool splittable = true;
-    bool landed = false;
+    bool found = false;
     /* A fault in the data will be met again, in order, on the way from the start. */
     bool ok = (rs_serial_head(&serial, &splittable) &&
-               (!splittable || find_start(&serial, &start, &landed))) ||
+               (!splittable || find_start(&serial, &start->at, &found))) ||
               rs_is_fault_in_data(error);
-    *owns_nothing = !splittable || (landed && serial.ended);
-    if (landed) {
-        stitcher->state = start.state;
-        rs_state_shift(&stitcher->state, start.offset);
-        stitcher->offset = stitcher->own_from = start.offset;
-        stitcher->origin = -1;
-        stitcher->offsets_true = plan->has_given_start || !text_source->decoder.codec;
-        stitcher->records = start.records_before;
-        stitcher->carry.size = serial.bytes.size;
-        RS_SWAP(rs_buffer, stitcher->carry.held, serial.bytes);
-    } else if (ok && splittable) {
+    if (!splittable || (found && serial.ended)) {
+        start->place = RS_OWNS_NOTHING;
+    } else if (found) {
+        start->place = RS_AT_THE_EDGE;
+        start->offsets_true = plan->has_given_start || !text_source->decoder.codec;
+        RS_SWAP(rs_buffer, start->lead_in, serial.bytes);
+        if (start->offsets_true)
+            text_source->text.taken = (uint64_t)start->at.offset;
+        if (start->at.root_closed)
+            text_source->root.phase = RS_ROOT_CLOSED;
+    } else if (ok) {
         ok = rs_serial_rewind(&serial);
     }
     rs_serial_free(&serial);

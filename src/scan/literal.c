@@ -1,19 +1,11 @@
 /* Lines and fixed delimiters, with their quotes and escapes. */
-#include "scan/needle.h"
-#include "scan/rule.h"
+#include "scan/literal.h"
 
 /* Small enough that a slice's hits are still in the first-level cache when they become records. */
 #define SLICE ((int64_t)16384)
 #define COUNTING_SLICE ((int64_t)1 << 20)
 #define QUOTES_TO_WEIGH 16
 #define QUOTE_GUESS_REACH 65536
-
-typedef struct literal_rule {
-    rs_rule rule;
-    rs_needle needle; /* for lines, only its probe */
-    bool lines;
-    bool needs_sifting; /* some hits of the probe are false, or overlap */
-} literal_rule;
 
 /* Keeps the leftmost occurrences that do not overlap. */
 static size_t sift(const rs_needle *needle, rs_verifier *verifier, const rs_search *search,
@@ -36,21 +28,8 @@ static size_t sift(const rs_needle *needle, rs_verifier *verifier, const rs_sear
     return kept;
 }
 
-/* RS_NOWHERE if bytes that have not come decide it. */
-static int64_t delimiter_end(const literal_rule *self, const rs_window *window, int64_t at) {
-    if (self->lines)
-        return rs_after_line_end(window, at);
-    at += (int64_t)self->needle.bytes.size;
-    if (!self->rule.settings->eol)
-        return at;
-    if (!window->final && at >= rs_settled_size(window))
-        return RS_NOWHERE;
-    return at < window->size && rs_is_line_end(window->data[at]) ? rs_after_line_end(window, at)
-                                                                 : at;
-}
-
 /* No delimiter here is the last, so two bytes follow each. A width of 0 is for mixed line ends. */
-static void mark_delimiter_ends(const literal_rule *self, const uint8_t *data,
+static void mark_delimiter_ends(const rs_literal *self, const uint8_t *data,
                                 const uint32_t *restrict firsts, uint32_t *restrict lasts,
                                 size_t count, uint32_t width) {
     if (!width) {
@@ -70,7 +49,7 @@ static void mark_delimiter_ends(const literal_rule *self, const uint8_t *data,
 
 /* Makes a record of each of `count` hits that the search wrote to the sink's `ends`. */
 static void list_records(const rs_scan *scan, rs_state *state, size_t count, uint32_t width) {
-    const literal_rule *self = (const literal_rule *)scan->rule;
+    const rs_literal *self = (const rs_literal *)scan->rule;
     rs_sink *sink = scan->sink;
     uint32_t *starts = sink->starts + sink->listed;
     uint32_t *ends = sink->ends + sink->listed;
@@ -90,31 +69,97 @@ static void list_records(const rs_scan *scan, rs_state *state, size_t count, uin
     state->start = starts[count];
 }
 
-/* The last quote before `stop` that no escape hides. */
-static int64_t last_quote(const rs_probe *probe, const uint8_t *data, const rs_state *before,
-                          int64_t stop) {
-    int64_t from = before->position + ((before->mode & RS_HIDE_NEXT) != 0);
+/* The last quote in [from, stop) that no escape hides, or RS_NOWHERE. None hides `from`. */
+static int64_t last_quote(const rs_probe *probe, const uint8_t *data, int64_t from, int64_t stop) {
     for (const uint8_t *quote;
          stop > from && (quote = memrchr(data + from, probe->quote, (size_t)(stop - from)));) {
         stop = quote - data;
         if (!probe->escaped || !rs_follows_escape(data, from, stop, probe->escape))
             return stop;
     }
-    return before->opened;
+    return RS_NOWHERE;
+}
+
+/* Sets the mode at the end of a slice that began in the state `before`. `record_at` is where the
+ * slice's last record starts, past any kept delimiter, or RS_NOWHERE if that is before the slice.
+ */
+static void end_slice(const rs_literal *self, const uint8_t *data, const rs_state *before,
+                      int64_t record_at, uint32_t hiding, rs_state *state) {
+    state->mode = hiding;
+    if (self->follows_fields && state->position == record_at)
+        state->mode |= RS_AT_RECORD_START;
+    if (!(hiding & RS_IN_QUOTES)) {
+        state->opened = RS_NOWHERE;
+        return;
+    }
+    int64_t from = before->position + ((before->mode & RS_HIDE_NEXT) != 0);
+    int64_t quote = last_quote(&self->needle.probe, data, from, state->position);
+    if (quote != RS_NOWHERE)
+        state->opened = quote;
+    state->mode |= quote == RS_NOWHERE
+                       ? before->mode & RS_MID_FIELD
+                       : rs_literal_open_quote(self, data, quote, quote == record_at);
+}
+
+/* Whether a record that starts in the slice could be a comment, or the open one is. */
+static bool may_hold_comment(const rs_scan *scan, const rs_state *state, const rs_search *search,
+                             size_t count) {
+    const rs_literal *self = (const rs_literal *)scan->rule;
+    const uint8_t *data = scan->window.data;
+    uint8_t first = self->comment.data[0];
+    bool found = state->mode & RS_IN_COMMENT ||
+                 (state->mode & RS_AT_RECORD_START && data[state->position] == first);
+    for (size_t i = 0; i < count && !found; i++) {
+        int64_t start = rs_literal_end(self, &scan->window, search->hits[i]);
+        found = start != RS_NOWHERE && start < (int64_t)search->to && data[start] == first;
+    }
+    return found;
+}
+
+/* Makes a record of each of the search's `count` hits. */
+static bool take_hits(const rs_scan *scan, rs_state *state, const rs_search *search, size_t count,
+                      bool *undecided) {
+    const rs_literal *self = (const rs_literal *)scan->rule;
+    const rs_window *window = &scan->window;
+    const rs_state before = *state;
+    int64_t record_at = before.mode & RS_AT_RECORD_START ? before.position : RS_NOWHERE;
+    state->position = (int64_t)search->to;
+    if (count) {
+        /* The last delimiter goes apart from the rest, since it may reach past the slice. */
+        int64_t first = search->hits ? search->hits[count - 1] : (int64_t)search->last;
+        int64_t last = rs_literal_end(self, window, first);
+        if (count > 1 && search->hits) {
+            int64_t previous = search->hits[count - 2];
+            record_at = rs_literal_end(self, window, previous);
+            if (!scan->sink->counting)
+                list_records(scan, state, count - 1,
+                             self->lines ? search->line_end_width
+                                         : (uint32_t)self->needle.bytes.size);
+            else
+                state->start = self->rule.settings->keep == RS_KEEP_START ? previous : record_at;
+        }
+        scan->sink->count += count - 1;
+        *undecided = last == RS_NOWHERE;
+        RS_TRY(*undecided || rs_cut(scan, state, first, last));
+        record_at = *undecided ? record_at : last;
+        state->position = *undecided ? first : RS_MAX((int64_t)search->to, last);
+    }
+    end_slice(self, window->data, &before, record_at,
+              state->position == (int64_t)search->to ? search->hiding : 0, state);
+    return true;
 }
 
 static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
-    const literal_rule *self = (const literal_rule *)scan->rule;
+    const rs_literal *self = (const rs_literal *)scan->rule;
     const rs_probe *probe = &self->needle.probe;
     const rs_window *window = &scan->window;
     rs_sink *sink = scan->sink;
     int64_t whole = self->lines ? rs_settled_size(window) : window->size - probe->extent;
     int64_t stop = window->final ? limit : RS_MIN(limit, whole);
     rs_verifier verifier = {.stop = (size_t)RS_MAX(RS_MIN(stop, whole), 0)};
-    rs_search search = {
-        .data = window->data, .size = (size_t)window->size, .slots = 2, .stray = SIZE_MAX};
-    bool by_popcount = sink->counting && !self->needs_sifting && !self->rule.settings->eol;
-    const rs_state before = *state;
+    rs_search search = {.data = window->data, .size = (size_t)window->size, .slots = 2};
+    bool by_popcount =
+        sink->counting && !self->needs_sifting && !self->rule.settings->eol && !self->comment.data;
 
     for (bool undecided = false; state->position < stop && !undecided;) {
         int64_t from = state->position;
@@ -127,34 +172,18 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
         search.to = (size_t)to;
         search.hits = by_popcount ? NULL : sink->ends + sink->listed;
         search.hiding = state->mode;
-        search.after_word = from > window->floor && rs_is_alphanumeric(window->data[from - 1]);
+        search.at_field_start =
+            probe->checks_quotes &&
+            (state->mode & RS_AT_RECORD_START || rs_is_field_edge(probe, window->data[from - 1]));
         size_t count = self->rule.kernel->search(probe, &search);
         if (self->needs_sifting && search.hits)
             count = sift(&self->needle, &verifier, &search, count);
-
-        /* The last delimiter goes apart from the rest, since it may reach past the slice. */
-        int64_t first = !count        ? RS_NOWHERE
-                        : search.hits ? search.hits[count - 1]
-                                      : (int64_t)search.last;
-        if (count > 1 && !sink->counting)
-            list_records(scan, state, count - 1,
-                         self->lines ? search.line_end_width : (uint32_t)self->needle.bytes.size);
-        else if (count > 1 && search.hits)
-            state->start = self->rule.settings->keep == RS_KEEP_START
-                               ? search.hits[count - 2]
-                               : delimiter_end(self, window, search.hits[count - 2]);
-        sink->count += count ? count - 1 : 0;
-        int64_t last = count ? delimiter_end(self, window, first) : from;
-        undecided = last == RS_NOWHERE;
-        RS_TRY(!count || undecided || rs_cut(scan, state, first, last));
-        state->position = undecided ? first : RS_MAX(to, last);
-        state->mode = state->position == to ? search.hiding : 0;
+        if (search.doubtful ||
+            (self->comment.data && may_hold_comment(scan, state, &search, count)))
+            RS_TRY(rs_literal_scan_by_steps(scan, state, to, &undecided));
+        else
+            RS_TRY(take_hits(scan, state, &search, count, &undecided));
     }
-    if (search.stray != SIZE_MAX)
-        sink->stray_quote = RS_MIN(sink->stray_quote, (int64_t)search.stray);
-    state->opened = state->mode & RS_IN_QUOTES
-                        ? last_quote(probe, window->data, &before, state->position)
-                        : RS_NOWHERE;
     return true;
 }
 
@@ -165,11 +194,6 @@ static bool finish_literal(const rs_scan *scan, rs_state *state) {
             "the quote that opens here never closes; if a backslash hides quotes in this "
             "file, set escape");
     return rs_finish_delimited(scan, state);
-}
-
-static bool is_field_edge(int byte) {
-    return rs_is_line_end(byte) || byte == ',' || byte == '\t' || byte == ';' || byte == '|' ||
-           byte == ':';
 }
 
 /* A quote that opens tends to have a field's edge before it, and one that closes, after it. */
@@ -186,7 +210,7 @@ static bool seems_quoted(const rs_probe *probe, const rs_window *window, int64_t
         if (at == window->floor ||
             (probe->escaped && rs_follows_escape(data, window->floor, at, probe->escape)))
             continue;
-        votes += closes * (is_field_edge(quote[1]) - is_field_edge(quote[-1]) +
+        votes += closes * (rs_is_field_edge(probe, quote[1]) - rs_is_field_edge(probe, quote[-1]) +
                            rs_is_alphanumeric(quote[-1]) - rs_is_alphanumeric(quote[1]));
         closes = -closes;
     }
@@ -195,7 +219,7 @@ static bool seems_quoted(const rs_probe *probe, const rs_window *window, int64_t
 
 static void guess_literal(const rs_rule *rule, const rs_window *window, unsigned which,
                           rs_state *state) {
-    const rs_probe *probe = &((const literal_rule *)rule)->needle.probe;
+    const rs_probe *probe = &((const rs_literal *)rule)->needle.probe;
     if (probe->quoted && seems_quoted(probe, window, state->position) != which) {
         state->mode = RS_IN_QUOTES;
         state->opened = RS_EARLIER;
@@ -204,7 +228,7 @@ static void guess_literal(const rs_rule *rule, const rs_window *window, unsigned
 
 /* A scan is right from any position that no occurrence spans, so go back until there is one. */
 static bool pin_literal(const rs_rule *rule, const rs_window *window, rs_state *state) {
-    const literal_rule *self = (const literal_rule *)rule;
+    const rs_literal *self = (const rs_literal *)rule;
     rs_bytes bytes = self->needle.bytes;
     int64_t reach = self->needle.probe.extent;
     int64_t at = self->lines ? window->size - 1 : window->size - reach - 3;
@@ -224,14 +248,15 @@ static bool pin_literal(const rs_rule *rule, const rs_window *window, rs_state *
 
 static bool init(rs_rule *rule, recsep_error *error) {
     (void)error;
-    literal_rule *self = (literal_rule *)rule;
+    rs_literal *self = (rs_literal *)rule;
     const rs_settings *settings = rule->settings;
     rs_probe *probe = &self->needle.probe;
     self->lines = !settings->delimiter.data;
     if (self->lines) {
-        probe->kind = RS_PROBE_LINE_END;
+        self->needle = self->unhidden = (rs_needle){.probe.kind = RS_PROBE_LINE_END, .exact = true};
     } else {
         rs_needle_init(&self->needle, settings->delimiter);
+        self->unhidden = self->needle;
         if (self->needle.overlaps && probe->kind == RS_PROBE_TWO)
             probe->kind = RS_PROBE_TWIN;
         self->needs_sifting =
@@ -242,6 +267,15 @@ static bool init(rs_rule *rule, recsep_error *error) {
     probe->escaped = settings->escape.data;
     probe->escape = probe->escaped ? settings->escape.data[0] : 0;
 
+    probe->checks_quotes = probe->quoted && !settings->quote_anywhere;
+    uint8_t one = probe->quoted ? probe->quote : probe->escape;
+    uint8_t other = probe->escaped ? probe->escape : probe->quote;
+    self->hiders = (rs_probe){.kind = RS_PROBE_ANY, .bytes = {one, other, one, other}};
+    if (probe->quoted || probe->escaped)
+        self->comment = settings->comment;
+    self->follows_fields = probe->checks_quotes || self->comment.data;
+
+    rule->initial.mode = self->follows_fields ? RS_AT_RECORD_START : 0;
     rule->scan = scan_literal;
     rule->finish = finish_literal;
     rule->guess = guess_literal;
@@ -250,4 +284,4 @@ static bool init(rs_rule *rule, recsep_error *error) {
     return true;
 }
 
-const rs_rule_type rs_literal_rule = {sizeof(literal_rule), init};
+const rs_rule_type rs_literal_rule = {sizeof(rs_literal), init};

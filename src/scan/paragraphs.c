@@ -51,7 +51,8 @@ static bool scan_paragraphs(const rs_scan *scan, rs_state *state, int64_t limit)
 
 static bool finish_paragraphs(const rs_scan *scan, rs_state *state) {
     return state->mode == BETWEEN ||
-           rs_emit(scan, state->start, state->mode == IN_TEXT ? scan->window.size : state->end);
+           (state->mode == IN_TEXT ? rs_emit_unterminated(scan, state->start)
+                                   : rs_emit(scan, state->start, state->end));
 }
 
 static bool pin_paragraphs(const rs_rule *rule, const rs_window *window, rs_state *state) {

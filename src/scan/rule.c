@@ -75,7 +75,7 @@ bool rs_rule_scan(const rs_scan *scan, rs_state *state, int64_t limit) {
 }
 
 bool rs_finish_delimited(const rs_scan *scan, rs_state *state) {
-    return state->start >= scan->window.size || rs_emit(scan, state->start, scan->window.size);
+    return state->start >= scan->window.size || rs_emit_unterminated(scan, state->start);
 }
 
 static bool agrees(int64_t truth, int64_t guessed, int64_t position) {
@@ -107,7 +107,7 @@ void rs_sink_clear(rs_sink *sink) {
     *sink = (rs_sink){.starts = sink->starts,
                       .ends = sink->ends,
                       .capacity = sink->capacity,
-                      .stray_quote = RS_TO_THE_END};
+                      .unterminated = RS_NOWHERE};
 }
 
 void rs_sink_free(rs_sink *sink) {

@@ -1,5 +1,5 @@
-/* A rule says where records start and end. It is three functions over a plain state: guess the
- * state at a position, scan from a state, and compare two states. All positions index a window. */
+/* A rule says where records start and end, by a scan over a small, plain state. So that pieces can
+ * be scanned apart, it can also guess the state at a position. All positions index a window. */
 #ifndef RS_RULE_H
 #define RS_RULE_H
 
@@ -40,8 +40,8 @@ typedef struct rs_sink {
     bool counting;
     /* The first record's, in full: it may reach back before the window. */
     int64_t first_start, first_end;
+    int64_t unterminated; /* the start of a last record that runs to the end, or RS_NOWHERE */
     bool matched;
-    int64_t stray_quote;
 } rs_sink;
 
 typedef struct rs_rule rs_rule;
@@ -61,7 +61,7 @@ typedef enum rs_ending {
     RS_BY_OWN_CLOSING /* and any text may lie between records */
 } rs_ending;
 
-enum { RS_TAKES_KEEP = 1, RS_TAKES_ESCAPE = 2, RS_TAKES_QUOTE = 4 };
+enum { RS_TAKES_KEEP = 1, RS_TAKES_ESCAPE = 2, RS_TAKES_QUOTE = 4, RS_TAKES_COMMENT = 8 };
 
 /* A row of the table of rules. */
 typedef struct rs_rule_row {
@@ -161,6 +161,12 @@ static inline bool rs_emit(const rs_scan *scan, int64_t start, int64_t end) {
     return true;
 }
 
+/* Emits a last record that runs to the end of the input. */
+static inline bool rs_emit_unterminated(const rs_scan *scan, int64_t start) {
+    scan->sink->unterminated = start;
+    return rs_emit(scan, start, scan->window.size);
+}
+
 /* Ends the open record at the delimiter [first, last), as `keep` directs. */
 static inline bool rs_cut(const rs_scan *scan, rs_state *state, int64_t first, int64_t last) {
     int keep = scan->rule->settings->keep;
@@ -178,6 +184,16 @@ static inline bool rs_follows_escape(const uint8_t *data, int64_t from, int64_t 
     while (run > from && data[run - 1] == escape)
         run--;
     return (at - run) % 2;
+}
+
+enum { RS_UNDECIDED = -1 };
+
+/* Whether these bytes are at `at`: 1 or 0, or RS_UNDECIDED if the window ends first. */
+static inline int rs_has_at(const rs_window *window, int64_t at, const void *text, size_t size) {
+    size_t there = RS_MIN(size, (size_t)(window->size - at));
+    if (memcmp(window->data + at, text, there) != 0)
+        return 0;
+    return there == size ? 1 : window->final ? 0 : RS_UNDECIDED;
 }
 
 /* The position after the line end that starts at `at`. */

@@ -3,8 +3,11 @@
 #include "scan/needle.h"
 #include "scan/rule.h"
 
-/* At a line's start, `end` is where the line before it ended, if there is one. */
-enum { IN_LINE, AT_LINE_START };
+/* At a line's start, `end` is where the line before it ended, if there is one. Padding is the NULs
+ * and byte-order marks that start a line which does not match. If the rest of the line does, the
+ * padding belongs to no record. In it, `end` is as at the line's start; on a file's first line, it
+ * is `start`. */
+enum { IN_LINE, AT_LINE_START, IN_PADDING, IN_FIRST_PADDING };
 
 #define FIRST_LOOK_AHEAD 256
 
@@ -63,6 +66,40 @@ static inline rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor
     return try_line(scan, &line);
 }
 
+static bool may_start_padding(uint8_t byte) {
+    return !byte || byte == (uint8_t)RS_UTF8_MARK[0];
+}
+
+/* Goes to the end of the line's padding, and returns true; or as far as the limit and the window
+ * allow. */
+static __attribute__((noinline)) bool pass_padding(const rs_window *window, rs_state *state,
+                                                   int64_t limit) {
+    if (state->mode == AT_LINE_START) {
+        state->mode = state->end == RS_NOWHERE ? IN_FIRST_PADDING : IN_PADDING;
+        state->end = state->end == RS_NOWHERE ? state->start : state->end;
+    }
+    while (state->position < limit) {
+        if (!window->data[state->position]) {
+            state->position++;
+            continue;
+        }
+        int is_mark = rs_has_at(window, state->position, RS_UTF8_MARK, 3);
+        if (is_mark != 1)
+            return is_mark != RS_UNDECIDED;
+        state->position += 3;
+    }
+    return false;
+}
+
+/* A line matches at the state's position. */
+static inline bool begin_record(const rs_scan *scan, rs_state *state) {
+    RS_TRY(state->end == RS_NOWHERE || state->mode == IN_FIRST_PADDING ||
+           rs_emit(scan, state->start, state->end));
+    scan->sink->matched = true;
+    state->start = state->position;
+    return true;
+}
+
 static bool scan_lines(const rs_scan *scan, rs_state *shared, int64_t limit) {
     const rs_window window = scan->window;
     rs_state state = *shared; /* a copy stays in registers */
@@ -73,16 +110,23 @@ static bool scan_lines(const rs_scan *scan, rs_state *shared, int64_t limit) {
     rs_cursor_init(&cursor, scan->rule->kernel, &line_probe, window.data, stop, window.size);
     while (state.position < limit) {
         int64_t end = rs_cursor_next(&cursor, state.position);
-        rs_outcome outcome = state.mode == IN_LINE
-                                 ? RS_NO_MATCH
-                                 : judge_line(scan, &cursor, state.position, end, &valid_end);
+        rs_outcome outcome = state.mode == AT_LINE_START
+                                 ? judge_line(scan, &cursor, state.position, end, &valid_end)
+                                 : RS_NO_MATCH;
+        if (outcome == RS_NO_MATCH &&
+            (state.mode == AT_LINE_START
+                 ? may_start_padding(window.data[state.position]) && !scan->rule->settings->as_bytes
+                 : state.mode != IN_LINE)) {
+            *shared = state;
+            bool passed = pass_padding(&scan->window, shared, limit);
+            state = *shared;
+            outcome =
+                passed ? judge_line(scan, &cursor, state.position, end, &valid_end) : RS_NEEDS_MORE;
+        }
         if (outcome != RS_NO_MATCH) {
-            ok = outcome != RS_MATCH_FAILED && (outcome != RS_MATCH || state.end == RS_NOWHERE ||
-                                                rs_emit(scan, state.start, state.end));
+            ok = outcome != RS_MATCH_FAILED && (outcome != RS_MATCH || begin_record(scan, &state));
             if (!ok || outcome == RS_NEEDS_MORE)
                 break;
-            scan->sink->matched = true;
-            state.start = state.position;
         }
         if (end == RS_NOT_FOUND) {
             state.mode = IN_LINE;
@@ -99,14 +143,22 @@ static bool scan_lines(const rs_scan *scan, rs_state *shared, int64_t limit) {
 }
 
 static bool finish_lines(const rs_scan *scan, rs_state *state) {
-    return state->end == RS_NOWHERE ? rs_finish_delimited(scan, state)
-                                    : rs_emit(scan, state->start, state->end);
+    if (state->mode < IN_PADDING)
+        return state->end == RS_NOWHERE ? rs_finish_delimited(scan, state)
+                                        : rs_emit(scan, state->start, state->end);
+    rs_subject nothing = rs_subject_of(scan->window.data, state->position, state->position, true);
+    rs_outcome outcome = try_line(scan, &nothing);
+    return outcome != RS_MATCH_FAILED && (outcome != RS_MATCH || begin_record(scan, state)) &&
+           rs_emit_unterminated(scan, state->start);
 }
 
-/* Every line belongs to some record, so any place in a line will do. */
+/* Any place in a line will do, once it is sure to be past any padding. */
 static bool pin_in_line(const rs_rule *rule, const rs_window *window, rs_state *state) {
-    (void)rule;
-    state->position -= memcmp(window->data + state->position - 1, "\r\n", 2) == 0;
+    const uint8_t *data = window->data;
+    while (!data[state->position] || strchr(RS_UTF8_MARK, data[state->position]))
+        if (--state->position - rule->look_behind < window->floor)
+            return false;
+    state->position -= memcmp(data + state->position - 1, "\r\n", 2) == 0;
     return true;
 }
 

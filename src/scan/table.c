@@ -4,7 +4,7 @@
 extern const rs_rule_type rs_literal_rule, rs_regex_rule, rs_starts_with_rule, rs_paragraphs_rule,
     rs_enclosed_rule, rs_xml_rule;
 
-enum { TAKES_ALL = RS_TAKES_KEEP | RS_TAKES_ESCAPE | RS_TAKES_QUOTE };
+enum { TAKES_ALL = RS_TAKES_KEEP | RS_TAKES_ESCAPE | RS_TAKES_QUOTE | RS_TAKES_COMMENT };
 
 /* The first is for when no option chooses another. */
 static const rs_rule_row rules[] = {
@@ -24,7 +24,8 @@ static const struct {
     unsigned needs;
 } rule_options[] = {{RS_OPTION_keep, RS_TAKES_KEEP},
                     {RS_OPTION_escape, RS_TAKES_ESCAPE},
-                    {RS_OPTION_quote, RS_TAKES_QUOTE}};
+                    {RS_OPTION_quote, RS_TAKES_QUOTE},
+                    {RS_OPTION_comment, RS_TAKES_COMMENT}};
 
 static bool check_hiding_byte(const rs_settings *s, const char *name, rs_bytes byte,
                               recsep_error *error) {
@@ -46,6 +47,9 @@ static bool check_options(const rs_rule_row *rule, const rs_settings *s, recsep_
     if (s->eol &&
         (!s->delimiter.data || rs_holds(s->delimiter, '\r') || rs_holds(s->delimiter, '\n')))
         return rs_fail_option(error, "eol needs a delimiter that holds no CR or LF");
+    if (s->comment.data && s->keep == RS_KEEP_START)
+        return rs_fail_option(error, "comment does not go with keep set to start, under which each "
+                                     "record starts with its delimiter");
     if (s->quote_anywhere && !s->quote.data)
         return rs_fail_option(error, "quote-anywhere needs quote");
     if (s->quote.data && s->escape.data && s->quote.data[0] == s->escape.data[0])

@@ -1,6 +1,7 @@
 /* The outermost XML elements of one name. No other element is looked at. */
+#include "scan/xml.h"
+
 #include "scan/needle.h"
-#include "scan/rule.h"
 
 /* A mode is one of these, with the open quote of a tag in its second byte. */
 enum { TEXT, COMMENT, CDATA, INSTRUCTION, DECLARATION, OPENING_TAG, CLOSING_TAG };
@@ -21,36 +22,26 @@ typedef struct xml_rule {
     rs_probe probe;
 } xml_rule;
 
-enum { UNDECIDED = -1 };
-
-/* 1 or 0, or UNDECIDED if the window ends first. */
-static int has_at(const rs_window *window, int64_t at, const void *text, size_t size) {
-    size_t there = RS_MIN(size, (size_t)(window->size - at));
-    if (memcmp(window->data + at, text, there) != 0)
-        return 0;
-    return there == size ? 1 : window->final ? 0 : UNDECIDED;
-}
-
-/* What the '<' at `at` opens, or UNDECIDED. Sets `after` to where its inside starts. */
+/* What the '<' at `at` opens, or RS_UNDECIDED. Sets `after` to where its inside starts. */
 static int classify(const rs_window *window, rs_bytes name, int64_t at, int64_t *after) {
     const uint8_t *data = window->data;
     if (data[at + 1] == '!' || data[at + 1] == '?') {
         for (int kind = COMMENT; kind <= INSTRUCTION; kind++) {
             size_t size = strlen(markup[kind].opening);
-            int answer = has_at(window, at, markup[kind].opening, size);
+            int answer = rs_has_at(window, at, markup[kind].opening, size);
             *after = at + (int64_t)size;
             if (answer)
-                return answer == UNDECIDED ? UNDECIDED : kind;
+                return answer == RS_UNDECIDED ? RS_UNDECIDED : kind;
         }
         *after = at + 3;
         return *after <= window->size && data[at + 2] >= 'A' && data[at + 2] <= 'Z' ? DECLARATION
                                                                                     : TEXT;
     }
     bool closing = data[at + 1] == '/';
-    int named = has_at(window, at + 1 + closing, name.data, name.size);
+    int named = rs_has_at(window, at + 1 + closing, name.data, name.size);
     *after = at + 1 + closing + (int64_t)name.size;
-    if (named == UNDECIDED || (named && *after == window->size && !window->final))
-        return UNDECIDED;
+    if (named == RS_UNDECIDED || (named && *after == window->size && !window->final))
+        return RS_UNDECIDED;
     bool whole_name = named && (*after == window->size || rs_is_space(data[*after]) ||
                                 data[*after] == '/' || data[*after] == '>');
     return !whole_name ? TEXT : closing ? CLOSING_TAG : OPENING_TAG;
@@ -120,6 +111,11 @@ static int64_t find_tag_end(const rs_window *window, rs_state *state, int64_t li
     return RS_NOWHERE;
 }
 
+static int64_t find_markup_end(const rs_window *window, rs_state *state, int64_t limit) {
+    return PLACE(state->mode) <= INSTRUCTION ? find_closing(window, state, limit)
+                                             : find_tag_end(window, state, limit);
+}
+
 static bool scan_xml(const rs_scan *scan, rs_state *state, int64_t limit) {
     const xml_rule *self = (const xml_rule *)scan->rule;
     const rs_window *window = &scan->window;
@@ -128,8 +124,7 @@ static bool scan_xml(const rs_scan *scan, rs_state *state, int64_t limit) {
     rs_cursor_init(&cursor, self->rule.kernel, &self->probe, window->data, stop, window->size);
     while (state->position < limit) {
         if (state->mode != TEXT) {
-            int64_t end = PLACE(state->mode) <= INSTRUCTION ? find_closing(window, state, limit)
-                                                            : find_tag_end(window, state, limit);
+            int64_t end = find_markup_end(window, state, limit);
             if (end == RS_NOWHERE)
                 break;
             RS_TRY(leave(scan, state, end));
@@ -137,9 +132,9 @@ static bool scan_xml(const rs_scan *scan, rs_state *state, int64_t limit) {
         }
         int64_t at = rs_cursor_next(&cursor, state->position);
         int64_t after = 0;
-        int kind =
-            at == RS_NOT_FOUND ? UNDECIDED : classify(window, self->rule.settings->xml, at, &after);
-        if (kind == UNDECIDED) {
+        int kind = at == RS_NOT_FOUND ? RS_UNDECIDED
+                                      : classify(window, self->rule.settings->xml, at, &after);
+        if (kind == RS_UNDECIDED) {
             state->position = at == RS_NOT_FOUND ? RS_MAX(state->position, stop) : at;
             break;
         }
@@ -148,6 +143,41 @@ static bool scan_xml(const rs_scan *scan, rs_state *state, int64_t limit) {
         state->position = kind == TEXT ? at + 1 : after;
     }
     return true;
+}
+
+static rs_bytes name_at(const rs_window *window, int64_t at) {
+    const uint8_t *data = window->data;
+    int64_t end = at;
+    while (end < window->size && data[end] && !rs_is_space(data[end]) && !strchr("</>", data[end]))
+        end++;
+    return (rs_bytes){data + at, (size_t)(end - at)};
+}
+
+bool rs_xml_first_element(const rs_window *window, rs_bytes *name) {
+    *name = (rs_bytes){0};
+    for (int64_t at = window->floor; at + 2 < window->size; at++) {
+        if (window->data[at] != '<')
+            continue;
+        if (window->data[at + 1] == '/')
+            return true;
+        rs_bytes own_name = name_at(window, at + 1);
+        rs_state inside = {0};
+        int kind = classify(window, own_name, at, &inside.position);
+        if (kind == TEXT)
+            continue;
+        inside.mode = (uint32_t)kind;
+        int64_t end =
+            kind == RS_UNDECIDED ? RS_NOWHERE : find_markup_end(window, &inside, window->size);
+        if (end == RS_NOWHERE)
+            break;
+        if (kind == OPENING_TAG) {
+            if (window->data[end - 2] != '/')
+                *name = own_name;
+            return true;
+        }
+        at = end - 1;
+    }
+    return window->final;
 }
 
 static bool finish_xml(const rs_scan *scan, rs_state *state) {

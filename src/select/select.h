@@ -1,10 +1,34 @@
+/* Applies the options that drop or alter records, and adds the columns that were asked for. */
 #ifndef RS_SELECT_H
 #define RS_SELECT_H
 
-#include "engine/job.h"
+#include "select/filters.h"
+#include "select/found.h"
 
-/* Makes the job's batch: applies the options that drop or alter records, and adds the columns that
- * were asked for. A fault fails the job and leaves the records before it. */
-void rs_select(const rs_plan *plan, rs_job *job, rs_workspace *workspace);
+typedef struct rs_selector {
+    const rs_rule *rule;
+    const rs_filters *filters;
+    unsigned columns; /* as for recsep_request */
+} rs_selector;
+
+/* The batch points into this, and into what was found. It starts zeroed, and can be used again. */
+typedef struct rs_selected {
+    rs_buffer columns, repaired;
+    uint64_t skipped, truncated;
+} rs_selected;
+
+/* Fills the batch, and uses up the found positions. After a failure, the batch has the records
+ * before the fault. */
+bool rs_select(const rs_selector *selector, const rs_found *found, rs_matcher *matcher,
+               rs_selected *selected, recsep_batch *batch, recsep_error *error);
+
+/* Whether records at a file's end may be fillers: those that `skip-empty` or `comment` drops, and
+ * which therefore are no part of its footer. */
+static inline bool rs_footer_passes_fillers(const rs_settings *settings) {
+    return settings->skip_footer && (settings->skip_empty || settings->comment.data);
+}
+
+/* How many of the found records are left without the fillers at their end. All must be listed. */
+size_t rs_count_before_fillers(const rs_settings *settings, const rs_found *found);
 
 #endif

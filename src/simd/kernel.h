@@ -25,11 +25,25 @@ typedef struct rs_probe {
     uint32_t reach;  /* the furthest byte looked at, from a hit */
     uint32_t extent; /* bytes after a hit that must exist */
     bool quoted, escaped;
+    bool checks_quotes; /* for those that open in mid-field */
     uint8_t quote, escape;
 } rs_probe;
 
+/* Besides control bytes, the quote and the comma, which are the usual ones. */
+#define RS_RARER_FIELD_EDGES ";|:=~^"
+
+/* Whether a quote straight after this byte is at a field's start. */
+static inline bool rs_is_field_edge(const rs_probe *probe, uint8_t byte) {
+    return byte < ' ' || byte == probe->quote || strchr("," RS_RARER_FIELD_EDGES, byte);
+}
+
 /* What quotes and escapes carry from one byte to the next. */
-enum { RS_IN_QUOTES = 1, RS_HIDE_NEXT = 2, RS_HIDE_LF = 4 };
+enum {
+    RS_IN_QUOTES = 1,
+    RS_HIDE_NEXT = 2,
+    RS_HIDE_LF = 4,
+    RS_MID_FIELD = 8 /* the open quote opened there */
+};
 
 /* Room that `hits` needs beyond one entry for each byte searched. */
 #define RS_HIT_SLACK 16
@@ -40,12 +54,12 @@ typedef struct rs_search {
     size_t from, to;         /* where hits may lie */
     uint32_t *hits;          /* NULL to count alone, for the first five kinds */
     unsigned slots;          /* hits to expect in 64 bytes; each search sets it for the next */
-    unsigned hiding;         /* in and out */
-    bool after_word;         /* a letter or digit precedes `from` */
+    unsigned hiding;         /* in; and out, less RS_MID_FIELD */
+    bool at_field_start;     /* `from` is */
     unsigned line_end_width; /* out, when listing: that of every line end before the last hit, or 0
                                 if they differ */
     size_t last;             /* out, when counting: the last hit */
-    size_t stray; /* out, left alone if none: the first quote to open after a letter or digit */
+    bool doubtful;           /* out: a quote that follows no field edge hid a hit */
 } rs_search;
 
 typedef struct rs_kernel {

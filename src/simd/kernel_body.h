@@ -105,9 +105,9 @@ RS_INLINE uint64_t every_other(uint64_t mask) {
 
 /* Each is one bit, about the byte before the block. */
 typedef struct carries {
-    uint64_t cr, taken, in_quotes, hide_next, hide_lf, word;
-    uint64_t any_cr,
-        any_lone; /* but these are not 0 once there was a CR, or half of a CRLF alone */
+    uint64_t cr, taken, in_quotes, hide_next, hide_lf, usual_edge, mid_field;
+    /* But these are not 0 once there was a CR, half of a CRLF alone, or a doubtful hit. */
+    uint64_t any_cr, any_lone, any_doubtful;
 } carries;
 
 /* ESCAPES may come with quotes too. */
@@ -170,33 +170,57 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, variant is, const uint8_t *
 #undef AHEAD
 }
 
-/* The bytes of the first `length` at which no delimiter may start. */
-RS_INLINE uint64_t hidden_bytes(const rs_probe *probe, hiding hides, block here, size_t length,
-                                carries *carry, uint64_t *strays) {
-    size_t top = length - 1;
-    uint64_t hidden = 0;
-    if (hides == ESCAPES) {
-        uint64_t escapes = bits(equal(here, probe->escape));
-        if (escapes | carry->hide_next | carry->hide_lf) {
-            escapes = every_other(escapes & ~carry->hide_next);
-            hidden = escapes << 1 | carry->hide_next;
-            uint64_t hidden_cr = hidden & bits(equal(here, '\r'));
-            hidden |= (hidden_cr << 1 | carry->hide_lf) & bits(equal(here, '\n'));
-            carry->hide_next = escapes >> top & 1;
-            carry->hide_lf = hidden_cr >> top & 1;
+/* The bytes that an escape hides. */
+RS_INLINE uint64_t escaped_bytes(const rs_probe *probe, block here, size_t top, carries *carry) {
+    uint64_t escapes = bits(equal(here, probe->escape));
+    if (!(escapes | carry->hide_next | carry->hide_lf))
+        return 0;
+    escapes = every_other(escapes & ~carry->hide_next);
+    uint64_t hidden = escapes << 1 | carry->hide_next;
+    uint64_t hidden_cr = hidden & bits(equal(here, '\r'));
+    hidden |= (hidden_cr << 1 | carry->hide_lf) & bits(equal(here, '\n'));
+    carry->hide_next = escapes >> top & 1;
+    carry->hide_lf = hidden_cr >> top & 1;
+    return hidden;
+}
+
+/* Of these opening quotes, the ones that follow none of the rarer field edges either. */
+RS_INLINE uint64_t in_mid_field(const rs_probe *probe, const rs_search *search, size_t at,
+                                block here, uint64_t openers) {
+    block edges = equal(here, (uint8_t)RS_RARER_FIELD_EDGES[0]);
+#pragma GCC unroll 8
+    for (size_t i = 1; i < sizeof RS_RARER_FIELD_EDGES - 1; i++)
+        edges = either(edges, equal(here, (uint8_t)RS_RARER_FIELD_EDGES[i]));
+    bool edge_before =
+        openers & 1 && at > search->from && rs_is_field_edge(probe, search->data[at - 1]);
+    return openers & ~(bits(edges) << 1 | edge_before);
+}
+
+/* Takes out of the hits those that an escape or a quote hides, in a block whose last byte is `top`.
+ */
+RS_INLINE uint64_t unhidden(const rs_probe *probe, hiding hides, const rs_search *search, size_t at,
+                            block here, size_t top, uint64_t hits, carries *carry) {
+    uint64_t escaped = hides == ESCAPES ? escaped_bytes(probe, here, top, carry) : 0;
+    hits &= ~escaped;
+    if (hides == ESCAPES && !probe->quoted)
+        return hits;
+    block is_quote = equal(here, probe->quote);
+    uint64_t quotes = bits(is_quote) & ~escaped;
+    uint64_t inside = prefix_xor(quotes) ^ -carry->in_quotes;
+    carry->in_quotes = inside >> top & 1;
+    if (probe->checks_quotes) {
+        uint64_t edges = bits(either(either(is_quote, equal(here, ',')), within(here, 0, ' ' - 1)));
+        uint64_t openers = quotes & inside & ~(edges << 1 | carry->usual_edge);
+        carry->usual_edge = edges >> 63;
+        if (__builtin_expect((openers | carry->mid_field) != 0, 0)) {
+            /* Adding a run's first bit clears the run. */
+            openers = in_mid_field(probe, search, at, here, openers) | (carry->mid_field & inside);
+            uint64_t doubtful = inside & ~(inside + openers);
+            carry->mid_field = doubtful >> top & 1;
+            carry->any_doubtful |= doubtful & hits;
         }
     }
-    if (hides == QUOTES || probe->quoted) {
-        uint64_t quotes = bits(equal(here, probe->quote)) & ~hidden;
-        uint64_t inside = prefix_xor(quotes) ^ -carry->in_quotes;
-        uint64_t word =
-            bits(either(within(with_bits(here, 0x20), 'a', 'z'), within(here, '0', '9')));
-        *strays = quotes & inside & (word << 1 | carry->word) & first_bits(length);
-        carry->word = word >> 63;
-        carry->in_quotes = inside >> top & 1;
-        hidden |= inside;
-    }
-    return hidden;
+    return hits & ~inside;
 }
 
 RS_INLINE uint64_t write_some(uint32_t *out, uint32_t at, uint64_t mask, unsigned count) {
@@ -219,7 +243,7 @@ RS_INLINE void write_hits(uint32_t *out, uint32_t at, uint64_t mask, unsigned sl
 
 /* A search under way. */
 typedef struct progress {
-    size_t at, count, last, stray;
+    size_t at, count, last;
     carries carry;
 } progress;
 
@@ -233,13 +257,9 @@ RS_INLINE void search_block(const rs_probe *probe, variant is, const rs_search *
     if (careful)
         mask &=
             size - at > probe->extent ? first_bits(RS_MIN(length, size - at - probe->extent)) : 0;
-    if (is.hiding) {
-        uint64_t strays = 0;
-        mask &= ~hidden_bytes(probe, is.hiding, fetch(data, size, at, careful), length, &now->carry,
-                              &strays);
-        if (__builtin_expect(strays != 0, 0))
-            now->stray = RS_MIN(now->stray, at + lowest_bit(strays));
-    }
+    if (is.hiding)
+        mask = unhidden(probe, is.hiding, search, at, fetch(data, size, at, careful), length - 1,
+                        mask, &now->carry);
     if (is.kind == RS_PROBE_TWIN) {
         /* Whether the last byte was taken is known only late, so most blocks avoid waiting. */
         if (__builtin_expect((mask & (mask * 2 + now->carry.taken)) != 0, 0))
@@ -323,11 +343,12 @@ static size_t search_any(const rs_probe *probe, rs_search *search) {
     hiding hides = probe->escaped ? ESCAPES : probe->quoted ? QUOTES : PLAIN;
     variant is = {probe->kind, hides, !search->hits ? COUNTING : hides ? 3 : search->slots};
     progress now = {.at = search->from,
-                    .stray = search->stray,
+
                     .carry = {.in_quotes = (search->hiding & RS_IN_QUOTES) != 0,
                               .hide_next = (search->hiding & RS_HIDE_NEXT) != 0,
                               .hide_lf = (search->hiding & RS_HIDE_LF) != 0,
-                              .word = search->after_word}};
+                              .mid_field = (search->hiding & RS_MID_FIELD) != 0,
+                              .usual_edge = search->at_field_start}};
     size_t margin = RS_MAX(probe->reach, probe->extent);
     size_t safe = RS_MIN(search->to, search->size - RS_MIN(search->size, margin));
     loops[is.kind][is.hiding][is.slots](probe, search, safe, &now);
@@ -337,7 +358,7 @@ static size_t search_any(const rs_probe *probe, rs_search *search) {
     search->hiding =
         (unsigned)(now.carry.in_quotes * RS_IN_QUOTES | now.carry.hide_next * RS_HIDE_NEXT |
                    now.carry.hide_lf * RS_HIDE_LF);
-    search->stray = now.stray;
+    search->doubtful = now.carry.any_doubtful != 0;
     search->last = now.last;
     search->line_end_width = !now.carry.any_cr ? 1 : !now.carry.any_lone ? 2 : 0;
     size_t bytes = search->to - search->from;

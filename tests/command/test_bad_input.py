@@ -109,7 +109,6 @@ def test_ten_gibibytes_of_compressed_zeros(write):
         (("--starts-with", "z"), b"a\nb\n", "never occurs"),
         (("--xml", "r"), b"<d></d>", "an element of that name never occurs"),
         (("-d", "~"), b"a~\nb~\nc~\n", "set eol"),
-        (("--quote", '"'), b'a\n5" nail\n6" nail\n', "byte 3: a quote opens straight after"),
         (("--xml", "r"), b'<?xml?><!-- <c> --><doc a="1"><r/></docs>', "<doc>, never closes"),
         (("--xml", "r"), b"<doc>" + b"<r/>" * 9000, "<doc>, never closes"),
         ((), "a line of text\n".encode("utf-16le"), "looks like UTF-16"),

@@ -1,0 +1,102 @@
+#include "engine/next_task.h"
+
+/* A plain file keeps every thread busy by itself, so later ones get little room. Compressed ones
+ * need room to be decoded side by side. */
+#define PLAIN_BUDGET (8 * RS_MIB)
+#define JOBS_PER_THREAD ((size_t)3)
+#define FILES_PER_THREAD ((size_t)32)
+
+/* A step is about what opening a small file, or scanning a chunk, takes. */
+#define STEPS_WORTH_A_THREAD 8
+#define STEPS_TO_FETCH_A_CHUNK 4
+#define BLOCK_WORTH_A_THREAD (16 * RS_KIB)
+
+void rs_note_work(rs_scheduler *s, const rs_outlook *outlook, const rs_piece *fetched) {
+    if (outlook->cost == RS_FETCH_IS_INSTANT)
+        s->steps = RS_MAX(s->steps, outlook->chunks_left);
+    else if (fetched->packed.size > BLOCK_WORTH_A_THREAD)
+        s->steps += STEPS_WORTH_A_THREAD;
+    else
+        s->steps += fetched->size >= s->plan->chunk_size ? STEPS_TO_FETCH_A_CHUNK : 1;
+}
+
+bool rs_may_start_thread(const rs_scheduler *s) {
+    return s->steps >= STEPS_WORTH_A_THREAD && s->pool.unstarted;
+}
+
+static bool later_files_have_room(const rs_scheduler *s, bool compressed) {
+    return s->weight - s->head->weight < (compressed ? RS_BUDGET : PLAIN_BUDGET);
+}
+
+bool rs_may_fetch(const rs_scheduler *s, const rs_file_queue *file, bool as_caller) {
+    bool may_wait = file->outlook.cost == RS_FETCH_MAY_WAIT;
+    if (file->phase != RS_FILE_FETCHING || file->busy & RS_IN_FETCH ||
+        (file->outlook.past_range && file->unstitched) ||
+        (file->read.input->kind == RS_CALLBACK && !as_caller))
+        return false;
+    if (file != s->head)
+        return !may_wait && later_files_have_room(s, file->outlook.compressed);
+    if (!file->under_way)
+        return true;
+    /* A caller that waits on a pipe cannot return the batches that are finished meanwhile. */
+    if (may_wait && as_caller && s->consumer.pulls)
+        return false;
+    return file->under_way < JOBS_PER_THREAD * s->plan->threads && file->weight < RS_BUDGET;
+}
+
+static bool may_cut(const rs_scheduler *s, const rs_file_queue *file) {
+    if (!file->cutting.lender)
+        return false;
+    if (file->phase >= RS_FILE_ENDED)
+        return true;
+    if (file != s->head)
+        return later_files_have_room(s, true);
+    return !file->cut_under_way || (file->cut_under_way < JOBS_PER_THREAD * s->plan->threads &&
+                                    file->weight < 2 * RS_BUDGET);
+}
+
+static bool may_open(const rs_scheduler *s) {
+    size_t threads = s->plan->threads;
+    return s->next_file < rs_inputs_count(&s->jobs->inputs) &&
+           (!s->head || (s->open_files < threads && s->files < FILES_PER_THREAD * threads &&
+                         later_files_have_room(s, s->tail->outlook.compressed)));
+}
+
+bool rs_may_commit(const rs_scheduler *s, bool as_caller) {
+    const rs_job *job = s->head ? s->head->first : NULL;
+    return job && job->place.stage == RS_DONE && !s->committing &&
+           (as_caller || !s->consumer.pulls);
+}
+
+/* Later stages come first, as they free memory; and a thread's own jobs, as its cache holds them.
+ */
+rs_task rs_next_task(rs_scheduler *s, const rs_worker *worker) {
+    bool as_caller = worker == &s->pool.caller;
+    if (s->over)
+        return (rs_task){.kind = s->pool.side_tasks ? RS_SIDE_TASK : RS_IDLE};
+    if (rs_may_commit(s, as_caller))
+        return (rs_task){.kind = RS_COMMIT};
+    for (rs_file_queue *file = s->open; file; file = file->next_open)
+        if (file->unstitched && file->unstitched->place.stage == RS_SCANNED &&
+            !(file->busy & RS_IN_STITCH))
+            return (rs_task){.kind = RS_STITCH, .file = file};
+    if (s->pool.side_tasks)
+        return (rs_task){.kind = RS_SIDE_TASK};
+    for (rs_job **link = &s->to_work; *link; link = &(*link)->place.next_ready)
+        if ((*link)->last_thread == worker)
+            return (rs_task){.kind = RS_WORK, .link = link};
+    for (rs_file_queue *file = s->open; file; file = file->next_open) {
+        if (may_cut(s, file))
+            return (rs_task){.kind = RS_CUT, .file = file};
+        if (rs_queue_next_to_accept(file))
+            return (rs_task){.kind = RS_ACCEPT, .file = file};
+    }
+    if (s->to_decode)
+        return (rs_task){.kind = RS_DECODE, .link = &s->to_decode};
+    for (rs_file_queue *file = s->open; file; file = file->next_open)
+        if (rs_may_fetch(s, file, as_caller))
+            return (rs_task){.kind = RS_FETCH, .file = file};
+    if (may_open(s))
+        return (rs_task){.kind = RS_OPEN};
+    return (rs_task){.kind = s->to_work ? RS_WORK : RS_IDLE, .link = &s->to_work};
+}

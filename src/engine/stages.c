@@ -1,0 +1,309 @@
+#include "engine/stages.h"
+
+#include "codec/codec.h"
+
+/* A reader that wants only the first records should not pay for a whole chunk. */
+#define FIRST_PIECE (32 * RS_KIB)
+#define FIRST_TAIL (4 * RS_KIB)
+/* Lent memory is not copied in, so a piece need not fit the cache, and larger ones cost less. */
+#define LENT_CHUNK_SIZE RS_MIB
+/* A batch takes memory for each record, and every byte can be one. A usual bzip2 block is smaller.
+ */
+#define LARGEST_UNCUT (5 * RS_MIB / 4)
+#define CHUNKS_UNCUT 4
+
+void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
+                  unsigned codec_threads) {
+    *file = (rs_file_read){.plan = plan,
+                           .input = input,
+                           .index = index,
+                           .codec_threads = codec_threads,
+                           .first_size = FIRST_PIECE,
+                           .tail_size = FIRST_TAIL};
+    rs_stitcher_init(&file->stitcher, plan);
+    rs_adviser_init(&file->adviser, plan, rs_plan_range(plan, index), &file->text_source.root);
+}
+
+void rs_file_close(rs_file_read *file) {
+    rs_text_source_close(&file->text_source);
+    rs_stitcher_free(&file->stitcher);
+}
+
+static void name_batch(const rs_file_read *file, rs_job *job) {
+    job->batch.path = file->input->name;
+    job->batch.path_text = file->input->name_as_text;
+    job->batch.file = file->index;
+}
+
+/* The job's `fault.error` has been filled if `ok` is false. */
+static void check_stored_bytes(rs_job *job, bool ok) {
+    if (!ok)
+        job->fault.kind =
+            job->fault.error.status == RECSEP_BAD_DATA ? RS_FAULT_IN_STORED_BYTES : RS_OTHER_FAULT;
+    job->piece.last &= ok;
+}
+
+/* ---- Fetch ---- */
+
+static bool open_text(rs_file_read *file, rs_workspace *workspace, recsep_error *error) {
+    const rs_plan *plan = file->plan;
+    rs_range_start start = {.place = RS_FROM_THE_START};
+    file->opened = RS_HAS_NO_TEXT;
+    RS_TRY(rs_text_source_open(&file->text_source, plan, file->codec_threads, error));
+    RS_TRY(!plan->ranged || rs_range_find_start(plan, rs_plan_range(plan, file->index),
+                                                &file->text_source, workspace, &start, error));
+    if (start.place == RS_AT_THE_EDGE)
+        rs_stitcher_start_at_edge(&file->stitcher, &start);
+    file->decoded = file->stitcher.offset;
+    file->opened = start.place == RS_OWNS_NOTHING ? RS_HAS_NO_TEXT : RS_HAS_TEXT;
+    return true;
+}
+
+static bool is_past_range(const rs_file_read *file) {
+    const rs_decoder *decoder = &file->text_source.decoder;
+    return decoder->position >= decoder->edges[1] && file->accepting != RS_ACCEPT_CONVERTED;
+}
+
+static size_t next_piece_size(rs_file_read *file) {
+    const rs_plan *plan = file->plan;
+    size_t size = plan->chunk_size;
+    if (plan->default_chunk_size && file->text_source.source.memory &&
+        !file->text_source.decoder.codec && file->accepting != RS_ACCEPT_CONVERTED)
+        size = RS_MAX(size, LENT_CHUNK_SIZE << rs_plan_only_counts(plan));
+    if (plan->default_chunk_size && file->first_size < size) {
+        size = file->first_size;
+        file->first_size *= 8;
+    }
+    if (is_past_range(file)) {
+        size = RS_MIN(size, file->tail_size);
+        file->tail_size = size * 2;
+    }
+    return size;
+}
+
+static void look_ahead(const rs_file_read *file, const rs_piece *piece, rs_outlook *outlook) {
+    const rs_decoder *decoder = &file->text_source.decoder;
+    size_t chunk_size = file->plan->chunk_size;
+    outlook->compressed = decoder->codec;
+    outlook->past_range = is_past_range(file);
+    if (!rs_decoder_is_instant(decoder))
+        return;
+    uint64_t stop = RS_MIN(file->text_source.source.size, decoder->edges[1]);
+    outlook->cost = RS_FETCH_IS_INSTANT;
+    outlook->chunks_left = piece->expected_size >= chunk_size
+                               ? (stop - RS_MIN(stop, piece->position)) / chunk_size
+                               : 0;
+}
+
+static bool open_source(rs_file_read *file, recsep_error *error) {
+    const rs_plan *plan = file->plan;
+    rs_range range = rs_plan_range(plan, file->index);
+    /* A shard has nothing of most files. */
+    bool left_out = plan->shard_ranges.size && range.start == range.end;
+    file->opened = RS_HAS_NO_TEXT;
+    if (left_out)
+        return true;
+    RS_TRY(rs_source_open(&file->text_source.source, file->input, plan->settings->mmap,
+                          plan->stop_check, error));
+    file->opened = RS_SOURCE_OPEN;
+    return true;
+}
+
+bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs_outlook *outlook) {
+    recsep_error *error = &job->fault.error;
+    bool ok = true;
+    name_batch(file, job);
+    if (file->opened == RS_UNOPENED) {
+        ok = open_source(file, error);
+        if (file->opened == RS_SOURCE_OPEN && rs_source_is_stream(&file->text_source.source)) {
+            outlook->cost = RS_FETCH_MAY_WAIT;
+            return false;
+        }
+    }
+    if (file->opened == RS_SOURCE_OPEN)
+        ok = open_text(file, workspace, error);
+    if (file->opened == RS_HAS_TEXT) {
+        ok =
+            rs_decoder_fetch(&file->text_source.decoder, &job->piece, next_piece_size(file), error);
+        if (ok && !job->piece.last)
+            look_ahead(file, &job->piece, outlook);
+    } else {
+        job->piece.last = true;
+    }
+    check_stored_bytes(job, ok);
+    return true;
+}
+
+/* ---- Decode, accept and cut ---- */
+
+static bool is_too_large(const rs_plan *plan, const rs_piece *piece) {
+    size_t largest = plan->default_chunk_size ? RS_MAX(plan->chunk_size, LARGEST_UNCUT)
+                                              : plan->chunk_size * CHUNKS_UNCUT;
+    return !piece->lent && piece->size > largest;
+}
+
+bool rs_stage_decode(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    rs_text_source *text_source = &file->text_source;
+    rs_piece *piece = &job->piece;
+    if (file->opened != RS_HAS_TEXT)
+        return false;
+    if (!rs_job_has_failed(job))
+        check_stored_bytes(job, rs_decoder_decode(&text_source->decoder, piece,
+                                                  &workspace->block_decoder, &job->fault.error));
+    if (piece->lent) {
+        job->mapping = rs_mapping_share(text_source->source.mapping);
+        piece->lent_from = (rs_bytes){text_source->source.memory, (size_t)text_source->source.size};
+    }
+    job->accepted.decoded_size = piece->size;
+    rs_accepting accepting = file->accepting;
+    if (accepting == RS_ACCEPT_CONVERTED && !rs_job_has_failed(job) && file->plan->threads > 1)
+        rs_text_convert_ahead(&text_source->text, piece);
+    return accepting != RS_ACCEPT_ONLY_LARGE || is_too_large(file->plan, piece);
+}
+
+static void accept_text(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    rs_decoder *decoder = &file->text_source.decoder;
+    rs_text *text = &file->text_source.text;
+    rs_piece *piece = &job->piece;
+    if (!rs_job_has_failed(job))
+        check_stored_bytes(
+            job, rs_decoder_accept(decoder, piece, &workspace->block_decoder, &job->fault.error));
+    size_t decoded_size = piece->size;
+    recsep_error error;
+    if (!rs_text_accept(text, piece, &error)) {
+        if (!file->stitcher.offsets_true)
+            error.offset = piece->position;
+        rs_job_fail(job, &error);
+    }
+    job->accepted =
+        (rs_accepted){decoded_size, text->mark, rs_text_moves_offsets(text), text->looks_wide};
+    text->looks_wide = false;
+    bool is_plain_text = text->mode == RS_TEXT_AS_IS && text->begun && text->past_head &&
+                         !(decoder->codec && decoder->codec->accept);
+    /* Nothing after a fault will be used. */
+    file->accepting = is_plain_text || rs_job_has_failed(job) ? RS_ACCEPT_ONLY_LARGE
+                      : job->accepted.converted               ? RS_ACCEPT_CONVERTED
+                                                              : RS_ACCEPT_EACH;
+}
+
+rs_bytes rs_stage_accept(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    rs_piece *piece = &job->piece;
+    if (file->accepting != RS_ACCEPT_ONLY_LARGE)
+        accept_text(file, job, workspace);
+    if (!is_too_large(file->plan, piece))
+        return (rs_bytes){0};
+    rs_bytes text = {piece->data, piece->size};
+    RS_SWAP(rs_buffer, job->block, piece->buffer);
+    piece->data = (const uint8_t *)"";
+    piece->size = piece->headroom = 0;
+    return text;
+}
+
+void rs_stage_cut(const rs_file_read *file, rs_job *lender, rs_bytes text, size_t *done,
+                  rs_job *job) {
+    rs_piece *piece = &job->piece;
+    name_batch(file, job);
+    job->lender = lender;
+    lender->users++;
+    piece->lent = true;
+    piece->lent_from = text;
+    piece->data = text.data + *done;
+    /* The first has all of any mark. */
+    piece->size =
+        RS_MIN(text.size - *done, *done ? file->plan->chunk_size
+                                        : RS_MAX(file->plan->chunk_size, lender->accepted.mark));
+    piece->headroom = RS_MIN(*done, RS_HEADROOM);
+    piece->position = piece->stored_end = lender->piece.position;
+    *done += piece->size;
+    /* All that is to be said once is said with the first. */
+    job->accepted = lender->accepted;
+    lender->accepted.decoded_size = 0;
+    lender->accepted.looks_wide = false;
+}
+
+/* ---- Scan and stitch ---- */
+
+void rs_stage_scan(const rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    const rs_piece *piece = &job->piece;
+    /* With one thread, or for a file's first piece, the true state is at hand. */
+    bool first = piece->form == RS_PIECE_UNREAD && !piece->position;
+    if (!rs_job_has_failed(job) && !first && file->plan->threads > 1)
+        job->guess = rs_scan_from_guess(file->plan, piece, rs_adviser_wants_records(&file->adviser),
+                                        &job->sink, &workspace->matcher);
+}
+
+/* A range's edges are in stored bytes. They become offsets when a piece reaches them. */
+static void note_edges(rs_file_read *file, const rs_job *job) {
+    const uint64_t *edges = file->text_source.decoder.edges;
+    rs_stitcher *stitcher = &file->stitcher;
+    if (stitcher->own_from == RS_TO_THE_END && job->piece.position >= edges[0])
+        stitcher->own_from = file->decoded;
+    if (stitcher->own_to == RS_TO_THE_END && job->piece.position >= edges[1])
+        stitcher->own_to = file->decoded;
+    if (job->accepted.converted)
+        stitcher->own_to = RS_TO_THE_END;
+    file->decoded += (int64_t)job->accepted.decoded_size;
+}
+
+bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    rs_stitcher *stitcher = &file->stitcher;
+    rs_piece *piece = &job->piece;
+    /* All of a converted text belongs to the range that holds byte 0. */
+    if (file->opened != RS_HAS_TEXT ||
+        (job->accepted.converted && file->text_source.decoder.edges[0]))
+        return false;
+    recsep_error error;
+    if (job->mapping && !rs_source_check_mapping(&file->text_source.source, &error)) {
+        job->fault = (rs_fault){RS_FAULT_IN_STORED_BYTES, error};
+        return false;
+    }
+    note_edges(file, job);
+    rs_stitcher_pass_mark(stitcher, job->accepted.mark);
+    rs_scanned scanned = {piece, &job->guess, &job->sink, rs_adviser_wants_records(&file->adviser),
+                          rs_job_has_failed(job)};
+    rs_stitch_outcome outcome =
+        rs_stitch(stitcher, &scanned, &workspace->matcher, &job->found, &error);
+    if (outcome != RS_STITCH_OK)
+        rs_job_fail(job, &error);
+    job->advice = (unsigned)job->accepted.looks_wide << RS_LOOKS_WIDE;
+    if (!rs_job_has_failed(job))
+        job->advice |=
+            rs_advise(&file->adviser, &job->found, piece->size, stitcher->own_to == RS_TO_THE_END);
+    bool range_done = rs_stitcher_range_done(stitcher);
+    /* A fault in what was read past the range is for the range that owns it to report. */
+    if (range_done && rs_job_has_failed(job) && outcome != RS_STITCH_TOO_LONG &&
+        rs_is_fault_in_data(&job->fault.error))
+        job->fault.kind = RS_NO_FAULT;
+    return !range_done && !piece->last && !rs_job_has_failed(job);
+}
+
+/* ---- Select ---- */
+
+void rs_stage_select(const rs_plan *plan, rs_job *job, uint64_t before_footer,
+                     rs_workspace *workspace) {
+    rs_found found = job->found;
+    uint64_t allowed = before_footer - RS_MIN(before_footer, found.records_before);
+    found.keep_to = RS_MAX((size_t)RS_MIN(found.keep_to, allowed), found.keep_from);
+    rs_selector selector = {plan->rule, &plan->filters, plan->columns};
+    recsep_error error;
+    if (rs_plan_only_counts(plan))
+        job->batch.count = found.keep_to - found.keep_from;
+    else if (!rs_select(&selector, &found, &workspace->matcher, &job->selected, &job->batch,
+                        &error))
+        rs_job_fail(job, &error);
+}
+
+void rs_stage_refused(rs_job *job) {
+    job->batch.count = job->batch.raw_end = job->batch.raw_start = 0;
+    if (!rs_job_has_failed(job))
+        rs_stage_stopped(job);
+}
+
+/* A consumer that has had enough does not care what follows, but must hear that what it took may be
+ * wrong. */
+void rs_stage_stopped(rs_job *job) {
+    if (job->fault.kind == RS_FAULT_IN_STORED_BYTES)
+        return;
+    job->fault.kind = RS_OTHER_FAULT;
+    (void)rs_fail_stopped(&job->fault.error);
+}

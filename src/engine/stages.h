@@ -1,0 +1,87 @@
+/* What each stage does to a job of one file; scheduler.h lists the stages. None needs the
+ * scheduler's lock. Each part of rs_file_read belongs to one ordered stage, and so to one thread at
+ * a time. */
+#ifndef RS_STAGES_H
+#define RS_STAGES_H
+
+#include "engine/advice.h"
+#include "engine/job.h"
+#include "engine/stitch.h"
+
+/* What a file's pieces need of the accepting stage. */
+typedef enum rs_accepting {
+    RS_ACCEPT_EACH,
+    RS_ACCEPT_CONVERTED, /* each, but they can be converted ahead */
+    RS_ACCEPT_ONLY_LARGE /* the rest are text as they are */
+} rs_accepting;
+
+typedef struct rs_file_read {
+    const rs_plan *plan;
+    const rs_input *input;
+    size_t index;
+    unsigned codec_threads;
+    rs_text_source text_source;
+
+    /* Fetching's. The first job to be fetched passes them on to the later stages. */
+    enum { RS_UNOPENED, RS_SOURCE_OPEN, RS_HAS_TEXT, RS_HAS_NO_TEXT } opened;
+    size_t first_size; /* the default size, while it is still growing */
+    size_t tail_size;  /* of the next piece past the range's end */
+
+    /* Accepting's, for any stage to read. */
+    _Atomic rs_accepting accepting;
+
+    /* Stitching's. */
+    rs_stitcher stitcher;
+    rs_adviser adviser;
+    int64_t decoded; /* the offset after the last piece, if nothing is converted */
+} rs_file_read;
+
+typedef enum rs_fetch_cost {
+    RS_FETCH_TAKES_TIME,
+    RS_FETCH_IS_INSTANT, /* it only does sums */
+    RS_FETCH_MAY_WAIT    /* for a pipe's writer */
+} rs_fetch_cost;
+
+/* What the last fetch says of the next. */
+typedef struct rs_outlook {
+    rs_fetch_cost cost;
+    bool compressed;
+    bool past_range;      /* further pieces serve only to finish the range's last record */
+    uint64_t chunks_left; /* where the fetch is instant, and the pieces have their full size */
+} rs_outlook;
+
+void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
+                  unsigned codec_threads);
+
+/* Leaves what the warnings need. It may be called twice. */
+void rs_file_close(rs_file_read *file);
+
+/* Returns false, with no piece, if all it did was to find that the next fetch may wait. */
+bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs_outlook *outlook);
+
+/* Returns whether the job has to be accepted before it is scanned. */
+bool rs_stage_decode(rs_file_read *file, rs_job *job, rs_workspace *workspace);
+
+/* Returns the piece's text if it is too large for one batch, and otherwise nothing. The job then
+ * has that as its `block` and is left with an empty piece, to follow the jobs that rs_stage_cut
+ * fills. */
+rs_bytes rs_stage_accept(rs_file_read *file, rs_job *job, rs_workspace *workspace);
+
+/* Lends the job the next chunk of a block's `text`, of which `done` bytes have been cut. */
+void rs_stage_cut(const rs_file_read *file, rs_job *lender, rs_bytes text, size_t *done,
+                  rs_job *job);
+
+void rs_stage_scan(const rs_file_read *file, rs_job *job, rs_workspace *workspace);
+
+/* Returns whether the file needs more pieces. */
+bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace);
+
+/* Takes the records up to the number `before_footer`. */
+void rs_stage_select(const rs_plan *plan, rs_job *job, uint64_t before_footer,
+                     rs_workspace *workspace);
+
+/* These note that a consumer's `work`, or its `commit`, returned false. */
+void rs_stage_refused(rs_job *job);
+void rs_stage_stopped(rs_job *job);
+
+#endif

@@ -1,0 +1,69 @@
+#include "engine/warnings.h"
+
+#include <inttypes.h>
+
+#define WARN(warnings, offset, ...)                                                                \
+    rs_error_set(&(warnings)->list[(warnings)->count++], RECSEP_OK, offset, __VA_ARGS__)
+
+static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kind kind) {
+    const rs_plan *plan = adviser->plan;
+    rs_bytes delimiter = plan->settings->delimiter;
+    switch (kind) {
+    case RS_NEVER_MATCHES:
+        WARN(warnings, RECSEP_UNKNOWN, "%s never occurs; %s", plan->rule->row->sought,
+             adviser->has_crlf && rs_holds(delimiter, '\n') && !rs_holds(delimiter, '\r')
+                 ? "it has LF and this file has CRLF, so write \\r\\n for each \\n, or use "
+                   "paragraphs or a regex"
+                 : "check the delimiter or rule, and the encoding");
+        break;
+    case RS_LEADING_LINE_ENDS:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "the records after the first start with a line end; set eol to "
+             "make that part of the delimiter");
+        break;
+    case RS_UNCLOSED_ROOT:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "the first element, <%s>, never closes; unless this is a "
+             "fragment, the file is cut short",
+             adviser->root->closing + 2);
+        break;
+    default:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "this looks like UTF-16 with no byte-order mark; if so, set "
+             "encoding to utf-16le or utf-16be");
+    }
+}
+
+void rs_warn_of_advice(rs_warnings *warnings, const rs_adviser *adviser, unsigned advice,
+                       const recsep_batch *batch) {
+    for (rs_advice_kind kind = 0; kind < RS_ADVICE_KINDS; kind++) {
+        if (!(advice >> kind & 1) || warnings->files[kind]++ >= RS_WARNINGS_PER_KIND)
+            continue;
+        warn(warnings, adviser, kind);
+        rs_error_locate(&warnings->list[warnings->count - 1], batch->path, batch->file);
+    }
+}
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progress totals) {
+    static const char *const topics[RS_ADVICE_KINDS] = {
+        "a rule that never matches", "records that start with a line end",
+        "a first element that never closes", "UTF-16 with no mark"};
+    for (size_t kind = 0; kind < RS_ADVICE_KINDS; kind++) {
+        size_t more = warnings->files[kind] - RS_MIN(warnings->files[kind], RS_WARNINGS_PER_KIND);
+        if (more)
+            WARN(warnings, RECSEP_UNKNOWN, "the warning about %s holds for %zu more file%s",
+                 topics[kind], more, plural(more));
+    }
+    bool hadoop = plan->settings->hadoop_max_length != UINT64_MAX;
+    if (totals.skipped)
+        WARN(warnings, RECSEP_UNKNOWN, "skipped %" PRIu64 " record%s too long for %s",
+             totals.skipped, plural(totals.skipped),
+             hadoop ? "mapreduce.input.linerecordreader.line.maxlength" : "max-length");
+    if (totals.truncated)
+        WARN(warnings, RECSEP_UNKNOWN, "truncated %" PRIu64 " record%s to max-length",
+             totals.truncated, plural(totals.truncated));
+}

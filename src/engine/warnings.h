@@ -1,0 +1,22 @@
+/* A reader's warnings, in words. Each kind is spelt out for a few files, and counted for the rest.
+ */
+#ifndef RS_WARNINGS_H
+#define RS_WARNINGS_H
+
+#include "engine/advice.h"
+
+#define RS_WARNINGS_PER_KIND 3
+#define RS_WARNINGS_OF_TOTALS 2
+
+typedef struct rs_warnings {
+    size_t files[RS_ADVICE_KINDS];
+    size_t count, taken;
+    recsep_error list[RS_ADVICE_KINDS * (RS_WARNINGS_PER_KIND + 1) + RS_WARNINGS_OF_TOTALS];
+} rs_warnings;
+
+/* `advice` has a bit for each kind, about the batch's file. */
+void rs_warn_of_advice(rs_warnings *warnings, const rs_adviser *adviser, unsigned advice,
+                       const recsep_batch *batch);
+void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progress totals);
+
+#endif
