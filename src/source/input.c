@@ -2,7 +2,16 @@
 
 #include "base/utf8.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
+
+/* So many of a reader's first files have their heads read, and their status taken, when they are
+ * listed. Each limit keeps the cost to a millisecond or two. */
+#define FILES_WITH_HEADS 32
+#define FILES_WITH_STATUS 1000
 
 static size_t valid_length(const char *text, size_t size) {
     size_t at = 0;
@@ -33,9 +42,25 @@ static void free_names(const rs_input *input) {
     if (input->name_as_text != input->name)
         free(input->name_as_text);
     free(input->name);
+    free(input->full_path);
+}
+
+/* A pipe has nothing left for its second turn, and a file behind a descriptor must match it. */
+static bool empty_if_repeated(rs_buffer *added, rs_input *input, recsep_error *error) {
+    struct stat status;
+    if (!rs_input_status(input, &status) || !S_ISREG(status.st_mode))
+        return true;
+    size_t number = (size_t)input->descriptor;
+    while (added->size <= number)
+        RS_TRY(rs_buffer_append(added, "", 1, error));
+    if (added->data[number])
+        *input = (rs_input){.kind = RS_MEMORY, .memory = (const uint8_t *)""};
+    added->data[number] = 1;
+    return true;
 }
 
 bool rs_inputs_add(rs_inputs *inputs, const char *name, rs_input input, recsep_error *error) {
+    RS_TRY(input.kind != RS_DESCRIPTOR || empty_if_repeated(&inputs->descriptors, &input, error));
     input.name = strdup(name);
     input.name_as_text = input.name ? as_text(input.name) : NULL;
     if (input.name_as_text ? rs_buffer_append(&inputs->list, &input, sizeof input, error)
@@ -45,22 +70,91 @@ bool rs_inputs_add(rs_inputs *inputs, const char *name, rs_input input, recsep_e
     return false;
 }
 
+static bool note_working_directory(rs_inputs *inputs, recsep_error *error) {
+    char path[PATH_MAX];
+    free(inputs->working_directory);
+    inputs->working_directory = NULL;
+    return !getcwd(path, sizeof path) || (inputs->working_directory = strdup(path)) ||
+           rs_fail_memory(error);
+}
+
+static bool add_path(rs_inputs *inputs, const char *path, rs_identity identity,
+                     recsep_error *error) {
+    rs_input input = {.kind = RS_PATH, .identity = identity};
+    const char *directory = inputs->working_directory;
+    if (*path != '/' && directory) {
+        if (!(input.full_path = malloc(strlen(directory) + strlen(path) + 2)))
+            return rs_fail_memory(error);
+        stpcpy(stpcpy(stpcpy(input.full_path, directory), "/"), path);
+    }
+    return rs_inputs_add(inputs, path, input, error);
+}
+
 bool rs_inputs_add_file(rs_inputs *inputs, const char *path, const struct stat *status,
                         recsep_error *error) {
-    (void)status;
-    return rs_inputs_add(inputs, path, (rs_input){.kind = RS_PATH}, error);
+    struct stat asked;
+    if (!status && stat(path, &asked) != 0) {
+        rs_error_set_system(error, errno, RECSEP_UNKNOWN, "cannot open");
+        rs_error_locate(error, path, SIZE_MAX);
+        return false;
+    }
+    status = status ? status : &asked;
+    rs_identity identity = rs_identity_of_status(status);
+    /* Files under /proc and /sys have no blocks, and reading one may change it. */
+    if (identity.known && status->st_blocks && rs_inputs_count(inputs) < FILES_WITH_HEADS)
+        rs_identity_add_head(&identity, path);
+    inputs->listed_at = 0;
+    return (*path == '/' || note_working_directory(inputs, error)) &&
+           add_path(inputs, path, identity, error);
+}
+
+static bool share_a_directory(const char *path, const char *other) {
+    const char *slash = strrchr(path, '/');
+    size_t length = slash ? (size_t)(slash + 1 - path) : 0;
+    return strncmp(path, other, length) == 0 && !strchr(other + length, '/');
+}
+
+bool rs_inputs_add_entry(rs_inputs *inputs, const char *path, ino_t inode, recsep_error *error) {
+    size_t count = rs_inputs_count(inputs);
+    if (count < FILES_WITH_STATUS)
+        return rs_inputs_add_file(inputs, path, NULL, error);
+    /* Names that do not ascend belong to another listing, perhaps after a chdir. */
+    const char *last = rs_inputs_at(inputs, count - 1)->name;
+    if (!inputs->listed_at || !share_a_directory(path, last) || strcmp(path, last) <= 0) {
+        if (!(inputs->listed_at = rs_time_of_listing(path)))
+            return rs_inputs_add_file(inputs, path, NULL, error);
+        RS_TRY(*path == '/' || note_working_directory(inputs, error));
+    }
+    rs_identity identity = {.known = RS_KNOWN_INODE, .inode = inode, .changed = inputs->listed_at};
+    return add_path(inputs, path, identity, error);
 }
 
 void rs_inputs_free(rs_inputs *inputs) {
     for (size_t i = 0; i < rs_inputs_count(inputs); i++)
         free_names(rs_inputs_at(inputs, i));
     rs_buffer_free(&inputs->list);
+    rs_buffer_free(&inputs->descriptors);
+    free(inputs->working_directory);
+}
+
+/* The full path fails if it is too long, if we may not search all of it, or if the working
+ * directory has moved. The path as typed still serves then, and the identity says if it leads
+ * elsewhere. */
+int rs_input_open(const rs_input *input) {
+    /* Without O_NONBLOCK, nothing could interrupt the wait for a FIFO's writer or for a lease. */
+    int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+    int descriptor = open(input->full_path ? input->full_path : input->name, flags);
+    if (descriptor < 0 && input->full_path &&
+        (errno == ENAMETOOLONG || errno == EACCES || errno == ENOENT))
+        return open(input->name, flags);
+    return descriptor;
 }
 
 bool rs_input_status(const rs_input *input, struct stat *status) {
-    return input->kind == RS_PATH         ? stat(input->name, status) == 0
-           : input->kind == RS_DESCRIPTOR ? fstat(input->descriptor, status) == 0
-                                          : false;
+    if (input->kind == RS_PATH)
+        return (input->full_path && stat(input->full_path, status) == 0) ||
+               stat(input->name, status) == 0;
+    return input->kind == RS_DESCRIPTOR && fstat(input->descriptor, status) == 0;
 }
 
 uint64_t rs_input_size(const rs_input *input) {

@@ -3,8 +3,7 @@
 #define RS_INPUT_H
 
 #include "base/buffer.h"
-
-#include <sys/stat.h>
+#include "source/identity.h"
 
 typedef enum rs_input_kind { RS_PATH, RS_DESCRIPTOR, RS_MEMORY, RS_CALLBACK } rs_input_kind;
 
@@ -17,11 +16,16 @@ typedef struct rs_input {
     const uint8_t *memory;
     recsep_read_fn *read;
     void *context;
+    char *full_path; /* for a relative path: from the working directory at the time of listing */
+    rs_identity identity;
 } rs_input;
 
 /* It starts zeroed. */
 typedef struct rs_inputs {
     rs_buffer list;
+    rs_buffer descriptors;   /* a byte for each number, set once it is added */
+    char *working_directory; /* as it last was; NULL if it has no path */
+    int64_t listed_at;       /* rs_time_of_listing for the last input, if that was an entry; or 0 */
 } rs_inputs;
 
 /* Sets the input's names from a copy of `name`. */
@@ -30,6 +34,11 @@ bool rs_inputs_add(rs_inputs *inputs, const char *name, rs_input input, recsep_e
 /* Adds a local file that was just listed. `status` is NULL if the listing had no need to ask. */
 bool rs_inputs_add_file(rs_inputs *inputs, const char *path, const struct stat *status,
                         recsep_error *error);
+
+/* The same for a regular file known by its directory entry. In a long listing this does without
+ * the file's status, which would cost half as much again as reading a small file. */
+bool rs_inputs_add_entry(rs_inputs *inputs, const char *path, ino_t inode, recsep_error *error);
+
 void rs_inputs_free(rs_inputs *inputs);
 
 static inline size_t rs_inputs_count(const rs_inputs *inputs) {
@@ -39,6 +48,9 @@ static inline size_t rs_inputs_count(const rs_inputs *inputs) {
 static inline const rs_input *rs_inputs_at(const rs_inputs *inputs, size_t index) {
     return (const rs_input *)inputs->list.data + index;
 }
+
+/* Opens a path as it was meant when it was listed. Sets errno and gives -1 on failure. */
+int rs_input_open(const rs_input *input);
 
 /* Asks the file system. False for memory, a callback, or a file that is gone. */
 bool rs_input_status(const rs_input *input, struct stat *status);

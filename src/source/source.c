@@ -69,6 +69,37 @@ static bool read_until_full(const rs_source *source, uint8_t *buffer, size_t cap
     return true;
 }
 
+static bool read_exactly(const rs_source *source, uint8_t *buffer, size_t size, uint64_t offset,
+                         recsep_error *error) {
+    size_t got = 0;
+    RS_TRY(read_until_full(source, buffer, size, offset, &got, error));
+    return got == size || fail_shrunk(offset + got, error);
+}
+
+static bool check_sample(const rs_source *source, const uint8_t *sample, uint64_t offset,
+                         recsep_error *error) {
+    uint8_t now[RS_SAMPLE_SIZE];
+    RS_TRY(read_exactly(source, now, sizeof now, offset, error));
+    return memcmp(now, sample, sizeof now) == 0 ||
+           rs_fail(error, RECSEP_BAD_DATA, offset,
+                   "the file was rewritten while it was being read; " RS_CHANGED_REMEDY);
+}
+
+/* A write moves the file's times before its bytes, so this vouches for all that was read before it.
+ * The tail tells a new version that starts as the old one did. */
+static bool check_unchanged(const rs_source *source, recsep_error *error) {
+    struct stat status;
+    if (fstat(source->descriptor, &status) != 0)
+        return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot read");
+    if (rs_identity_is_untouched(&source->opened, &status))
+        return true;
+    uint64_t size = (uint64_t)status.st_size;
+    if (size < source->opened.size)
+        return fail_shrunk(size - RS_MIN(size, source->skipped), error);
+    return check_sample(source, source->head, 0, error) &&
+           check_sample(source, source->tail, source->size - RS_SAMPLE_SIZE, error);
+}
+
 bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                     size_t *size, recsep_error *error) {
     *size = 0;
@@ -79,9 +110,18 @@ bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, u
     if (offset >= source->size)
         return true;
     size_t wanted = (size_t)RS_MIN(capacity, source->size - offset);
-    const uint8_t *memory = source->memory ? source->memory : source->small.data;
-    if (memory && !source->mapping) {
+    const uint8_t *memory =
+        source->memory && !source->mapping ? source->memory : source->small.data;
+    if (source->opened.known && offset + wanted <= RS_SAMPLE_SIZE)
+        memory = source->head;
+    if (memory) {
         memcpy(buffer, memory + offset, wanted);
+        *size = wanted;
+        return true;
+    }
+    if (source->opened.known) {
+        RS_TRY(read_exactly(source, buffer, wanted, offset, error) &&
+               check_unchanged(source, error));
         *size = wanted;
         return true;
     }
@@ -104,7 +144,6 @@ static bool read_small_file(rs_source *source, recsep_error *error) {
         rs_input_size(source->input) != source->skipped + source->size)
         return fail_shrunk(small->size, error);
     source->size = small->size;
-    close_descriptor(source);
     return true;
 }
 
@@ -154,6 +193,25 @@ static void try_to_map(rs_source *source) {
     source->memory = (const uint8_t *)address + source->skipped;
 }
 
+/* The holder of a lease, such as a file server, is told by the first try and has a while to let go.
+ */
+static bool open_path(rs_source *source, recsep_error *error) {
+    while ((source->descriptor = rs_input_open(source->input)) < 0) {
+        if (errno != EWOULDBLOCK && errno != EINTR)
+            return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot open");
+        if (!source->stop_check.goes_on(source->stop_check.context))
+            return rs_fail_stopped(error);
+        poll(NULL, 0, STOP_CHECK_MILLISECONDS);
+    }
+    return true;
+}
+
+static bool check_identity(const rs_source *source, const struct stat *status, const uint8_t *head,
+                           size_t size, recsep_error *error) {
+    return rs_identity_check(&source->input->identity, source->descriptor, status,
+                             (rs_bytes){head, size}, error);
+}
+
 bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_check stop_check,
                     recsep_error *error) {
     *source = (rs_source){.input = input,
@@ -164,25 +222,31 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_
     if (input->kind == RS_MEMORY || input->kind == RS_CALLBACK)
         return true;
     source->descriptor = input->descriptor;
-    /* Without O_NONBLOCK, nothing could interrupt the wait for a FIFO's writer. */
-    if (input->kind == RS_PATH)
-        source->descriptor = (int)TEMP_FAILURE_RETRY(
-            open(input->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+    RS_TRY(input->kind != RS_PATH || open_path(source, error));
     struct stat status;
-    if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
+    if (fstat(source->descriptor, &status) != 0)
         return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot open");
     source->size = known_size(&status);
     if (S_ISFIFO(status.st_mode) && fcntl(source->descriptor, F_GETPIPE_SZ) < PIPE_SIZE)
         fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_SIZE);
     if (rs_source_is_stream(source))
-        return true;
+        return check_identity(source, &status, NULL, 0, error);
     if (input->kind == RS_DESCRIPTOR) {
         off_t position = lseek(source->descriptor, 0, SEEK_CUR);
         source->skipped = RS_MIN((uint64_t)RS_MAX(position, 0), source->size);
         source->size -= source->skipped;
     }
-    if (source->size <= SMALL_FILE)
-        return read_small_file(source, error);
+    if (source->size <= SMALL_FILE) {
+        RS_TRY(read_small_file(source, error) &&
+               check_identity(source, &status, source->small.data, source->small.size, error));
+        close_descriptor(source);
+        return true;
+    }
+    source->opened = rs_identity_of_status(&status);
+    RS_TRY(
+        read_exactly(source, source->head, RS_SAMPLE_SIZE, 0, error) &&
+        read_exactly(source, source->tail, RS_SAMPLE_SIZE, source->size - RS_SAMPLE_SIZE, error) &&
+        check_identity(source, &status, source->head, RS_SAMPLE_SIZE, error));
     if (map && seems_cached(source))
         try_to_map(source);
     return true;
@@ -198,11 +262,7 @@ void rs_source_close(rs_source *source) {
 }
 
 bool rs_source_check_mapping(const rs_source *source, recsep_error *error) {
-    struct stat status;
-    if (source->mapping && fstat(source->descriptor, &status) == 0 &&
-        (uint64_t)status.st_size < source->mapping->size)
-        return fail_shrunk((uint64_t)status.st_size, error);
-    return true;
+    return !source->mapping || check_unchanged(source, error);
 }
 
 rs_mapping *rs_mapping_share(rs_mapping *mapping) {

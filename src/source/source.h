@@ -29,6 +29,10 @@ typedef struct rs_source {
     const uint8_t *memory; /* all of it, where it may be lent to batches */
     rs_mapping *mapping;
     rs_buffer small; /* all of a small file */
+
+    /* For a file that is not small: what it was like when it was opened. */
+    rs_identity opened;
+    uint8_t head[RS_SAMPLE_SIZE], tail[RS_SAMPLE_SIZE];
 } rs_source;
 
 /* Close the source even if this fails. */
@@ -41,11 +45,13 @@ static inline bool rs_source_is_stream(const rs_source *source) {
 }
 
 /* A stream gives what has arrived, and 0 bytes at its end. Any other source fills the buffer as far
- * as it can, and many threads may read it at once unless it is a callback. */
+ * as it can, and many threads may read it at once unless it is a callback. A file that is seen to
+ * have been rewritten gives no bytes. */
 bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                     size_t *size, recsep_error *error);
 
-/* A mapped file that shrinks within its last page reads as zeros, with no signal. */
+/* Fails if a mapped file has shrunk or been rewritten. Call it after using its bytes: they change
+ * with the file, and read as zeros where it shrank within a page. */
 bool rs_source_check_mapping(const rs_source *source, recsep_error *error);
 
 rs_mapping *rs_mapping_share(rs_mapping *mapping);
