@@ -98,7 +98,7 @@ PyObject *export_arrow(PyObject *object, PyObject *arguments) {
     PyObject *requested;
     if (!PyArg_ParseTuple(arguments, "sO", &columns, &requested))
         return NULL;
-    recsep_arrow_type type = owner->binary ? RECSEP_ARROW_BINARY_VIEW : RECSEP_ARROW_STRING_VIEW;
+    recsep_arrow_type type = owner->binary ? RECSEP_ARROW_BINARY : RECSEP_ARROW_STRING;
     if (requested != Py_None) {
         const struct ArrowSchema *schema = PyCapsule_GetPointer(requested, "arrow_schema");
         if (!schema)

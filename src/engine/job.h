@@ -50,7 +50,8 @@ typedef struct rs_job {
     rs_found found;
     unsigned advice; /* a bit for each kind */
     rs_selected selected;
-    rs_buffer scratch; /* the consumer's */
+    rs_buffer scratch;                 /* the consumer's */
+    void (*free_output)(void *output); /* if what is in it holds anything else */
     rs_fault fault;
 
     rs_job_place place;

@@ -121,6 +121,9 @@ void rs_job_end_loan(rs_job *job) {
 }
 
 void rs_job_recycle(rs_job *job) {
+    if (job->free_output)
+        job->free_output(job->batch.output);
+    job->free_output = NULL;
     rs_job_end_loan(job);
     drop_user(job);
 }

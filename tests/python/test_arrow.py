@@ -1,10 +1,13 @@
 import gc
 import io
+import os
+import pickle
 
 import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 import recsep
@@ -54,20 +57,61 @@ def test_the_consumer_chooses_the_type(write, kind):
     assert table["number"].to_pylist() == list(range(1, len(RECORDS) + 1))
 
 
+@pytest.mark.parametrize("kind", [pa.string(), pa.string_view()])
 @pytest.mark.parametrize("source", ["file", "mapped", "buffer"])
-def test_arrays_outlive_the_reader_and_its_input(write, source):
+def test_arrays_outlive_the_reader_and_its_input(write, source, kind):
     data = bytearray(TEXT)
     path = write("a", data)
     with recsep.read(
         data if source == "buffer" else path, delimiter="||", mmap=source == "mapped"
     ) as reader:
-        column = pa.table(reader)["value"]
+        column = table_of(reader, pa.schema({"value": kind}))["value"]
     del reader
     gc.collect()
     data[:] = b""
     path.write_bytes(b"")
-    assert column.type == pa.string_view()
     assert column.to_pylist() == RECORDS
+
+
+def test_a_table_can_be_filtered_and_sorted():
+    table = pa.table(recsep.read(b"b\nc\na\n"))
+    assert table.schema == pa.schema({"value": pa.string()})
+    assert table.filter(pc.field("value") != "c").sort_by("value").to_pydict() == {
+        "value": ["a", "b"]
+    }
+    assert table.take([1])["value"].to_pylist() == ["c"]
+    assert pa.table(recsep.read(b"a", binary=True))["value"].type == pa.binary()
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.string_view()])
+@pytest.mark.parametrize(
+    ("options", "left_out"),
+    [
+        ({"exclude": "SECRET"}, "SECRET\n"),
+        ({"comment": "SEC"}, "SECRET\n"),
+        ({"max_length": 40, "too_long": "truncate"}, "x" * 40 + "SECRET\n"),
+        ({"open": "<", "close": ">"}, "SECRET\n"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::recsep.ReadWarning")
+def test_an_array_holds_nothing_that_was_left_out(write, kind, options, left_out):
+    path = write("a", ("<a record of a fair length>\n" * 50 + left_out) * 9000)
+    table = table_of(recsep.read(path, **options), pa.schema({"value": kind}))
+    assert table.num_rows >= 50 * 9000
+    assert b"SECRET" not in pickle.dumps(table)
+
+
+def test_a_long_path_is_not_held_for_each_row(write):
+    path = write("/".join(["d" * 200] * 5), b"\n" * 2_000_000)
+    table = table_of(recsep.read(path, columns=("path", "number")))
+    assert pc.unique(table["path"]).to_pylist() == [str(path)]
+    assert table["number"].to_pylist() == list(range(1, 2_000_001))
+    assert table.get_total_buffer_size() < 40_000_000
+
+
+def test_a_path_that_is_not_text(write):
+    path = write(os.fsdecode(b"a\xffb"), "x")
+    assert pa.table(recsep.read(path, columns="path"))["path"][0].as_py().endswith("/a\\xffb")
 
 
 def test_a_selective_filter_keeps_only_what_it_chose(write):
