@@ -2,62 +2,79 @@
 
 #include <getopt.h>
 
-#define MOST_OPTIONS 64
 #define FIRST_LONG_CODE 256
-#define PRINTING (CAT | HEAD | GREP | SPLIT)
-#define ALL 0xFFU
-#define SPECIAL SIZE_MAX
+#define NO_FIELD SIZE_MAX
 
-const char *const column_names[COLUMNS] = {"path", "number", "offset"};
+typedef struct text {
+    const char *data;
+    size_t size;
+} text;
 
-#define OWN(name, letter, type, argument, fallback, commands, field, help)                         \
-    {{name, letter, RECSEP_TYPE_##type, RECSEP_GROUP_TUNING, argument, fallback, help, NULL,       \
-      false},                                                                                      \
-     commands,                                                                                     \
-     field}
+/* An option that neither of the library's tables holds. */
+typedef struct own_option {
+    recsep_option_info info;
+    unsigned commands;
+    size_t field; /* in the request */
+} own_option;
+
+#define ROW(long_name, short_name, type_name, value, default_value, users, place, words)           \
+    {.info = {.name = (long_name),                                                                 \
+              .letter = (short_name),                                                              \
+              .type = RECSEP_TYPE_##type_name,                                                     \
+              .argument = (value),                                                                 \
+              .fallback = (default_value),                                                         \
+              .help = (words)},                                                                    \
+     .commands = (users),                                                                          \
+     .field = (place)}
 #define AT(field) offsetof(request, field)
 
 // clang-format off
 static const own_option own_options[] = {
-    OWN("records", 'n', NUMBER, "N", "10, or 20 for show", HEAD | SHOW, AT(limit),
+    ROW("records", 'n', NUMBER, "N", "10, or 20 for show", HEAD | SHOW, AT(limit),
         "how many records to print"),
-    OWN("truncate", 0, NUMBER, "N", "20", SHOW, AT(width),
+    ROW("truncate", 0, NUMBER, "N", "20", SHOW, AT(width),
         "cut values to this many characters, or 0 for none"),
-    OWN("by-file", 0, FLAG, NULL, NULL, COUNT | GREP, AT(by_file),
+    ROW("by-file", 0, FLAG, NULL, NULL, COUNT | GREP, AT(by_file),
         "print a count and a path for each file"),
-    OWN("invert-match", 'v', FLAG, NULL, NULL, GREP, AT(invert),
+    ROW("invert-match", 'v', FLAG, NULL, NULL, GREP, AT(invert),
         "print the records that hold no match"),
-    OWN("count", 'c', FLAG, NULL, NULL, GREP, AT(count), "print only how many records match"),
-    OWN("fixed-strings", 'F', FLAG, NULL, NULL, GREP, AT(fixed),
+    ROW("count", 'c', FLAG, NULL, NULL, GREP, AT(count), "print only how many records match"),
+    ROW("fixed-strings", 'F', FLAG, NULL, NULL, GREP, AT(fixed),
         "the pattern is plain text, not a regex"),
-    OWN("color", 0, CHOICE, "auto|always|never", "auto", GREP, AT(color), "highlight matches"),
-    OWN("to", 0, TEXT, "DIR", NULL, SPLIT, AT(directory), "a new or empty directory for the parts"),
-    OWN("size", 0, SIZE, "SIZE", "128M", SPLIT, AT(part_size),
-        "the most bytes in a part, before compression"),
-    OWN("records", 0, NUMBER, "N", NULL, SPLIT, AT(part_records), "the most records in a part"),
-    OWN("parts", 0, NUMBER, "N", NULL, SPLIT, AT(part_count),
-        "write this many parts, with equal numbers of records"),
-    OWN("header", 0, NUMBER, "N", "0", SPLIT, AT(header),
-        "repeat each file's first N records in each part"),
-    OWN("compress", 0, CHOICE, "gzip|zlib|bzip2|zstd|xz|lz4|hadoop-lz4|snappy", NULL, SPLIT,
-        AT(codec), "compress the parts"),
-    OWN("output-delimiter", 'o', BYTES, "BYTES", NULL, PRINTING, AT(separator),
-        "what follows each record"),
-    OWN("with", 0, TEXT, "COLUMNS", NULL, PRINTING | SHOW, SPECIAL,
-        "put any of path,number,offset before each record"),
-    OWN("format", 0, CHOICE, "text|jsonl", "text", ALL & ~(unsigned)SHOW, AT(format),
-        "plain text, or a JSON object on each line"),
-    OWN("define", 'D', TEXT, "NAME=VALUE", NULL, ALL, SPECIAL,
+    ROW("color", 0, CHOICE, "auto|always|never", "auto", GREP, AT(color), "highlight matches"),
+    ROW("define", 'D', TEXT, "NAME=VALUE", NULL, ANY_COMMAND, NO_FIELD,
         "set a reading option by any of its names, with no escapes"),
-    OWN("no-progress", 0, FLAG, NULL, NULL, ALL, AT(quiet_progress),
+    ROW("no-progress", 0, FLAG, NULL, NULL, ANY_COMMAND, AT(quiet_progress),
         "show no progress on a terminal"),
-    OWN("help", 'h', FLAG, NULL, NULL, ALL, SPECIAL, "print this help"),
+    ROW("help", 'h', FLAG, NULL, NULL, ANY_COMMAND, NO_FIELD, "print this help"),
+    ROW("to", 0, TEXT, "DIR", NULL, SPLIT, AT(directory), "a new or empty directory for the parts"),
 };
 // clang-format on
 
-const own_option *own_option_at(size_t index) {
-    return index < LENGTH(own_options) ? &own_options[index] : NULL;
+/* The commands that write records take a group of options; the others borrow one each. */
+static unsigned commands_that_take(const recsep_option_info *writing) {
+    unsigned borrowers = strcmp(writing->name, "format") == 0 ? COUNT | STATS
+                         : strcmp(writing->name, "with") == 0 ? SHOW
+                                                              : 0;
+    return writing->group == RECSEP_GROUP_FORMAT    ? CAT | HEAD | GREP | SPLIT | borrowers
+           : writing->group == RECSEP_GROUP_STORAGE ? SPLIT
+                                                    : 0;
 }
+
+command_option option_at(size_t index) {
+    if (index < LENGTH(own_options))
+        return (command_option){&own_options[index].info, OWN, own_options[index].commands};
+    index -= LENGTH(own_options);
+    const recsep_option_info *writing = recsep_writer_option_at(index);
+    if (writing)
+        return (command_option){writing, WRITING, commands_that_take(writing)};
+    size_t writing_count = 0;
+    while (recsep_writer_option_at(writing_count))
+        writing_count++;
+    return (command_option){recsep_option_at(index - writing_count), READING, ANY_COMMAND};
+}
+
+/* ---- Escapes ---- */
 
 static unsigned long read_hex(const char *option, const char **cursor, size_t digits) {
     char hex[5] = "";
@@ -108,36 +125,35 @@ static text unescape(const char *option, char *word) {
     return (text){word, (size_t)(out - word)};
 }
 
-static void set_option(request *asked, const char *name, text value) {
-    recsep_error error;
-    if (recsep_set_bytes(asked->options, name, value.data, value.size, &error))
-        die("%s", error.message);
-    if (recsep_option_find(name) == recsep_option_find("mmap"))
-        asked->may_map = false; /* the user has chosen */
-}
+/* ---- Setting one option ---- */
 
 static text whole(const char *word) {
     return (text){word, strlen(word)};
 }
 
-static void set_library_option(request *asked, const recsep_option_info *info, char *value) {
-    set_option(asked, info->name,
-               !value                            ? whole("true")
-               : info->type == RECSEP_TYPE_BYTES ? unescape(info->name, value)
-                                                 : whole(value));
+/* `word` is NULL for a flag that stands alone. */
+static text value_of(const recsep_option_info *info, char *word) {
+    return !word                             ? whole("true")
+           : info->type == RECSEP_TYPE_BYTES ? unescape(info->name, word)
+                                             : whole(word);
 }
 
-static void set_columns(request *asked, char *list) {
-    for (const char *name; (name = strsep(&list, ","));) {
-        column which = PATH;
-        while (which < COLUMNS && strcmp(name, column_names[which]) != 0)
-            which++;
-        for (size_t i = 0; i < asked->column_count; i++)
-            which = asked->columns[i] == which ? COLUMNS : which;
-        if (which == COLUMNS)
-            die("--with takes path, number and offset, each at most once, not \"%s\"", name);
-        asked->columns[asked->column_count++] = which;
-    }
+static void set_reading_option(request *asked, const char *name, text value) {
+    recsep_error error;
+    if (recsep_add_option(asked->options, name, value.data, value.size, &error))
+        die("%s", error.message);
+    if (recsep_option_find(name) == recsep_option_find("mmap"))
+        asked->may_map = false; /* the user has chosen */
+}
+
+static void set_writing_option(const request *asked, const char *name, text value) {
+    recsep_error error;
+    if (recsep_writer_set(asked->writer, name, value.data, value.size, &error))
+        die("%s", error.message);
+}
+
+void tell_writer(const request *asked, const char *name, const char *value) {
+    set_writing_option(asked, name, whole(value));
 }
 
 static bool is_choice(const char *value, const char *choices) {
@@ -149,32 +165,34 @@ static bool is_choice(const char *value, const char *choices) {
     return false;
 }
 
-static void set_own_option(request *asked, const own_option *option, char *value) {
+static void define(request *asked, char *setting) {
+    const char *name = strsep(&setting, "=");
+    if (!setting)
+        die("-D takes NAME=VALUE, not \"%s\"", name);
+    set_reading_option(asked, name, whole(setting));
+}
+
+/* `earlier` is the value that the option was given before, or NULL. */
+static void set_own_option(request *asked, const own_option *option, const char *value,
+                           const char *earlier) {
     const recsep_option_info *info = &option->info;
-    if (info->letter == 'D') {
-        const char *name = strsep(&value, "=");
-        if (!value)
-            die("-D takes NAME=VALUE, not \"%s\"", name);
-        set_option(asked, name, whole(value));
-        return;
-    }
-    if (option->field == SPECIAL) {
-        set_columns(asked, value);
-        return;
-    }
     void *field = (char *)asked + option->field;
-    bool may_be_zero = option->field < AT(directory) || option->field == AT(header);
-    if (info->type == RECSEP_TYPE_FLAG)
+    bool same = true;
+    if (info->type == RECSEP_TYPE_FLAG) {
         *(bool *)field = true;
-    else if (info->type == RECSEP_TYPE_BYTES)
-        *(text *)field = unescape(info->name, value);
-    else if (info->type == RECSEP_TYPE_TEXT ||
-             (info->type == RECSEP_TYPE_CHOICE && is_choice(value, info->argument)))
+    } else if (info->type == RECSEP_TYPE_NUMBER) {
+        uint64_t before = *(uint64_t *)field;
+        if (!recsep_parse_size(value, field))
+            die("--%s takes a number, not \"%s\"", info->name, value);
+        same = !earlier || *(uint64_t *)field == before;
+    } else {
+        if (info->type == RECSEP_TYPE_CHOICE && !is_choice(value, info->argument))
+            die("--%s takes %s, not \"%s\"", info->name, info->argument, value);
         *(const char **)field = value;
-    else if (info->type == RECSEP_TYPE_CHOICE)
-        die("--%s takes %s, not \"%s\"", info->name, info->argument, value);
-    else if (!recsep_parse_size(value, field) || (!*(uint64_t *)field && !may_be_zero))
-        die("--%s takes a number from %d, not \"%s\"", info->name, !may_be_zero, value);
+        same = !earlier || strcmp(value, earlier) == 0;
+    }
+    if (!same)
+        die("%s is given twice, as \"%s\" and as \"%s\"; choose one", info->name, earlier, value);
 }
 
 /* getopt_long knows each option by one spelling; the library knows the others. */
@@ -187,90 +205,104 @@ static void set_by_other_name(request *asked, int count, char **words) {
             asked->command->name);
     if (!value && info->argument && optind == count)
         die("--%s needs a value", name);
-    set_library_option(asked, info, value || !info->argument ? value : words[optind++]);
+    set_reading_option(asked, info->name,
+                       value_of(info, value || !info->argument ? value : words[optind++]));
 }
 
+/* It is one more filter, and the last, which is the one that is highlighted. */
 static void set_pattern(request *asked) {
     if (!asked->path_count)
         die("grep needs a pattern; see recsep grep --help");
     text pattern = whole(asked->paths[0]);
     memmove(asked->paths, asked->paths + 1, --asked->path_count * sizeof *asked->paths);
-    const char *option = asked->pattern_option = asked->invert  ? "exclude"
-                                                 : asked->fixed ? "contains"
-                                                                : "match";
-    if (recsep_get(asked->options, option, NULL))
-        die("grep's pattern sets --%s, so that cannot be given too", option);
-    char *regex = grow(NULL, 2 * pattern.size);
-    if (asked->invert && asked->fixed) {
-        size_t size = 0;
-        for (size_t i = 0; i < pattern.size; i++) {
-            if (strchr("\\^$.|?*+()[]{}", pattern.data[i]))
-                regex[size++] = '\\';
-            regex[size++] = pattern.data[i];
-        }
-        pattern = (text){regex, size};
-    }
-    set_option(asked, option, pattern);
-    free(regex);
+    asked->pattern_option = asked->invert ? (asked->fixed ? "lacks" : "exclude")
+                                          : (asked->fixed ? "contains" : "match");
+    set_reading_option(asked, asked->pattern_option, pattern);
 }
 
+/* ---- The whole line ---- */
+
+/* One command's options, as getopt_long takes them. Each one's code is its letter, or else
+ * FIRST_LONG_CODE more than its index for option_at. */
 typedef struct syntax {
-    size_t count;
-    struct option long_options[MOST_OPTIONS + 1];
-    const recsep_option_info *infos[MOST_OPTIONS];
-    const own_option *owns[MOST_OPTIONS];
-    char letters[2 * MOST_OPTIONS];
+    struct option *long_options;
+    char *letters;
 } syntax;
 
-static void add_option(syntax *known, const recsep_option_info *info, const own_option *own) {
-    size_t i = known->count++;
-    int argument = info->argument ? required_argument : own ? no_argument : optional_argument;
-    known->infos[i] = info;
-    known->owns[i] = own;
-    known->long_options[i] = (struct option){
-        info->name, argument, NULL, info->letter ? info->letter : FIRST_LONG_CODE + (int)i};
-    char *end = strchr(known->letters, 0);
-    end[0] = info->letter;
-    end[1] = info->letter && info->argument ? ':' : 0;
+static int code_of(size_t index) {
+    char letter = option_at(index).info->letter;
+    return letter ? letter : FIRST_LONG_CODE + (int)index;
+}
+
+static syntax syntax_of(const command *chosen) {
+    static const char modes[] = "-:"; /* operands come in order; a missing value is told apart */
+    size_t count = 0;
+    while (option_at(count).info)
+        count++;
+    syntax known = {grow(NULL, (count + 1) * sizeof(struct option)),
+                    grow(NULL, sizeof modes + 2 * count)};
+    struct option *long_option = known.long_options;
+    char *letter = stpcpy(known.letters, modes);
+    for (size_t i = 0; i < count; i++) {
+        command_option one = option_at(i);
+        if (!(one.commands & command_bit(chosen)))
+            continue;
+        int argument = one.info->argument ? required_argument
+                       : one.owner == OWN ? no_argument
+                                          : optional_argument;
+        *long_option++ = (struct option){one.info->name, argument, NULL, code_of(i)};
+        if (one.info->letter)
+            letter += sprintf(letter, "%c%s", one.info->letter, one.info->argument ? ":" : "");
+    }
+    *long_option = (struct option){0};
+    return known;
+}
+
+/* `earlier` has the last value of each of the command's own. */
+static void set_by_code(request *asked, int code, const char **earlier) {
+    size_t i = 0;
+    while (code_of(i) != code || !(option_at(i).commands & command_bit(asked->command)))
+        i++;
+    command_option one = option_at(i);
+    if (code == 'D') {
+        define(asked, optarg);
+    } else if (one.owner == OWN) {
+        set_own_option(asked, &own_options[i], optarg, earlier[i]);
+        earlier[i] = optarg;
+    } else if (one.owner == WRITING) {
+        set_writing_option(asked, one.info->name, value_of(one.info, optarg));
+    } else {
+        set_reading_option(asked, one.info->name, value_of(one.info, optarg));
+    }
 }
 
 /* Returns false if the user asked for help. */
 static bool parse_options(int count, char **words, request *asked) {
-    syntax known = {.letters =
-                        "-:"}; /* operands come in order, and a missing value is told apart */
-    for (const own_option *own = own_options; own < own_options + LENGTH(own_options); own++)
-        if (own->commands & command_bit(asked->command))
-            add_option(&known, &own->info, own);
-    for (size_t i = 0; recsep_option_at(i); i++)
-        add_option(&known, recsep_option_at(i), NULL);
-
-    for (int code;
-         (code = getopt_long(count, words, known.letters, known.long_options, NULL)) != -1;) {
-        size_t i = 0;
-        while (i < known.count && known.long_options[i].val != code)
-            i++;
-        if (code == 'h')
-            return false;
+    syntax known = syntax_of(asked->command);
+    const char *earlier[LENGTH(own_options)] = {0};
+    int code;
+    while ((code = getopt_long(count, words, known.letters, known.long_options, NULL)) != -1 &&
+           code != 'h') {
+        const char *word = words[optind - 1];
         if (code == 1)
             asked->paths[asked->path_count++] = optarg;
         else if (code == ':')
-            die("%s needs a value", words[optind - 1]);
-        else if (i == known.count && !optopt)
+            die("%s needs a value", word);
+        else if (code != '?')
+            set_by_code(asked, code, earlier);
+        else if (!optopt)
             set_by_other_name(asked, count, words);
-        else if (i == known.count && strncmp(words[optind - 1], "--", 2) == 0 &&
-                 strchr(words[optind - 1], '='))
-            die("%s: that option takes no value", words[optind - 1]);
-        else if (i == known.count)
+        else if (strncmp(word, "--", 2) == 0 && strchr(word, '='))
+            die("%s: that option takes no value", word);
+        else
             die("%s has no option -%c; see recsep %s --help", asked->command->name, optopt,
                 asked->command->name);
-        else if (known.owns[i])
-            set_own_option(asked, known.owns[i], optarg);
-        else
-            set_library_option(asked, known.infos[i], optarg);
     }
+    free(known.long_options);
+    free(known.letters);
     while (optind < count)
         asked->paths[asked->path_count++] = words[optind++];
-    return true;
+    return code != 'h';
 }
 
 static const command *find_command(const char *name) {
@@ -301,13 +333,12 @@ void parse_arguments(int count, char **words, request *asked) {
     unsigned bit = command_bit(chosen);
     *asked = (request){.command = chosen,
                        .options = recsep_options_new(),
+                       .writer = recsep_writer_new(),
                        .paths = grow(NULL, (size_t)count * sizeof(char *)),
-                       .limit = bit == HEAD   ? 10
-                                : bit == SHOW ? 20
-                                              : UINT64_MAX,
+                       .limit = bit == HEAD ? 10 : 20,
                        .width = 20,
                        .may_map = bit & (COUNT | CAT | STATS | GREP)};
-    if (!asked->options)
+    if (!asked->options || !asked->writer)
         die("out of memory");
     if (!parse_options(count - 1, words + 1, asked)) {
         print_help(chosen);

@@ -15,31 +15,18 @@
 
 enum { EXIT_NO_MATCH = 1, EXIT_TROUBLE = 2 };
 
-typedef struct text {
-    const char *data; /* NULL if not given */
-    size_t size;
-} text;
-
-typedef enum column { PATH, NUMBER, OFFSET, COLUMNS } column;
-extern const char *const column_names[COLUMNS];
-
 /* The command line, parsed. */
 typedef struct request {
     const struct command *command;
     recsep_options *options;
+    recsep_writer *writer; /* which holds the writing options */
     const char **paths;
     size_t path_count;
 
-    column columns[COLUMNS];
-    size_t column_count;
-    text separator;
-    const char *format, *color;
+    const char *color, *directory;
     uint64_t limit, width;
     bool by_file, invert, count, fixed, quiet_progress, may_map;
     const char *pattern_option; /* the option that holds grep's pattern */
-
-    const char *directory, *codec;
-    uint64_t part_size, part_records, part_count, header;
 } request;
 
 typedef struct command {
@@ -50,24 +37,29 @@ typedef struct command {
 enum { COUNT = 1, CAT = 2, HEAD = 4, SHOW = 8, STATS = 16, GREP = 32, SPLIT = 64 };
 extern const command commands[7]; /* in the order of those bits */
 
-/* An option of the command's own, which the library's table does not hold. */
-typedef struct own_option {
-    recsep_option_info info;
-    unsigned commands;
-    size_t field;
-} own_option;
+#define ANY_COMMAND 0xFFU
 
-const own_option *own_option_at(size_t index);
+/* An option of the command line: one of the command's own, a writing option or a reading one. */
+typedef struct command_option {
+    const recsep_option_info *info; /* NULL past the last */
+    enum { OWN, WRITING, READING } owner;
+    unsigned commands; /* a bit for each that takes it, which may be none */
+} command_option;
+
+command_option option_at(size_t index);
 
 static inline unsigned command_bit(const command *one) {
     return 1U << (one - commands);
 }
 
 static inline bool is_jsonl(const request *asked) {
-    return asked->format && strcmp(asked->format, "jsonl") == 0;
+    const char *format = recsep_writer_get(asked->writer, "format");
+    return format && strcmp(format, "jsonl") == 0;
 }
 
 void parse_arguments(int count, char **words, request *asked);
+/* For what the command itself tells the writer. */
+void tell_writer(const request *asked, const char *name, const char *value);
 void print_help(const command *about);
 bool generate(const char *what);
 
@@ -84,9 +76,11 @@ void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *grow(void *memory, size_t size);
 
-/* Writes all of it, or returns false with errno set. */
-bool write_all(int descriptor, const void *data, size_t size);
-/* Ends the program if standard output failed: quietly, if its reader has left. */
+/* Makes stdout and stderr wait for a full pipe, even one that is set not to block. */
+void open_standard_streams(void);
+/* For when the reader of standard output has left. */
+_Noreturn void end_quietly(void);
+/* Ends the program if standard output failed. */
 void check_output(bool ok);
 
 void show_progress(recsep_reader *reader, uint64_t *total);
@@ -96,11 +90,11 @@ void clear_progress(void);
 
 typedef struct reading {
     recsep_reader *reader;
+    recsep_writer *writer;
     double began;
     uint64_t total_bytes;
 } reading;
 
-/* `columns` are those beyond the ones that --with names. */
 void open_inputs(reading *self, const request *asked, unsigned columns);
 
 /* Prints the warnings and any error, closes the reader, and says whether all went well. A stop that

@@ -1,4 +1,4 @@
-#include "json.h"
+#include "cli.h"
 
 #include <unistd.h>
 
@@ -7,16 +7,18 @@ static bool add_to_file(void *counts, recsep_batch *batch) {
     return true;
 }
 
-static void print_by_file(const recsep_reader *reader, const uint64_t *counts, bool json) {
-    bool terminal = isatty(STDOUT_FILENO);
+static void print_by_file(const request *asked, const recsep_reader *reader,
+                          const uint64_t *counts) {
+    bool json = is_jsonl(asked);
+    tell_writer(asked, "terminal", isatty(STDOUT_FILENO) ? "true" : "false");
     for (size_t file = 0; file < recsep_file_count(reader); file++) {
-        text path = path_as_column(recsep_file_name(reader, file), json, terminal);
+        const char *path = recsep_writer_path(asked->writer, reader, file);
+        if (!path)
+            die("out of memory");
         if (json)
-            printf("{\"path\":\"%.*s\",\"count\":%" PRIu64 "}\n", (int)path.size, path.data,
-                   counts[file]);
+            printf("{\"path\":\"%s\",\"count\":%" PRIu64 "}\n", path, counts[file]);
         else
-            printf("%" PRIu64 "\t%.*s\n", counts[file], (int)path.size, path.data);
-        free((char *)path.data);
+            printf("%" PRIu64 "\t%s\n", counts[file], path);
     }
 }
 
@@ -31,9 +33,10 @@ int run_count(const request *asked) {
     uint64_t total = recsep_get_progress(input.reader).records;
     clear_progress();
     if (status == RECSEP_OK && asked->by_file)
-        print_by_file(input.reader, counts, is_jsonl(asked));
+        print_by_file(asked, input.reader, counts);
     else if (status == RECSEP_OK)
         printf(is_jsonl(asked) ? "{\"count\":%" PRIu64 "}\n" : "%" PRIu64 "\n", total);
+    check_output(fflush(stdout) == 0);
     free(counts);
     if (!finish_reading(&input, status, &error))
         return EXIT_TROUBLE;

@@ -2,8 +2,8 @@
 #include "cli.h"
 
 #define HELP_COLUMN 30
-#define OWN_GROUP 4
-#define ANY_COMMAND 0xFFU
+/* The reading groups come first. All other options are listed as one. */
+#define OWN_GROUP (RECSEP_GROUP_TUNING + 1)
 
 static const char *const group_titles[] = {
     "What a record is (at most one rule; by default, a line)", "Which records come out", "Input",
@@ -26,12 +26,10 @@ static const char examples[] =
 typedef void option_printer(const recsep_option_info *info, unsigned users);
 
 static void each_option(size_t group, unsigned users, option_printer *print) {
-    for (size_t i = 0; group == OWN_GROUP && own_option_at(i); i++)
-        if (own_option_at(i)->commands & users)
-            print(&own_option_at(i)->info, own_option_at(i)->commands);
-    for (size_t i = 0; recsep_option_at(i); i++)
-        if (recsep_option_at(i)->group == group)
-            print(recsep_option_at(i), ANY_COMMAND);
+    command_option one;
+    for (size_t i = 0; (one = option_at(i)).info; i++)
+        if (one.commands & users && (one.owner == READING ? one.info->group : OWN_GROUP) == group)
+            print(one.info, one.commands);
 }
 
 static void all_options(unsigned users, option_printer *print) {
@@ -160,7 +158,7 @@ static void bash_completions(void) {
 
 static void zsh_entry(const recsep_option_info *info, unsigned users) {
     (void)users;
-    printf(" \\\n    \"--%s[%s]", info->name, info->help);
+    printf(" \\\n    \"%s--%s[%s]", info->repeats ? "*" : "", info->name, info->help);
     if (info->type == RECSEP_TYPE_CHOICE) {
         printf(":choice:(");
         put_replacing(info->argument, '|', " ");

@@ -16,6 +16,7 @@ int main(int count, char **words) {
     /* Both become errors from write, which can be reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    open_standard_streams();
     static request asked;
     parse_arguments(count, words, &asked);
     int status = asked.command ? asked.command->run(&asked) : EXIT_SUCCESS;

@@ -32,7 +32,7 @@ static void report_fault(int number) {
         for (;;)
             pause(); /* another thread met the same fault, and is ending the program */
     // NOLINTNEXTLINE(bugprone-signal-handler): it only writes
-    write_all(STDERR_FILENO, fault_message, fault_size);
+    recsep_write_fully(STDERR_FILENO, fault_message, fault_size);
     _exit(EXIT_TROUBLE);
 }
 
@@ -62,7 +62,7 @@ static recsep_reader *open_reader(const request *asked) {
 }
 
 void open_inputs(reading *self, const request *asked, unsigned columns) {
-    *self = (reading){.reader = open_reader(asked), .began = seconds()};
+    *self = (reading){.reader = open_reader(asked), .writer = asked->writer, .began = seconds()};
     /* A fault does not say which file it is in, so only a lone file is mapped. */
     uint64_t size = recsep_file_count(self->reader) == 1 ? recsep_file_size(self->reader, 0) : 0;
     if (asked->may_map && size >= WORTH_MAPPING && size != RECSEP_UNKNOWN) {
@@ -73,10 +73,6 @@ void open_inputs(reading *self, const request *asked, unsigned columns) {
     if (recsep_get(asked->options, "mmap", NULL))
         catch_faults(self->reader);
 
-    for (size_t i = 0; i < asked->column_count && columns != RECSEP_COUNT_ONLY; i++)
-        columns |= asked->columns[i] == NUMBER   ? RECSEP_NUMBERS
-                   : asked->columns[i] == OFFSET ? RECSEP_OFFSETS
-                                                 : 0U;
     recsep_error error;
     if (recsep_request(self->reader, columns, &error))
         die("%s", error.message);
@@ -90,6 +86,8 @@ bool finish_reading(reading *self, recsep_status status, const recsep_error *err
     recsep_stop(self->reader);
     clear_progress();
     for (const char *warning; (warning = recsep_next_warning(self->reader));)
+        warn("warning: %s", warning);
+    for (const char *warning; (warning = recsep_writer_next_warning(self->writer));)
         warn("warning: %s", warning);
     bool ok = status == RECSEP_OK || status == RECSEP_STOPPED;
     if (!ok)

@@ -2,7 +2,6 @@
 #include "cli.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -62,24 +61,30 @@ void *grow(void *memory, size_t size) {
     return grown;
 }
 
-bool write_all(int descriptor, const void *data, size_t size) {
-    for (const char *rest = data; size;) {
-        ssize_t written = write(descriptor, rest, size);
-        if (written < 0 && errno == EAGAIN)
-            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
-        else if (written < 0 && errno != EINTR)
-            return false;
-        rest += MAX(written, 0);
-        size -= (size_t)MAX(written, 0);
-    }
-    return true;
+static ssize_t write_waiting(void *descriptor, const char *data, size_t size) {
+    return recsep_write_fully(*(const int *)descriptor, data, size) ? (ssize_t)size : 0;
+}
+
+void open_standard_streams(void) {
+    static int descriptors[] = {STDOUT_FILENO, STDERR_FILENO};
+    cookie_io_functions_t functions = {.write = write_waiting};
+    FILE *output = fopencookie(&descriptors[0], "w", functions);
+    FILE *errors = fopencookie(&descriptors[1], "w", functions);
+    if (!output || !errors)
+        die("out of memory");
+    setbuf(errors, NULL);
+    stdout = output;
+    stderr = errors;
+}
+
+void end_quietly(void) {
+    clear_progress();
+    _exit(EXIT_SUCCESS);
 }
 
 void check_output(bool ok) {
-    if (ok)
-        return;
-    if (errno != EPIPE)
-        die("cannot write the output: %s", strerror(errno));
-    clear_progress();
-    _exit(EXIT_SUCCESS);
+    if (!ok && errno == EPIPE)
+        end_quietly();
+    if (!ok)
+        die("(standard output): cannot write: %s", strerror(errno));
 }

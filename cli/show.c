@@ -14,9 +14,10 @@ typedef struct cell {
 
 typedef struct table {
     const request *asked;
+    recsep_columns with;
     cell *cells; /* by rows, the heading first */
     size_t columns, count, capacity;
-    size_t widths[COLUMNS + 1];
+    size_t widths[RECSEP_COLUMN_COUNT];
     bool more;
 } table;
 
@@ -59,13 +60,12 @@ static bool add_rows(void *context, recsep_batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         if ((self->more = self->count / self->columns > asked->limit))
             return false;
-        for (size_t c = 0; c < asked->column_count; c++) {
-            column which = asked->columns[c];
+        for (size_t c = 0; c < self->with.count; c++) {
+            const uint64_t *numbers = recsep_column_numbers(batch, self->with.list[c]);
             char number[24];
-            if (which != PATH)
-                snprintf(number, sizeof number, "%" PRIu64,
-                         which == NUMBER ? batch->numbers[i] : batch->offsets[i]);
-            const char *words = which == PATH ? batch->path : number;
+            if (numbers)
+                snprintf(number, sizeof number, "%" PRIu64, numbers[i]);
+            const char *words = numbers ? number : batch->path_text;
             add_cell(self, words, strlen(words), 0);
         }
         add_cell(self, batch->data + batch->starts[i], batch->ends[i] - batch->starts[i],
@@ -109,13 +109,18 @@ static void print(const table *self) {
 
 int run_show(const request *asked) {
     setlocale(LC_CTYPE, "C.UTF-8");
-    table self = {.asked = asked, .columns = asked->column_count + 1};
+    table self = {.asked = asked};
+    const char *with = recsep_writer_get(asked->writer, "with");
+    if (with)
+        recsep_parse_columns(with, &self.with, NULL); /* the writer has checked them */
+    self.columns = self.with.count + 1;
     for (size_t c = 0; c < self.columns; c++) {
-        const char *name = c < asked->column_count ? column_names[asked->columns[c]] : "value";
+        const char *name =
+            recsep_column_at(c < self.with.count ? self.with.list[c] : RECSEP_COLUMN_VALUE)->name;
         add_cell(&self, name, strlen(name), 0);
     }
     reading input;
-    open_inputs(&input, asked, 0);
+    open_inputs(&input, asked, self.with.request);
     recsep_error error;
     recsep_status status = recsep_run(input.reader, NULL, add_rows, &self, &error);
     clear_progress();

@@ -257,6 +257,65 @@ RECSEP_API recsep_progress recsep_get_progress(recsep_reader *reader);
 typedef bool recsep_tick_fn(void *context);
 RECSEP_API void recsep_on_tick(recsep_reader *reader, recsep_tick_fn *tick, void *context);
 
+/* ---- Writing ----
+ *
+ *     recsep_writer *writer = recsep_writer_new();
+ *     recsep_writer_set(writer, "format", "jsonl", 5, &error);
+ *     recsep_destination to = {.kind = RECSEP_TO_FILE, .name = "people.jsonl.gz"};
+ *     recsep_write_all(writer, reader, &to, &error);
+ *     recsep_writer_free(writer);
+ *
+ * What goes anywhere but to a descriptor reads back as the same records, or the call fails and
+ * names the record. A writer is used once, and its options come before that. */
+
+typedef struct recsep_writer recsep_writer;
+
+/* Takes all the bytes, or returns false to end the write with RECSEP_STOPPED. Under
+ * recsep_write_all it runs on any of the reader's threads, one call at a time. */
+typedef bool recsep_write_fn(void *context, const void *data, size_t size);
+
+typedef enum recsep_destination_kind {
+    RECSEP_TO_FILE,       /* named only when whole, and never over another but by `overwrite` */
+    RECSEP_TO_DIRECTORY,  /* new or empty; it gets part-00000 and so on, and then _SUCCESS */
+    RECSEP_TO_DESCRIPTOR, /* which must not be an input, and stays open; it may raise SIGPIPE */
+    RECSEP_TO_CALLBACK
+} recsep_destination_kind;
+
+typedef struct recsep_destination {
+    recsep_destination_kind kind;
+    const char *name; /* the path, or a name for messages. Its extension can name a codec */
+    int descriptor;
+    recsep_write_fn *write;
+    void *context;
+} recsep_destination;
+
+/* NULL when out of memory. Freeing a writer before its end removes the file that is not whole. */
+RECSEP_API recsep_writer *recsep_writer_new(void);
+RECSEP_API void recsep_writer_free(recsep_writer *writer);
+
+/* Takes the options of recsep_writer_option_at. A second, different value is an error. */
+RECSEP_API recsep_status recsep_writer_set(recsep_writer *writer, const char *name,
+                                           const void *value, size_t size, recsep_error *error);
+
+/* Writes all of an unread reader's records, on its threads, and requests the columns itself. */
+RECSEP_API recsep_status recsep_write_all(recsep_writer *writer, recsep_reader *reader,
+                                          const recsep_destination *to, recsep_error *error);
+/* The option `parts` needs this before that, with another reader of the same inputs. */
+RECSEP_API recsep_status recsep_write_count_first(recsep_writer *writer, recsep_reader *reader,
+                                                  recsep_error *error);
+
+/* Or the caller brings the records, and they are written for `options` (NULL: the defaults) to
+ * read. A batch needs `data`, `size`, `count`, `starts` and `ends`, in rising order, and whatever
+ * `with` names. After a failure, later calls repeat the error. */
+RECSEP_API recsep_status recsep_write_begin(recsep_writer *writer, const recsep_options *options,
+                                            const recsep_destination *to, recsep_error *error);
+RECSEP_API recsep_status recsep_write_batch(recsep_writer *writer, const recsep_batch *batch,
+                                            recsep_error *error);
+RECSEP_API recsep_status recsep_write_end(recsep_writer *writer, recsep_error *error);
+
+/* As recsep_next_warning, for after the write. */
+RECSEP_API const char *recsep_writer_next_warning(recsep_writer *writer);
+
 /* ---- Arrow ---- */
 
 /* The layouts that Arrow fixes, under the guards that it names for them. */
@@ -370,7 +429,11 @@ typedef enum recsep_option_group {
     RECSEP_GROUP_RULE,      /* what a record is */
     RECSEP_GROUP_SELECTION, /* drops or alters records */
     RECSEP_GROUP_INPUT,
-    RECSEP_GROUP_TUNING /* never changes the records */
+    RECSEP_GROUP_TUNING, /* never changes the records */
+    /* Those of the writer. */
+    RECSEP_GROUP_FORMAT,  /* how a record becomes bytes */
+    RECSEP_GROUP_STORAGE, /* parts and codecs */
+    RECSEP_GROUP_CALLER   /* for a front end to choose */
 } recsep_option_group;
 
 typedef struct recsep_option_info {
@@ -391,6 +454,19 @@ RECSEP_API const recsep_option_info *recsep_option_find(const char *name);
 
 /* The value as it was last set, followed by a NUL; or NULL if it is unset or a false flag. */
 RECSEP_API const char *recsep_get(const recsep_options *options, const char *name, size_t *size);
+
+/* The writer's table, and a value as it was set, or NULL. A choice is spelt as in its row. */
+RECSEP_API const recsep_option_info *recsep_writer_option_at(size_t index);
+RECSEP_API const char *recsep_writer_get(const recsep_writer *writer, const char *name);
+
+/* A file's name as the writer's column `path` would hold it, for JSON without the quotes. It lasts
+ * until the writer's next call. NULL when out of memory. */
+RECSEP_API const char *recsep_writer_path(recsep_writer *writer, const recsep_reader *reader,
+                                          size_t file);
+
+/* Writes all of it, even to a descriptor that does not block, or returns false with errno set. A
+ * signal handler may call it. */
+RECSEP_API bool recsep_write_fully(int descriptor, const void *data, size_t size);
 
 /* For highlighting: fills `edges` with the start and end of each non-empty match, in `text`, of the
  * reader's last `contains` or `match`, as `option` says. Returns how many; any thread may call it.

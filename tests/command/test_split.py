@@ -113,7 +113,7 @@ def test_no_part_starts_with_what_looks_like_a_mark(to):
 
 
 def test_a_regex_that_looks_past_a_cut_is_refused(to):
-    assert "--keep start" in refusal(
+    assert "keep to start" in refusal(
         "split", "-e", r"\n(?=\d)", "--records", 5, "--to", to, stdin=b"1\n" * 3000
     )
     assert not list(to.iterdir())
@@ -134,7 +134,7 @@ def test_formatted_parts(to, tmp_path):
         stdin=b"a1|b|a2|a3",
     )
     assert [part.read_text() for part in parts(to)] == ["a1\na2\n", "a3\n"]
-    assert "--trim needs" in refusal("split", "--trim", "--to", tmp_path / "x")
+    assert "trim needs" in refusal("split", "--trim", "--to", tmp_path / "x")
     assert "drop the header" in refusal("split", "--header=1", "--match=a", "-o|", "--to", to)
     for data in (b"ok;a||b", b"ok;a|"):
         said = refusal("split", "-d;", "-o||", "--to", tmp_path / "y", stdin=data)

@@ -1,28 +1,39 @@
-#include "compress.h"
+#include "codec/encoder.h"
+#include "codec/table.h"
 #include "support.h"
 
-const char *const all_codecs[] = {"gzip", "zlib",       "bzip2",  "zstd", "xz",
-                                  "lz4",  "hadoop-lz4", "snappy", "bgzf"};
+#define NAME(id, name) name,
+const char *const all_codecs[] = {RS_WRITTEN_CODECS(NAME) "bgzf"};
 
 static bool is_bgzf(const char *name) {
     return strcmp(name, "bgzf") == 0;
 }
 
+static const rs_encoder *encoder_for(const char *name) {
+    size_t index = 0;
+    while (strcmp(all_codecs[index], is_bgzf(name) ? "gzip" : name) != 0)
+        index++;
+    return rs_encoder_at(index);
+}
+
 const char *name_for(const char *name) {
-    return is_bgzf(name) ? ".bgz" : find_codec(name)->extension;
+    return is_bgzf(name) ? ".bgz" : rs_encoder_extension(encoder_for(name));
 }
 
 static void add_member(bytes *out, const char *name, const char *data, size_t size) {
-    char *member = plain_realloc(NULL, compressed_bound(size));
-    size_t stored = find_codec(is_bgzf(name) ? "gzip" : name)
-                        ->compress(member, compressed_bound(size), data, size);
+    rs_buffer member = {0};
+    recsep_error error;
+    if (!rs_encode_stream(encoder_for(name), (rs_bytes){(const uint8_t *)data, size}, &member,
+                          &error))
+        abort();
+    size_t stored = member.size;
     size_t plain_header = is_bgzf(name) ? 10 : 0;
     size_t last = stored + 7;
     const unsigned char header[] = {0x1F, 0x8B, 8, 4,   0,   0, 0, 0,          0,
                                     255,  6,    0, 'B', 'C', 2, 0, last & 255, last >> 8 & 255};
     append(out, header, is_bgzf(name) ? sizeof header : 0);
-    append(out, member + plain_header, stored - plain_header);
-    free(member);
+    append(out, member.data + plain_header, stored - plain_header);
+    rs_buffer_free(&member);
 }
 
 bytes compressed(const char *name, const bytes *plain, size_t member_size, bytes *is_boundary) {

@@ -1,4 +1,4 @@
-#include "json.h"
+#include "write/json.h"
 
 #if defined(__SSE2__)
 #include <emmintrin.h>
@@ -42,14 +42,14 @@ static inline char *put_escape(char *out, unsigned char byte) {
         return out + 2;
     const char digits[] = {'u', '0', '0', (char)('0' + (byte >> 4)), "0123456789abcdef"[byte & 15]};
     memcpy(out + 1, digits, sizeof digits);
-    return out + JSON_GROWTH;
+    return out + RS_JSON_GROWTH;
 }
 
-char *put_json(char *out, const char *data, size_t size, const char *readable_end) {
+char *rs_put_json(char *out, const char *data, size_t size, const char *readable_end) {
     const char *end = data + size;
     /* Each copy is of a whole stride, and the next one overwrites its excess. */
     while (data < end && readable_end - data >= (ptrdiff_t)2 * STRIDE) {
-        size_t length = MIN((size_t)(end - data), STRIDE);
+        size_t length = RS_MIN((size_t)(end - data), STRIDE);
         size_t done = 0;
         memcpy(out, data, STRIDE);
         for (uint64_t mask = find_special(data) & ~0ULL >> (STRIDE - length); mask;
@@ -71,26 +71,15 @@ char *put_json(char *out, const char *data, size_t size, const char *readable_en
     return out;
 }
 
-text path_as_column(const char *path, bool json, bool terminal) {
-    size_t size = strlen(path);
-    size_t room = 4 * size + 1;
-    char *out = grow(NULL, room * (json ? 2 : 1) + JSON_GROWTH * size + JSON_SLACK);
-    if (!json) {
-        bool plain = !terminal;
-        for (size_t i = 0; i < size; i++)
-            plain &= (unsigned char)path[i] >= 0x20;
-        return (text){out, plain ? (size_t)(stpcpy(out, path) - out)
-                                 : recsep_printable(out, room, path, size)};
+char *rs_put_printable_json(char *out, const char *data, size_t size) {
+    for (const char *end = data + size, *run = data; run < end; data = run) {
+        bool ascii = (uint8_t)*data < 0x80;
+        while (run < end && ((uint8_t)*run < 0x80) == ascii)
+            run++;
+        /* Beyond ASCII, the escapes of recsep_printable are JSON's too. */
+        size = (size_t)(run - data);
+        out = ascii ? rs_put_json(out, data, size, run)
+                    : out + recsep_printable(out, RS_JSON_GROWTH * size, data, size);
     }
-    char *shown = grow(NULL, room);
-    char *end = out;
-    for (size_t length; *path; path += length) {
-        for (length = 0; (unsigned char)path[length] >= 0x80;)
-            length++;
-        size_t width = length ? recsep_printable(shown, room, path, length) : (length = 1);
-        const char *piece = (unsigned char)*path >= 0x80 ? shown : path;
-        end = put_json(end, piece, width, piece + width);
-    }
-    free(shown);
-    return (text){out, (size_t)(end - out)};
+    return out;
 }

@@ -1,0 +1,88 @@
+/* The public calls that write. */
+#include "write/writer.h"
+
+recsep_writer *recsep_writer_new(void) {
+    recsep_writer *writer = calloc(1, sizeof *writer);
+    if (writer)
+        rs_writer_init(writer);
+    return writer;
+}
+
+void recsep_writer_free(recsep_writer *writer) {
+    if (!writer ||
+        (writer->owns_reader && writer->reader && rs_reader_is_inherited(writer->reader)))
+        return;
+    rs_writer_free(writer);
+    free(writer);
+}
+
+const recsep_option_info *recsep_writer_option_at(size_t index) {
+    return rs_write_option_at(index);
+}
+
+static bool check_exists(const recsep_writer *writer, recsep_error *error) {
+    return writer || rs_fail_memory(error);
+}
+
+recsep_status recsep_writer_set(recsep_writer *writer, const char *name, const void *value,
+                                size_t size, recsep_error *out) {
+    recsep_error error;
+    bool ok = check_exists(writer, &error) && rs_writer_check_unwritten(writer, &error) &&
+              rs_write_options_set(&writer->options, name, (rs_bytes){value, size}, &error);
+    return rs_report(ok, &error, out);
+}
+
+const char *recsep_writer_get(const recsep_writer *writer, const char *name) {
+    return rs_write_options_get(&writer->options, name);
+}
+
+recsep_status recsep_write_count_first(recsep_writer *writer, recsep_reader *reader,
+                                       recsep_error *out) {
+    recsep_error error;
+    bool ok = check_exists(writer, &error) && rs_write_count_first(writer, reader, &error);
+    return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_write_all(recsep_writer *writer, recsep_reader *reader,
+                               const recsep_destination *to, recsep_error *out) {
+    recsep_error error;
+    bool ok = check_exists(writer, &error) && rs_write_all(writer, reader, to, &error);
+    return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_write_begin(recsep_writer *writer, const recsep_options *options,
+                                 const recsep_destination *to, recsep_error *out) {
+    recsep_error error;
+    bool ok = check_exists(writer, &error) && rs_write_begin(writer, options, to, &error);
+    return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_write_batch(recsep_writer *writer, const recsep_batch *batch,
+                                 recsep_error *out) {
+    recsep_error error;
+    return rs_report(rs_write_batch(writer, batch, &error), &error, out);
+}
+
+recsep_status recsep_write_end(recsep_writer *writer, recsep_error *out) {
+    recsep_error error;
+    return rs_report(rs_write_end(writer, &error), &error, out);
+}
+
+const char *recsep_writer_next_warning(recsep_writer *writer) {
+    return writer->warnings_taken < writer->warning_count
+               ? writer->warnings[writer->warnings_taken++]
+               : NULL;
+}
+
+const char *recsep_writer_path(recsep_writer *writer, const recsep_reader *reader, size_t file) {
+    recsep_error ignored;
+    recsep_batch names = {.path = recsep_file_name(reader, file),
+                          .path_text = recsep_file_text(reader, file)};
+    return names.path && rs_format_path(&writer->options, &names, &writer->slice, &ignored)
+               ? (const char *)writer->slice.data
+               : NULL;
+}
+
+bool recsep_write_fully(int descriptor, const void *data, size_t size) {
+    return rs_write_fully(descriptor, data, size);
+}

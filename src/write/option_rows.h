@@ -1,0 +1,34 @@
+/* Every writing option, once, in the form of base/option_rows.h. This file has no guard, on
+ * purpose. */
+// clang-format off
+
+RS_OPTION(format, CHOICE, FORMAT, "format", "plain text, or a JSON object on each line",
+          .info.argument = "text|jsonl", .info.fallback = "text")
+RS_OPTION(output_delimiter, BYTES, FORMAT, "output-delimiter", "what follows each record",
+          .info.letter = 'o', .info.argument = "BYTES")
+RS_OPTION(with, TEXT, FORMAT, "with", "put any of path,number,offset before each record",
+          .info.argument = "COLUMNS")
+
+RS_OPTION(size, SIZE, STORAGE, "size", "the most bytes in a part, before compression",
+          .info.argument = "SIZE", .info.fallback = "128M", .least = 1)
+RS_OPTION(records, NUMBER, STORAGE, "records", "the most records in a part", .info.argument = "N",
+          .least = 1)
+RS_OPTION(parts, NUMBER, STORAGE, "parts", "write this many parts, with equal numbers of records",
+          .info.argument = "N", .least = 1, .most = RS_MOST_PARTS)
+RS_OPTION(header, NUMBER, STORAGE, "header", "repeat each file's first N records in each part",
+          .info.argument = "N", .info.fallback = "0")
+RS_OPTION(suffix, TEXT, STORAGE, "suffix", "what follows the number in a part's name",
+          .info.argument = "TEXT", .most = RS_LONGEST_SUFFIX)
+RS_OPTION(compress, CHOICE, STORAGE, "compress", "the codec to write; auto goes by the name's end",
+          .info.argument = "auto|none" RS_WRITTEN_CODECS(RS_CODEC_CHOICE), .info.fallback = "auto")
+
+RS_OPTION(overwrite, FLAG, CALLER, "overwrite", "replace a file that exists", )
+RS_OPTION(raw, FLAG, CALLER, "raw",
+          "without format or output-delimiter, write the decoded input as it is", )
+RS_OPTION(own_delimiters, FLAG, CALLER, "own-delimiters",
+          "without output-delimiter, end each record so that the input's rule reads it", )
+RS_OPTION(limit, NUMBER, CALLER, "limit", "stop after this many records", .info.argument = "N")
+RS_OPTION(unbuffered, FLAG, CALLER, "unbuffered", "write each batch as soon as it comes", )
+RS_OPTION(terminal, FLAG, CALLER, "terminal", "write control characters as escapes", )
+RS_OPTION(highlight, TEXT, CALLER, "highlight",
+          "colour the matches of the last filter of this name", .info.argument = "OPTION")

@@ -1,0 +1,127 @@
+#include "write/options.h"
+
+#include "codec/table.h"
+#include "options/table.h"
+
+static const rs_option table[RS_WRITE_OPTION_COUNT] = {
+#define RS_OPTION(id, type_name, group_name, option_name, text, ...)                               \
+    {.info.name = (option_name),                                                                   \
+     .info.type = RECSEP_TYPE_##type_name,                                                         \
+     .info.group = RECSEP_GROUP_##group_name,                                                      \
+     .info.help = (text),                                                                          \
+     .field = offsetof(rs_write_options, id),                                                      \
+     .field_size = sizeof(RS_FIELD_##type_name),                                                   \
+     __VA_ARGS__},
+#include "write/option_rows.h"
+#undef RS_OPTION
+};
+
+const recsep_option_info *rs_write_option_at(size_t index) {
+    return index < RS_WRITE_OPTION_COUNT ? &table[index].info : NULL;
+}
+
+static rs_write_option_id find(const char *name) {
+    rs_write_option_id id = 0;
+    while (id < RS_WRITE_OPTION_COUNT && !rs_same_name(name, table[id].info.name))
+        id++;
+    return id;
+}
+
+/* A value is parsed as that of a reading option of the same type is. */
+static rs_option with_parser(rs_option option) {
+    static const rs_option_id alike[] = {
+        [RECSEP_TYPE_FLAG] = RS_OPTION_trim,       [RECSEP_TYPE_BYTES] = RS_OPTION_delimiter,
+        [RECSEP_TYPE_TEXT] = RS_OPTION_regex,      [RECSEP_TYPE_NUMBER] = RS_OPTION_skip_header,
+        [RECSEP_TYPE_SIZE] = RS_OPTION_max_length, [RECSEP_TYPE_CHOICE] = RS_OPTION_keep};
+    option.parse = rs_option_table[alike[option.info.type]].parse;
+    return option;
+}
+
+static bool parse_columns(const char *list, recsep_columns *columns, recsep_error *error) {
+    recsep_columns parsed;
+    RS_TRY(recsep_parse_columns(list, &parsed, error) == RECSEP_OK);
+    for (size_t i = 0; i < parsed.count; i++)
+        if (parsed.list[i] == RECSEP_COLUMN_VALUE)
+            return rs_fail_option(error, "with takes the columns that precede value, not value");
+    *columns = parsed;
+    return true;
+}
+
+/* In place, since only the spelling changes: at most a '-' is added for each letter. */
+static void spell_as_listed(char *text, const char *choices, int choice) {
+    while (choice--)
+        choices = strchr(choices, '|') + 1;
+    *(char *)mempcpy(text, choices, strcspn(choices, "|")) = 0;
+}
+
+/* Takes over `copy` if the option is set to it. */
+static bool set(rs_write_options *options, rs_write_option_id id, char **copy, size_t size,
+                recsep_error *error) {
+    const rs_option option = with_parser(table[id]);
+    const rs_bytes text = {(const uint8_t *)*copy, size};
+    void *field = (char *)options + option.field;
+    rs_value value = {0};
+    RS_TRY(option.parse(&option, text, &value, error));
+    if (option.info.type == RECSEP_TYPE_TEXT && rs_holds(text, 0))
+        return rs_fail_option(error, "the value of %s holds a NUL", option.info.name);
+    if (options->given[id]) {
+        rs_value before = {0};
+        memcpy(&before, field, option.field_size);
+        return rs_values_are_equal(&option, &before, &value) ||
+               rs_fail_option(error,
+                              "%s is given twice, as \"%.100s\" and as \"%.100s\"; choose one",
+                              option.info.name, options->given[id], *copy);
+    }
+    RS_TRY(id != RS_WRITE_with || parse_columns(*copy, &options->columns, error));
+    if (option.info.type == RECSEP_TYPE_CHOICE)
+        spell_as_listed(*copy, option.info.argument, value.choice);
+    memcpy(field, &value, option.field_size);
+    options->given[id] = *copy;
+    *copy = NULL;
+    return true;
+}
+
+bool rs_write_options_set(rs_write_options *options, const char *name, rs_bytes text,
+                          recsep_error *error) {
+    rs_write_option_id id = find(name);
+    if (id == RS_WRITE_OPTION_COUNT)
+        return rs_fail(error, RECSEP_UNKNOWN_OPTION, RECSEP_UNKNOWN,
+                       "unknown writing option \"%s\"", name);
+    char *copy = calloc(text.size + 1, 2); /* see spell_as_listed */
+    RS_TRY(copy || rs_fail_memory(error));
+    if (text.size)
+        memcpy(copy, text.data, text.size);
+    bool ok = set(options, id, &copy, text.size, error);
+    free(copy);
+    return ok;
+}
+
+const char *rs_write_options_get(const rs_write_options *options, const char *name) {
+    rs_write_option_id id = find(name);
+    return id < RS_WRITE_OPTION_COUNT ? options->given[id] : NULL;
+}
+
+bool rs_write_options_check(const rs_write_options *options, recsep_destination_kind kind,
+                            recsep_error *error) {
+    if (kind != RECSEP_TO_DIRECTORY && (options->size || options->records || options->parts ||
+                                        options->header || options->suffix.data))
+        return rs_fail_option(error, "size, records, parts, header and suffix need a directory");
+    if (kind != RECSEP_TO_FILE && options->overwrite)
+        return rs_fail_option(error, "overwrite is for one file");
+    if (kind != RECSEP_TO_DESCRIPTOR && (options->terminal || options->highlight.data))
+        return rs_fail_option(error, "terminal and highlight need a descriptor");
+    if (!options->size + !options->records + !options->parts < 2)
+        return rs_fail_option(error, "choose one of size, records and parts");
+    if (rs_holds(options->suffix, '/'))
+        return rs_fail_option(error, "suffix must not hold a /");
+    if (options->given[RS_WRITE_limit] && (options->parts || rs_writes_raw(options)))
+        return rs_fail_option(error, "limit does not go with parts or raw");
+    if (rs_writes_raw(options) && (options->terminal || options->highlight.data))
+        return rs_fail_option(error, "raw does not go with terminal or highlight");
+    return true;
+}
+
+void rs_write_options_free(rs_write_options *options) {
+    for (size_t i = 0; i < RS_WRITE_OPTION_COUNT; i++)
+        free(options->given[i]);
+}

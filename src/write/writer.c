@@ -1,0 +1,422 @@
+#include "write/writer.h"
+
+#include "options/table.h"
+#include "text/text.h"
+
+/* What a batch may become on any thread, beyond the growth of its own bytes. Columns and separators
+ * can take any amount more, so the rest is formatted in its turn, in slices. */
+#define MOST_ADDED_AHEAD (8 * RS_MIB)
+#define SLICE_SIZE RS_MIB
+#define MOST_IN_SLICE (64 * RS_KIB)
+/* Places in a slice have 32 bits, and a reader takes no longer record. */
+#define LARGEST_CHECKED_SLICE INT32_MAX
+
+static rs_bytes bytes_of(const rs_buffer *buffer) {
+    return (rs_bytes){buffer->data, buffer->size};
+}
+
+/* Each is given once. */
+static void warn(recsep_writer *writer, const char *message) {
+    for (size_t i = 0; i < writer->warning_count; i++)
+        if (writer->warnings[i] == message)
+            return;
+    writer->warnings[writer->warning_count++] = message;
+}
+
+/* ---- From a batch to the destination ---- */
+
+/* What to supply before record `i`. For a regex that is a match of it, if one has been seen. */
+static rs_bytes delimiter_to_supply(recsep_writer *writer, const recsep_batch *batch, size_t i) {
+    const rs_delimiting *how = &writer->format.delimiting;
+    rs_bytes found = how->delimiter.data      ? how->delimiter
+                     : writer->delimiter.size ? bytes_of(&writer->delimiter)
+                                              : rs_own_delimiter(how, batch, i);
+    if (found.size)
+        return found;
+    if (!writer->checked)
+        warn(writer, "a line end stands between records of two files, as the regex had not yet "
+                     "matched; to tell them apart, set output-delimiter");
+    return (rs_bytes){(const uint8_t *)"\n", 1};
+}
+
+/* Sets `joint` to what must precede these records, and notes how they end. */
+static bool join(recsep_writer *writer, const recsep_batch *batch, const rs_formatted *records,
+                 recsep_error *error) {
+    const rs_delimiting *how = &writer->format.delimiting;
+    if (how->place == RS_NOT_OWN)
+        return true;
+    rs_joint joint = rs_joint_before(how, writer->tail, batch, records->first);
+    rs_bytes delimiter =
+        joint.delimiter ? delimiter_to_supply(writer, batch, records->first) : (rs_bytes){0};
+    RS_TRY(rs_format_joint(&writer->format, joint, delimiter, &writer->joint, error));
+    size_t last = records->next - 1;
+    writer->tail = rs_tail_of(how, batch, last);
+    if (how->delimiter.data || how->place != RS_AFTER_VALUE)
+        return true;
+    last -= writer->tail == RS_UNTERMINATED && last;
+    rs_bytes own = rs_own_delimiter(how, batch, last);
+    writer->delimiter.size = own.size ? 0 : writer->delimiter.size;
+    return rs_buffer_append(&writer->delimiter, own.data, own.size, error);
+}
+
+static bool send_slice(recsep_writer *writer, const recsep_batch *slice, recsep_error *error) {
+    rs_bytes joint = bytes_of(&writer->joint);
+    rs_bytes bytes = {(const uint8_t *)slice->data + slice->raw_start,
+                      writer->raw ? slice->raw_end - slice->raw_start : slice->size};
+    writer->records += slice->count;
+    if (writer->checked)
+        return rs_cutter_add(&writer->cutter, slice, joint, error);
+    return (!joint.size || rs_destination_write(&writer->destination, joint, error)) &&
+           rs_destination_write(&writer->destination, bytes, error);
+}
+
+static bool send_formatted(recsep_writer *writer, const recsep_batch *batch,
+                           const rs_formatted *records, recsep_error *error) {
+    if (writer->checked && records->size > LARGEST_CHECKED_SLICE) {
+        rs_error_set(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
+                     "this record would not read back, as it would pass 2 GiB");
+        return rs_fail_at_record(batch, records->first, writer->records + 1, error);
+    }
+    recsep_batch slice = {.data = records->data,
+                          .size = records->size,
+                          .count = records->next - records->first,
+                          .starts = records->starts,
+                          .ends = records->ends,
+                          .path = batch->path,
+                          .file = batch->file,
+                          .offsets = batch->offsets ? batch->offsets + records->first : NULL,
+                          .raw_end = (uint32_t)records->size};
+    return join(writer, batch, records, error) && send_slice(writer, &slice, error);
+}
+
+/* Formats and sends the records from `first` up to `stop`. */
+static bool send_in_slices(recsep_writer *writer, const recsep_batch *batch, size_t first,
+                           size_t stop, recsep_error *error) {
+    const rs_format *format = &writer->format;
+    while (first < stop) {
+        size_t room = rs_format_room(format, batch, first);
+        size_t count = room > SLICE_SIZE ? 1 : RS_MIN(stop - first, MOST_IN_SLICE);
+        size_t span = batch->ends[first + count - 1] - batch->starts[first];
+        room = RS_MAX(room, RS_MIN(room * count + span * format->growth, SLICE_SIZE));
+        RS_TRY(rs_buffer_reset(&writer->slice, room, error));
+        rs_formatted records = {.data = (char *)writer->slice.data,
+                                .capacity = room,
+                                .first = first,
+                                .next = first,
+                                .stop = first + count};
+        if (writer->checked) {
+            RS_TRY(rs_buffer_reset(&writer->bounds, 2 * count * sizeof(uint32_t), error));
+            records.starts = (uint32_t *)writer->bounds.data;
+            records.ends = records.starts + count;
+        }
+        format->put(format, batch, &records);
+        RS_TRY(send_formatted(writer, batch, &records, error));
+        first = records.next;
+    }
+    return true;
+}
+
+/* `ahead`, unless NULL, is the start of the batch, formatted already. */
+static bool send_batch(recsep_writer *writer, const recsep_batch *batch, const rs_formatted *ahead,
+                       recsep_error *error) {
+    size_t count = (size_t)RS_MIN(batch->count, writer->left);
+    size_t done = ahead ? ahead->next : 0;
+    writer->left -= count;
+    RS_TRY(writer->raw ? send_slice(writer, batch, error)
+                       : (!done || send_formatted(writer, batch, ahead, error)) &&
+                             send_in_slices(writer, batch, done, count, error));
+    return !writer->options.unbuffered || rs_stream_flush(&writer->destination.stream, error);
+}
+
+/* ---- Beginning and ending ---- */
+
+void rs_writer_init(recsep_writer *writer) {
+    pthread_mutex_init(&writer->lock, NULL);
+}
+
+bool rs_writer_check_unwritten(const recsep_writer *writer, recsep_error *error) {
+    return writer->phase == RS_UNWRITTEN ||
+           rs_fail_option(error, "this writer has been used already; make a new one");
+}
+
+static bool check_raw(const recsep_writer *writer, recsep_error *error) {
+    const rs_settings *settings = writer->reader->plan.settings;
+    const char *option = writer->options.columns.count ? "with"
+                         : writer->reader->plan.ranged ? "a range or a shard"
+                         : settings->skip_header       ? rs_option_name(RS_OPTION_skip_header)
+                         : settings->skip_footer       ? rs_option_name(RS_OPTION_skip_footer)
+                                                       : NULL;
+    for (rs_option_id id = 0; id < RS_OPTION_COUNT; id++)
+        if (settings->is_set[id] && rs_option_table[id].alters)
+            option = rs_option_name(id);
+    if (writer->owns_reader)
+        return rs_fail_option(error, "raw needs a reader");
+    return !option || rs_fail_option(error,
+                                     "without output-delimiter or format, the input is written as "
+                                     "it is, so %s needs one of those",
+                                     option);
+}
+
+/* Records that were written would be read again, without end. */
+static bool check_not_an_input(const recsep_writer *writer, int descriptor, recsep_error *error) {
+    const rs_inputs *inputs = rs_reader_inputs(writer->reader);
+    struct stat output;
+    struct stat input;
+    if (fstat(descriptor, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    for (size_t i = 0; i < rs_inputs_count(inputs); i++) {
+        if (!rs_input_status(rs_inputs_at(inputs, i), &input) || input.st_ino != output.st_ino ||
+            input.st_dev != output.st_dev)
+            continue;
+        (void)rs_fail_option(error, "this input is also the output; write to another file");
+        rs_error_locate(error, rs_inputs_at(inputs, i)->name, i);
+        return false;
+    }
+    return true;
+}
+
+/* All that can be refused before any file is made. */
+static bool prepare(recsep_writer *writer, const recsep_destination *to, recsep_error *error) {
+    const rs_write_options *options = &writer->options;
+    writer->raw = rs_writes_raw(options);
+    writer->checked = to->kind != RECSEP_TO_DESCRIPTOR;
+    writer->left = options->given[RS_WRITE_limit] ? options->limit : UINT64_MAX;
+    RS_TRY(rs_write_options_check(options, to->kind, error));
+    if (options->parts && !writer->counted)
+        return rs_fail_option(error,
+                              "parts needs recsep_write_count_first; or set size or records");
+    RS_TRY(writer->raw ? check_raw(writer, error)
+                       : rs_format_init(&writer->format, options, &writer->reader->plan,
+                                        !writer->owns_reader, error));
+    RS_TRY(rs_destination_init(&writer->destination, to, options, error));
+    return writer->checked
+               ? rs_cutter_init(&writer->cutter, &writer->destination,
+                                writer->raw ? NULL : &writer->format, writer->reader, error)
+               : check_not_an_input(writer, to->descriptor, error);
+}
+
+static bool start(recsep_writer *writer, rs_consumer consumer, recsep_error *error) {
+    recsep_reader *reader = writer->reader;
+    return rs_reader_start(reader, consumer, error) &&
+           rs_destination_open(&writer->destination, &reader->scheduler.pool, reader->plan.threads,
+                               error);
+}
+
+static bool finish(recsep_writer *writer, recsep_error *error) {
+    rs_destination *destination = &writer->destination;
+    if (!writer->checked)
+        return rs_destination_end_file(destination, error);
+    RS_TRY(rs_cutter_finish(&writer->cutter, error) && rs_destination_finish(destination, error));
+    if (writer->cutter.refused_a_cut)
+        warn(writer, "some parts are larger than asked, as a cut at the limit would not have read "
+                     "back the same");
+    if (writer->options.parts && destination->finished > writer->options.parts)
+        warn(writer, "there are more parts than asked, as some files or records cannot share one");
+    return true;
+}
+
+/* So that a prompt does not follow a delimiter on its line. */
+static bool end_terminal_line(recsep_writer *writer, recsep_error *error) {
+    const rs_format *format = &writer->format;
+    return !format->terminal || format->delimiting.place != RS_AFTER_VALUE ||
+           format->delimiting.lines || !writer->records ||
+           rs_destination_write(&writer->destination, (rs_bytes){(const uint8_t *)"\n", 1}, error);
+}
+
+/* Finishes if all went well, and lets go of the files and the threads' tasks either way. A failure
+ * of the writer's own is kept in its `error`. */
+static void end(recsep_writer *writer, bool input_is_whole) {
+    rs_destination *destination = &writer->destination;
+    recsep_error *error = &writer->error;
+    writer->failed = writer->failed || !end_terminal_line(writer, error);
+    if (!writer->failed && input_is_whole)
+        writer->failed = !finish(writer, error);
+    else if (!writer->failed && !writer->checked) /* the records before a fault still come out */
+        writer->failed = !rs_stream_flush(&destination->stream, error);
+    rs_destination_free(destination);
+    writer->phase = RS_WRITTEN;
+}
+
+static bool report(const recsep_writer *writer, recsep_error *error) {
+    if (writer->failed)
+        *error = writer->error;
+    return !writer->failed;
+}
+
+void rs_writer_free(recsep_writer *writer) {
+    rs_destination_free(&writer->destination);
+    if (writer->owns_reader)
+        recsep_close(writer->reader);
+    rs_cutter_free(&writer->cutter);
+    rs_write_options_free(&writer->options);
+    rs_buffer_free(&writer->delimiter);
+    rs_buffer_free(&writer->joint);
+    rs_buffer_free(&writer->slice);
+    rs_buffer_free(&writer->bounds);
+    pthread_mutex_destroy(&writer->lock);
+}
+
+/* ---- A reader's records ---- */
+
+/* The batch's scratch memory gets an rs_formatted, then the bounds, and then the bytes. Whatever is
+ * left, even for want of memory, is formatted in its turn. */
+static bool format_ahead(void *context, recsep_batch *batch) {
+    const recsep_writer *writer = context;
+    const rs_format *format = &writer->format;
+    size_t span = batch->ends[batch->count - 1] - batch->starts[0];
+    size_t most = RS_MIN(MOST_ADDED_AHEAD + span * format->growth, LARGEST_CHECKED_SLICE);
+    size_t front =
+        sizeof(rs_formatted) + (writer->checked ? 2 * batch->count * sizeof(uint32_t) : 0);
+    rs_formatted records = {.stop = batch->count};
+    for (size_t wanted = rs_format_estimate(format, batch);
+         records.next < records.stop && records.capacity < most; wanted = 2 * records.capacity) {
+        wanted = RS_MAX(wanted, records.size + rs_format_room(format, batch, records.next));
+        records.capacity = RS_MIN(wanted, most);
+        rs_formatted *kept = recsep_scratch(batch, front + records.capacity);
+        if (!kept)
+            break;
+        records.data = (char *)kept + front;
+        records.starts = writer->checked ? (uint32_t *)(kept + 1) : NULL;
+        records.ends = writer->checked ? records.starts + batch->count : NULL;
+        format->put(format, batch, &records);
+        *kept = records;
+        batch->output_size = front + records.size;
+    }
+    return true;
+}
+
+static bool commit(void *context, recsep_batch *batch) {
+    recsep_writer *writer = context;
+    pthread_mutex_lock(&writer->lock);
+    bool goes_on = writer->phase == RS_WRITING;
+    if (goes_on) {
+        writer->failed = !send_batch(writer, batch, batch->output, &writer->error);
+        goes_on = !writer->failed && writer->left;
+    }
+    pthread_mutex_unlock(&writer->lock);
+    return goes_on;
+}
+
+bool rs_write_all(recsep_writer *writer, recsep_reader *reader, const recsep_destination *to,
+                  recsep_error *error) {
+    RS_TRY(rs_writer_check_unwritten(writer, error));
+    writer->phase = RS_WRITING;
+    writer->reader = reader;
+    bool prepared = prepare(writer, to, &writer->error);
+    /* Under a limit, nothing is formatted that may not be written. */
+    rs_consumer consumer = {.work = writer->raw || writer->left != UINT64_MAX ? NULL : format_ahead,
+                            .commit = commit,
+                            .context = writer};
+    unsigned columns =
+        writer->raw ? RECSEP_RAW : writer->format.request | (writer->checked ? RECSEP_KEYS : 0U);
+    writer->failed = !prepared || recsep_request(reader, columns, &writer->error) != RECSEP_OK ||
+                     !start(writer, consumer, &writer->error);
+    bool read = writer->failed || !writer->left || rs_reader_drive(reader, NULL, error);
+
+    /* If the read was cancelled, another thread may still be in `commit`. */
+    pthread_mutex_lock(&writer->lock);
+    read = read || (error->status == RECSEP_STOPPED && !writer->left);
+    end(writer, read);
+    pthread_mutex_unlock(&writer->lock);
+    recsep_stop(reader);
+    return report(writer, error) && read;
+}
+
+typedef struct tally {
+    size_t file;
+    uint64_t header, header_left, records;
+} tally;
+
+static bool count_past_header(void *context, recsep_batch *batch) {
+    tally *so_far = context;
+    if (batch->file != so_far->file)
+        so_far->header_left = so_far->header;
+    so_far->file = batch->file;
+    uint64_t header = RS_MIN(so_far->header_left, batch->count);
+    so_far->header_left -= header;
+    so_far->records += batch->count - header;
+    return true;
+}
+
+bool rs_write_count_first(recsep_writer *writer, recsep_reader *reader, recsep_error *error) {
+    RS_TRY(rs_writer_check_unwritten(writer, error) &&
+           rs_write_options_check(&writer->options, RECSEP_TO_DIRECTORY, error));
+    for (size_t file = 0; file < recsep_file_count(reader); file++) {
+        if (recsep_file_size(reader, file) != RECSEP_UNKNOWN)
+            continue;
+        (void)rs_fail_option(error, "parts reads the input twice, so a pipe needs size or records");
+        rs_error_locate(error, recsep_file_name(reader, file), file);
+        return false;
+    }
+    tally total = {.file = SIZE_MAX, .header = writer->options.header};
+    RS_TRY(recsep_request(reader, RECSEP_COUNT_ONLY, error) == RECSEP_OK &&
+           recsep_run(reader, NULL, count_past_header, &total, error) == RECSEP_OK);
+    writer->cutter.total_records = total.records;
+    writer->counted = true;
+    return true;
+}
+
+/* ---- The caller's records ---- */
+
+bool rs_write_begin(recsep_writer *writer, const recsep_options *options,
+                    const recsep_destination *to, recsep_error *error) {
+    RS_TRY(rs_writer_check_unwritten(writer, error));
+    writer->phase = RS_WRITING;
+    writer->owns_reader = true;
+    writer->failed = !(writer->reader = recsep_open(options, NULL, &writer->error)) ||
+                     !prepare(writer, to, &writer->error) ||
+                     !start(writer, (rs_consumer){0}, &writer->error);
+    if (writer->failed)
+        end(writer, false);
+    return report(writer, error);
+}
+
+static bool check_writing(const recsep_writer *writer, recsep_error *error) {
+    RS_TRY(report(writer, error));
+    return writer->phase == RS_WRITING && writer->owns_reader
+               ? rs_reader_check_process(writer->reader, error)
+               : rs_fail_option(error, "this call comes between recsep_write_begin and its end");
+}
+
+/* A reader's batches are sure to pass this. */
+static bool check_batch(const recsep_writer *writer, const recsep_batch *batch,
+                        recsep_error *error) {
+    const rs_format *format = &writer->format;
+    for (size_t c = 0; c < format->columns.count; c++) {
+        recsep_column column = format->columns.list[c];
+        if (recsep_column_at(column)->is_number ? !recsep_column_numbers(batch, column)
+                                                : !batch->path || !batch->path_text)
+            return rs_fail_option(error, "the batch lacks the column %s",
+                                  recsep_column_at(column)->name);
+    }
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->starts[i] < (i ? batch->ends[i - 1] : 0) || batch->ends[i] < batch->starts[i] ||
+            batch->ends[i] > batch->size)
+            return rs_fail_option(error, "a batch's records must lie in order within its data");
+        rs_bytes value = rs_value_at(batch, i);
+        bool ascii = true;
+        if (!format->json || rs_utf8_valid(writer->reader->plan.kernel, value.data, value.size,
+                                           &ascii) == value.size)
+            continue;
+        rs_error_set(error, RECSEP_BAD_TEXT, RECSEP_UNKNOWN,
+                     "this record is not valid UTF-8, as JSON must be");
+        return rs_fail_at_record(batch, i, writer->records + i + 1, error);
+    }
+    return true;
+}
+
+bool rs_write_batch(recsep_writer *writer, const recsep_batch *batch, recsep_error *error) {
+    RS_TRY(check_writing(writer, error));
+    writer->failed = batch->count && (!check_batch(writer, batch, &writer->error) ||
+                                      !send_batch(writer, batch, NULL, &writer->error));
+    if (writer->failed)
+        end(writer, false);
+    return report(writer, error);
+}
+
+bool rs_write_end(recsep_writer *writer, recsep_error *error) {
+    RS_TRY(check_writing(writer, error));
+    end(writer, true);
+    recsep_stop(writer->reader);
+    return report(writer, error);
+}

@@ -1,0 +1,57 @@
+/* The one writer. Records take this way:
+ *
+ *   format        a batch becomes bytes, a bounded slice at a time
+ *   cutter        checks that they read back, and ends the parts; a descriptor has none
+ *   destination   names and syncs files
+ *   compressor    if there is a codec
+ *   stream        writes
+ *
+ * Only the first step, and the compressing of blocks, run on several threads at once. */
+#ifndef RS_WRITER_H
+#define RS_WRITER_H
+
+#include "write/cutter.h"
+
+typedef enum rs_writer_phase { RS_UNWRITTEN, RS_WRITING, RS_WRITTEN } rs_writer_phase;
+
+struct recsep_writer {
+    rs_write_options options;
+    rs_writer_phase phase;
+    bool counted; /* for `parts` */
+
+    /* Gives the rule and the threads. If the caller brings the records, it is our own, and has no
+     * inputs. */
+    recsep_reader *reader;
+    bool owns_reader;
+    bool raw, checked;
+    rs_format format;
+
+    pthread_mutex_t lock; /* guards `phase` and the rest, while a reader's threads run */
+    rs_cutter cutter;
+    rs_destination destination;
+    uint64_t records, left;
+    rs_tail tail;        /* of the last record */
+    rs_buffer delimiter; /* the last that a regex matched */
+    rs_buffer joint, slice, bounds;
+    const char *warnings[3];
+    size_t warning_count, warnings_taken;
+    bool failed;
+    recsep_error error;
+};
+
+/* The writer starts zeroed. The rest are the public calls of the same names. */
+void rs_writer_init(recsep_writer *writer);
+void rs_writer_free(recsep_writer *writer);
+
+bool rs_writer_check_unwritten(const recsep_writer *writer, recsep_error *error);
+
+bool rs_write_count_first(recsep_writer *writer, recsep_reader *reader, recsep_error *error);
+bool rs_write_all(recsep_writer *writer, recsep_reader *reader, const recsep_destination *to,
+                  recsep_error *error);
+
+bool rs_write_begin(recsep_writer *writer, const recsep_options *options,
+                    const recsep_destination *to, recsep_error *error);
+bool rs_write_batch(recsep_writer *writer, const recsep_batch *batch, recsep_error *error);
+bool rs_write_end(recsep_writer *writer, recsep_error *error);
+
+#endif
