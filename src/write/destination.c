@@ -1,5 +1,7 @@
 #include "write/destination.h"
 
+#include "source/listing.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -49,6 +51,18 @@ static void set_part_name(rs_destination *self, uint64_t number) {
     self->name = self->part_name;
 }
 
+/* A read of the directory would pass over parts whose names are hidden. */
+static bool check_listed(const char *name, recsep_error *error) {
+    recsep_listing listing = {0};
+    RS_TRY(recsep_add_entry(&listing, name, (recsep_entry){0}) == 0 || rs_fail_memory(error));
+    size_t count;
+    const rs_named_entry *entry = rs_listing_entries(&listing, &count);
+    if (count)
+        free(entry->name);
+    rs_buffer_free(&listing.entries);
+    return count || rs_fail_option(error, "the name %s is hidden; choose another suffix", name);
+}
+
 bool rs_destination_init(rs_destination *self, const recsep_destination *chosen,
                          const rs_write_options *options, recsep_error *error) {
     bool parts = chosen->kind == RECSEP_TO_DIRECTORY;
@@ -67,7 +81,7 @@ bool rs_destination_init(rs_destination *self, const recsep_destination *chosen,
                                .callback = self->kind == RECSEP_TO_CALLBACK ? chosen->write : NULL,
                                .context = chosen->context,
                                .will_be_synced = rs_destination_has_files(self)};
-    return true;
+    return !parts || check_listed(self->name, error);
 }
 
 /* ---- Opening ---- */

@@ -157,16 +157,23 @@ static bool check_raw(const recsep_writer *writer, recsep_error *error) {
                                      option);
 }
 
+static bool is_same_file(const rs_input *input, const struct stat *file) {
+    struct stat status;
+    /* What the listing knows spares a system call for each of many small files. */
+    if (input->identity.known != RS_KNOWN_NOTHING && input->identity.inode != file->st_ino)
+        return false;
+    return rs_input_status(input, &status) && status.st_ino == file->st_ino &&
+           status.st_dev == file->st_dev;
+}
+
 /* Records that were written would be read again, without end. */
 static bool check_not_an_input(const recsep_writer *writer, int descriptor, recsep_error *error) {
     const rs_inputs *inputs = rs_reader_inputs(writer->reader);
     struct stat output;
-    struct stat input;
     if (fstat(descriptor, &output) != 0 || !S_ISREG(output.st_mode))
         return true;
     for (size_t i = 0; i < rs_inputs_count(inputs); i++) {
-        if (!rs_input_status(rs_inputs_at(inputs, i), &input) || input.st_ino != output.st_ino ||
-            input.st_dev != output.st_dev)
+        if (!is_same_file(rs_inputs_at(inputs, i), &output))
             continue;
         (void)rs_fail_option(error, "this input is also the output; write to another file");
         rs_error_locate(error, rs_inputs_at(inputs, i)->name, i);

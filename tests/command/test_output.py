@@ -1,9 +1,12 @@
+import bz2
+import fcntl
 import json
 import os
 import pty
 import re
 import select
 import subprocess
+import sys
 import time
 
 import pytest
@@ -30,6 +33,17 @@ def on_terminal(*arguments, stream="stdout", feed=None):
     assert process.wait() == 0
     os.close(master)
     return shown
+
+
+def peak_memory(*arguments, cwd):
+    """By way of a small process, since a child's figure starts at its parent's."""
+    script = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    line = [sys.executable, "-c", script, COMMAND, *arguments]
+    return int(subprocess.check_output(line, cwd=cwd)) << 10
 
 
 def test_columns_come_in_the_order_given(write):
@@ -80,10 +94,14 @@ def test_json_refuses_or_replaces_invalid_text(write):
     assert done.stdout == b'{"value":"fine"}\n'
     assert b"byte 9: this is not valid UTF-8; set encoding" in done.stderr
     assert values("--errors", "replace", stdin=data) == data.decode(errors="replace").splitlines()
-    path = write(os.fsdecode(b"caf\xe9"), "a\n")
-    assert json.loads(out("cat", "--format", "jsonl", "--with", "path", path))["path"].endswith(
-        r"caf\xe9"
-    )
+
+
+def test_a_path_has_one_spelling_as_text(write):
+    path = write(os.fsdecode(b"caf\xe9 \xe2\x82 \xc2\x85\xc3\xa9"), "a\n")
+    wanted = f"{path.parent}/caf\\xe9 \\xe2\\x82 \x85é"
+    for line in (("cat", "--with", "path"), ("count", "--by-file")):
+        assert json.loads(out(*line, "--format", "jsonl", path))["path"] == wanted
+        assert os.fsencode(path) in out(*line, path)
 
 
 def test_show_is_laid_out_as_sparks():
@@ -224,3 +242,118 @@ def test_a_reader_that_leaves_ends_the_command_quietly(write):
         capture_output=True,
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"line\n", b"")
+
+
+def test_json_on_a_terminal_has_no_control_characters_either(write):
+    shown = on_terminal("cat", "--format", "jsonl", write("a", "é\x9b2J\x1b\u202e"))
+    assert shown.decode() == '{"value":"é\\u009b2J\\u001b\\u202e"}\r\n'
+
+
+@pytest.mark.parametrize("verb", [("cat",), ("head",), ("grep", "7")])
+@pytest.mark.parametrize("way", ["file", "link", "directory", "large directory", "descriptor"])
+def test_an_input_that_is_the_output_is_refused(write, verb, way):
+    path = write("d/hits", "7\n")
+    for i in range(3000 if way == "large directory" else 1):
+        write(f"d/a{i}", "77\n")
+    link = path.parent.parent / "link"
+    link.symlink_to(path)
+    operand = {"file": path, "link": link, "descriptor": "-"}.get(way, path.parent)
+    with path.open("ab") as output, path.open("rb") as source:
+        line = [COMMAND, *verb, operand]
+        done = subprocess.run(line, stdin=source, stdout=output, stderr=subprocess.PIPE)
+    assert done.returncode == 2
+    assert b"this input is also the output" in done.stderr
+    assert path.read_text() == "7\n"
+
+
+def is_asleep(process):
+    with open(f"/proc/{process.pid}/stat") as status:
+        return status.read().rpartition(")")[2].split()[0] == "S"
+
+
+@pytest.mark.parametrize(
+    ("line", "stream"),
+    [
+        (("cat",), "stdout"),
+        (("count", "--by-file"), "stdout"),
+        (("show",), "stdout"),
+        (("stats",), "stdout"),
+        (("cat", "--help"), "stdout"),
+        (("count", "-d|"), "stderr"),
+        (("count", "--nonsense"), "stderr"),
+    ],
+)
+def test_a_full_pipe_that_does_not_block_is_waited_for(write, line, stream):
+    line = [COMMAND, *line, write("a", "a\nb\n")]
+    wanted = subprocess.run(line, capture_output=True)
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    size = fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 1 << 20)
+    assert os.write(writing, bytes(size)) == size
+    with subprocess.Popen(line, **{"stdout": subprocess.DEVNULL, stream: writing}) as process:
+        os.close(writing)
+        while process.poll() is None and not is_asleep(process):
+            time.sleep(0.01)
+        with open(reading, "rb") as pipe:
+            printed = pipe.read()[size:]
+    assert printed
+    assert (process.returncode, printed) == (wanted.returncode, getattr(wanted, stream))
+
+
+@pytest.mark.parametrize(
+    ("rule", "files", "printed"),
+    [
+        (("--keep", "end"), ["a\nb", "c"], "a\nb\nc"),
+        (("--keep", "end"), ["a\r", "\nc\n"], "a\r\n\nc\n"),
+        (("--keep", "end", "--lacks", "x"), ["a\rx\n\nc"], "a\r\n\nc"),
+        (("--keep", "end", "--trim"), ["a \n b\n"], "a\nb"),
+        (("--keep", "end", "-d||"), ["a||b", "c||", "d"], "a||b||c||d"),
+        (("--keep", "end", "-d|", "--escape", "\\"), ["a\\|", "c"], "a\\||c"),
+        (("--keep", "end", "-d~", "--eol"), ["a~\nb", "\nc~", "d"], "a~\nb~\n\nc~d"),
+        (("--keep", "end", "-d|", "--max-length=2", "--too-long=truncate"), ["abc|d|"], "ab|d|"),
+        (("--keep", "start", "-d>"), ["a>b", "c>d", ">e"], "a>b>c>d>e"),
+    ],
+)
+@pytest.mark.parametrize("verb", [("cat",), ("head",), ("grep", "^"), ("cat", "--chunk-size=1")])
+def test_a_record_that_lacks_its_kept_delimiter_is_not_fused(write, verb, rule, files, printed):
+    paths = [write(str(i), text) for i, text in enumerate(files)]
+    assert out(*verb, *rule, *paths).decode() == printed
+
+
+def test_grep_supplies_a_match_of_the_regex_or_says_that_it_has_none(write):
+    assert out("grep", ".", "-e;+", write("1", "a"), write("2", "b;;c")) == b"a;;b;;c"
+    assert b"a line end stands" in run("grep", ".", "-e;+", write("1", "a"), write("2", "b")).stderr
+
+
+def test_grep_leaves_out_the_padding_between_records():
+    assert out("grep", "a", "--starts-with", "x", stdin=b"xa\r\n\0\0xb\n") == b"xa\r\n"
+
+
+def test_what_a_batch_cannot_hold_at_once_comes_in_order(write):
+    path = write("a", "".join(f"{i}\n" for i in range(30000)))
+    separator = "-" * 1000
+    wanted = [f"{path}\t{i + 1}\t{i}" for i in range(30000)]
+    assert out("cat", "--with", "path,number", "-o", separator, path).decode() == "".join(
+        row + separator for row in wanted
+    )
+    assert out("cat", "-o", separator, path).decode().split(separator)[:-1] == [
+        str(i) for i in range(30000)
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ("cat", "--with", "path,number,offset"),
+        ("cat", "--with", "path,number,offset", "--format", "jsonl"),
+        ("cat", "-o", "-" * 1000),
+        ("grep", "^", "--with", "path"),
+        ("head", "-n1", "--with", "path,number,offset", "--format", "jsonl"),
+        ("head", "-n1G", "--with", "path"),
+        ("split", "--with", "path,number", "-o|", "--compress", "lz4", "--to", "parts"),
+    ],
+    ids=lambda line: " ".join(line)[:50],
+)
+def test_memory_does_not_follow_what_is_added_to_each_record(write, tmp_path, line):
+    path = write(("d" * 250 + "/") * 4 + "a.bz2", bz2.compress(b"\n" * 1_500_000))
+    assert peak_memory(*line, "-j2", path, cwd=tmp_path) < 256 << 20
