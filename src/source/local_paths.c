@@ -5,11 +5,11 @@
 #include <dirent.h>
 #include <errno.h>
 
-#define NO_STATUS SIZE_MAX
-
 typedef struct local_files {
     rs_inputs *inputs;
-    rs_buffer statuses; /* an entry's id is its place here, or NO_STATUS */
+    /* A file's id is twice its place in `statuses`, or one more than twice that in `inodes`. */
+    rs_buffer statuses;
+    rs_buffer inodes;
     bool add_failed;
     recsep_error error;
 } local_files;
@@ -19,21 +19,21 @@ static int stat_path(void *context, const char *path, recsep_entry *entry) {
     struct stat status;
     if (stat(path, &status) != 0) {
         int number = errno;
-        *entry = (recsep_entry){RECSEP_ENTRY_LINK, NO_STATUS};
+        *entry = (recsep_entry){RECSEP_ENTRY_LINK, 0};
         return (number == ENOENT || number == ENOTDIR || number == ELOOP) &&
                        lstat(path, &status) == 0
                    ? 0
                    : number;
     }
     if (S_ISDIR(status.st_mode)) {
-        *entry = (recsep_entry){RECSEP_ENTRY_DIRECTORY, NO_STATUS};
+        *entry = (recsep_entry){RECSEP_ENTRY_DIRECTORY, 0};
         return 0;
     }
-    *entry = (recsep_entry){RECSEP_ENTRY_FILE, files->statuses.size / sizeof status};
+    *entry = (recsep_entry){RECSEP_ENTRY_FILE, files->statuses.size / sizeof status * 2};
     return rs_buffer_append(&files->statuses, &status, sizeof status, &files->error) ? 0 : ENOMEM;
 }
 
-static int read_entries(DIR *directory, recsep_listing *listing) {
+static int read_entries(local_files *files, DIR *directory, recsep_listing *listing) {
     struct stat status;
     if (fstat(dirfd(directory), &status) != 0)
         return errno;
@@ -47,18 +47,19 @@ static int read_entries(DIR *directory, recsep_listing *listing) {
         recsep_entry_kind kind = entry->d_type == DT_REG   ? RECSEP_ENTRY_FILE
                                  : entry->d_type == DT_DIR ? RECSEP_ENTRY_DIRECTORY
                                                            : RECSEP_ENTRY_LINK;
-        int number = recsep_add_entry(listing, entry->d_name, (recsep_entry){kind, NO_STATUS});
-        if (number)
-            return number;
+        ino_t inode = entry->d_ino;
+        recsep_entry known = {kind, files->inodes.size / sizeof inode * 2 + 1};
+        if (!rs_buffer_append(&files->inodes, &inode, sizeof inode, &files->error) ||
+            recsep_add_entry(listing, entry->d_name, known))
+            return ENOMEM;
     }
 }
 
 static int list_directory(void *context, const char *path, recsep_listing *listing) {
-    (void)context;
     DIR *directory = opendir(*path ? path : ".");
     if (!directory)
         return errno;
-    int number = read_entries(directory, listing);
+    int number = read_entries(context, directory, listing);
     closedir(directory);
     return number;
 }
@@ -66,9 +67,11 @@ static int list_directory(void *context, const char *path, recsep_listing *listi
 static int add_file(void *context, const char *path, size_t below, size_t id) {
     (void)below;
     local_files *files = context;
-    const struct stat *status =
-        id == NO_STATUS ? NULL : (const struct stat *)files->statuses.data + id;
-    files->add_failed = !rs_inputs_add_file(files->inputs, path, status, &files->error);
+    const ino_t *inodes = (const ino_t *)files->inodes.data;
+    const struct stat *statuses = (const struct stat *)files->statuses.data;
+    files->add_failed =
+        id % 2 ? !rs_inputs_add_entry(files->inputs, path, inodes[id / 2], &files->error)
+               : !rs_inputs_add_file(files->inputs, path, &statuses[id / 2], &files->error);
     return files->add_failed ? -1 : 0;
 }
 
@@ -82,5 +85,6 @@ bool rs_paths_add_local(const char *text, recsep_path_syntax syntax, bool recurs
     if (files.add_failed)
         *error = files.error;
     rs_buffer_free(&files.statuses);
+    rs_buffer_free(&files.inodes);
     return ok;
 }
