@@ -123,27 +123,6 @@ static bool tick(void *context) {
     return goes_on;
 }
 
-static int64_t read_from_python(void *context, void *buffer, size_t capacity, uint64_t offset) {
-    const loan *source = context;
-    PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *data =
-        PyObject_CallFunction(source->read, "Kn", (unsigned long long)offset, (Py_ssize_t)capacity);
-    Py_buffer view;
-    int64_t size = -1;
-    if (data && PyObject_GetBuffer(data, &view, PyBUF_SIMPLE) == 0) {
-        if ((size_t)view.len > capacity)
-            PyErr_SetString(PyExc_ValueError, "read() returned more bytes than were asked for");
-        else if ((size = view.len))
-            memcpy(buffer, view.buf, (size_t)size);
-        PyBuffer_Release(&view);
-    }
-    if (size < 0)
-        keep_exception(source->owner);
-    Py_XDECREF(data);
-    PyGILState_Release(gil);
-    return size;
-}
-
 static bool set_options(Reader *self, recsep_options *options, PyObject *pairs) {
     for (Py_ssize_t i = 0; i < PyList_Size(pairs); i++) {
         const char *name, *value;
@@ -151,7 +130,7 @@ static bool set_options(Reader *self, recsep_options *options, PyObject *pairs) 
         recsep_error error;
         if (!PyArg_ParseTuple(PyList_GetItem(pairs, i), "sy#", &name, &value, &size))
             return false;
-        if (recsep_set_bytes(options, name, value, (size_t)size, &error))
+        if (recsep_add_option(options, name, value, (size_t)size, &error))
             return raise_error(self, &error);
     }
     return true;
@@ -161,25 +140,19 @@ static PyObject *reader_open(PyObject *object, PyObject *arguments) {
     Reader *self = (Reader *)object;
     PyObject *pairs;
     const char *columns;
-    Py_ssize_t count;
     int as_tuples, binary;
-    if (!PyArg_ParseTuple(arguments, "O!y#pp", &PyList_Type, &pairs, &columns, &count, &as_tuples,
-                          &binary))
+    if (!PyArg_ParseTuple(arguments, "O!spp", &PyList_Type, &pairs, &columns, &as_tuples, &binary))
         return NULL;
-    if (self->column_count || count < 1 || count > COLUMNS)
-        return PyErr_Format(PyExc_ValueError, "a reader opens once, with 1 to %d columns", COLUMNS);
-    unsigned request = 0;
-    for (; self->column_count < (size_t)count; self->column_count++) {
-        column which = self->columns[self->column_count] =
-            (column)((unsigned char)columns[self->column_count] % COLUMNS);
-        request |= which == OFFSET             ? RECSEP_OFFSETS
-                   : which == NUMBER           ? RECSEP_NUMBERS
-                   : which == VALUE && !binary ? RECSEP_TEXT
-                                               : 0U;
-    }
+    if (self->columns.count)
+        return PyErr_Format(PyExc_ValueError, "a reader opens only once");
+    recsep_error error;
+    if (recsep_parse_columns(columns, &self->columns, &error))
+        return raise_error(self, &error);
+    unsigned request = self->columns.request;
+    for (size_t i = 0; i < self->columns.count; i++)
+        request |= self->columns.list[i] == RECSEP_COLUMN_VALUE && !binary ? RECSEP_TEXT : 0U;
     self->as_tuples = as_tuples;
     self->binary = binary;
-    recsep_error error;
     recsep_options *options = recsep_options_new();
     if (!options)
         return PyErr_NoMemory();
@@ -191,66 +164,6 @@ static PyObject *reader_open(PyObject *object, PyObject *arguments) {
     if (ok)
         recsep_on_tick(self->reader, tick, self);
     return ok ? Py_NewRef(Py_None) : NULL;
-}
-
-/* Runs a library call without the GIL. */
-#define CALL(self, call)                                                                           \
-    recsep_error error;                                                                            \
-    if (!enter(self))                                                                              \
-        return NULL;                                                                               \
-    PyThreadState *thread = PyEval_SaveThread();                                                   \
-    recsep_status status = (call);                                                                 \
-    PyEval_RestoreThread(thread);                                                                  \
-    if (!leave(self, status, &error))                                                              \
-    return NULL
-
-static PyObject *reader_add_path(PyObject *object, PyObject *arguments) {
-    Reader *self = (Reader *)object;
-    const char *path;
-    if (!PyArg_ParseTuple(arguments, "y", &path))
-        return NULL;
-    CALL(self, recsep_add_path(self->reader, path, &error));
-    Py_RETURN_NONE;
-}
-
-static PyObject *reader_add(PyObject *object, PyObject *arguments) {
-    Reader *self = (Reader *)object;
-    const char *name;
-    PyObject *source;
-    long long size = -1;
-    if (!PyArg_ParseTuple(arguments, "yO|L", &name, &source, &size))
-        return NULL;
-    loan *one = PyMem_Calloc(1, sizeof *one);
-    if (!one)
-        return PyErr_NoMemory();
-    if (PyCallable_Check(source)) {
-        one->read = Py_NewRef(source);
-    } else if (PyObject_GetBuffer(source, &one->buffer, PyBUF_SIMPLE) < 0) {
-        PyMem_Free(one);
-        return NULL;
-    }
-    one->owner = self;
-    one->next = self->loans;
-    self->loans = one;
-    CALL(self, one->read ? recsep_add_callback(self->reader, name, read_from_python, one,
-                                               (uint64_t)size, &error)
-                         : recsep_add_memory(self->reader, name, one->buffer.buf,
-                                             (size_t)one->buffer.len, &error));
-    Py_RETURN_NONE;
-}
-
-static PyObject *reader_files(PyObject *object, PyObject *unused) {
-    (void)unused;
-    const recsep_reader *reader = ((Reader *)object)->reader;
-    size_t count = reader ? recsep_file_count(reader) : 0;
-    PyObject *files = PyList_New((Py_ssize_t)count);
-    for (size_t i = 0; files && i < count; i++) {
-        PyObject *file = Py_BuildValue("NL", PyUnicode_DecodeFSDefault(recsep_file_name(reader, i)),
-                                       (long long)recsep_file_size(reader, i));
-        if (!file || PyList_SetItem(files, (Py_ssize_t)i, file) < 0)
-            Py_CLEAR(files);
-    }
-    return files;
 }
 
 static PyObject *reader_count(PyObject *object, PyObject *unused) {
@@ -293,65 +206,27 @@ static PyObject *reader_close(PyObject *object, PyObject *unused) {
     return leave(self, RECSEP_OK, NULL) ? Py_NewRef(Py_None) : NULL;
 }
 
-/* ---- The first pass. Parts travel as bytes, in a bytearray that these change in place. ---- */
+/* The table's name for an option and whether it repeats, or None. */
+static PyObject *find_option(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "s", &name))
+        return NULL;
+    const recsep_option_info *info = recsep_option_find(name);
+    return info ? Py_BuildValue("sN", info->name, PyBool_FromLong(info->repeats))
+                : Py_NewRef(Py_None);
+}
 
-static PyObject *reader_inspect(PyObject *object, PyObject *unused) {
+/* The name of each of the reader's columns, and whether it is a number. */
+static PyObject *reader_column_types(PyObject *object, PyObject *unused) {
     (void)unused;
-    Reader *self = (Reader *)object;
-    recsep_splitting splitting;
-    CALL(self, recsep_inspect(self->reader, 0, &splitting, &error));
-    return PyLong_FromLong(splitting);
-}
-
-static recsep_part *parts_in(PyObject *array, size_t *count) {
-    *count = (size_t)PyByteArray_Size(array) / sizeof(recsep_part);
-    if (!*count)
-        PyErr_SetString(PyExc_ValueError, "there is no part");
-    return *count ? (recsep_part *)(void *)PyByteArray_AsString(array) : NULL;
-}
-
-#define PARTS_METHOD(name, call)                                                                   \
-    static PyObject *name(PyObject *object, PyObject *arguments) {                                 \
-        Reader *self = (Reader *)object;                                                           \
-        PyObject *array;                                                                           \
-        size_t count;                                                                              \
-        recsep_part *parts;                                                                        \
-        if (!PyArg_ParseTuple(arguments, "Y", &array) || !(parts = parts_in(array, &count)))       \
-            return NULL;                                                                           \
-        CALL(self, call);                                                                          \
-        Py_RETURN_NONE;                                                                            \
+    const recsep_columns *columns = &((Reader *)object)->columns;
+    PyObject *list = PyList_New((Py_ssize_t)columns->count);
+    for (size_t i = 0; list && i < columns->count; i++) {
+        const recsep_column_info *info = recsep_column_at(columns->list[i]);
+        set_item(&list, i, Py_BuildValue("sN", info->name, PyBool_FromLong(info->is_number)));
     }
-
-PARTS_METHOD(reader_summarize,
-             parts->pending ? recsep_summarize(self->reader, parts, &error) : RECSEP_OK)
-PARTS_METHOD(reader_settle, recsep_settle(self->reader, parts, count, &error))
-PARTS_METHOD(reader_use_part, recsep_use_part(self->reader, parts, &error))
-
-static PyObject *new_part(PyObject *module, PyObject *arguments) {
-    (void)module;
-    unsigned long long start, end;
-    recsep_part part;
-    if (!PyArg_ParseTuple(arguments, "KK", &start, &end))
-        return NULL;
-    recsep_part_init(&part, start, end);
-    return PyBytes_FromStringAndSize((const char *)&part, sizeof part);
-}
-
-static PyObject *combine(PyObject *module, PyObject *arguments) {
-    (void)module;
-    PyObject *array;
-    size_t count;
-    recsep_part *parts;
-    if (!PyArg_ParseTuple(arguments, "Y", &array) || !(parts = parts_in(array, &count)))
-        return NULL;
-    return PyLong_FromSize_t(recsep_combine(parts, count));
-}
-
-static PyObject *option_name(PyObject *module, PyObject *name) {
-    (void)module;
-    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
-    const recsep_option_info *info = text ? recsep_option_find(text) : NULL;
-    return text ? Py_BuildValue("z", info ? info->name : NULL) : NULL;
+    return list;
 }
 
 /* ---- The type and the module ---- */
@@ -399,6 +274,8 @@ static PyMethodDef reader_methods[] = {{"_open", reader_open, METH_VARARGS, NULL
                                        {"_add_path", reader_add_path, METH_VARARGS, NULL},
                                        {"_add", reader_add, METH_VARARGS, NULL},
                                        {"_files", reader_files, METH_NOARGS, NULL},
+                                       {"_find_files", reader_find_files, METH_VARARGS, NULL},
+                                       {"_column_types", reader_column_types, METH_NOARGS, NULL},
                                        {"_count", reader_count, METH_NOARGS, NULL},
                                        {"_next_list", next_list, METH_O, NULL},
                                        {"_export", export_arrow, METH_VARARGS, NULL},
@@ -407,8 +284,8 @@ static PyMethodDef reader_methods[] = {{"_open", reader_open, METH_VARARGS, NULL
                                        {"_raised", reader_raised, METH_NOARGS, NULL},
                                        {"_close", reader_close, METH_NOARGS, NULL},
                                        {"_inspect", reader_inspect, METH_NOARGS, NULL},
-                                       {"_summarize", reader_summarize, METH_VARARGS, NULL},
-                                       {"_settle", reader_settle, METH_VARARGS, NULL},
+                                       {"_plan_tasks", reader_plan_tasks, METH_VARARGS, NULL},
+                                       {"_run_pass", reader_run_pass, METH_VARARGS, NULL},
                                        {"_use_part", reader_use_part, METH_VARARGS, NULL},
                                        {0}};
 
@@ -427,8 +304,8 @@ static PyType_Spec reader_spec = {"recsep._native.Reader", sizeof(Reader), 0,
                                   reader_slots};
 
 static PyMethodDef functions[] = {{"new_part", new_part, METH_VARARGS, NULL},
-                                  {"combine", combine, METH_VARARGS, NULL},
-                                  {"option_name", option_name, METH_O, NULL},
+                                  {"plan_pass", plan_pass, METH_VARARGS, NULL},
+                                  {"find_option", find_option, METH_VARARGS, NULL},
                                   {0}};
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "recsep._native", .m_size = -1,
@@ -442,8 +319,9 @@ PyMODINIT_FUNC PyInit__native(void) {
     PyObject *module = type ? PyModule_Create(&definition) : NULL;
     if (module && (PyModule_AddObjectRef(module, "Reader", type) < 0 ||
                    PyModule_AddStringConstant(module, "version", recsep_version()) < 0 ||
-                   PyModule_AddIntConstant(module, "SPLIT_NEVER", RECSEP_SPLIT_NEVER) < 0 ||
-                   PyModule_AddIntConstant(module, "SPLIT_FREELY", RECSEP_SPLIT_FREELY) < 0))
+                   PyModule_AddIntConstant(module, "SLICE_FILE", RECSEP_SLICE_FILE) < 0 ||
+                   PyModule_AddIntConstant(module, "SLICE_RANGE", RECSEP_SLICE_RANGE) < 0 ||
+                   PyModule_AddIntConstant(module, "SLICE_PART", RECSEP_SLICE_PART) < 0))
         Py_CLEAR(module);
     Py_XDECREF(type);
     Py_XDECREF(errors);

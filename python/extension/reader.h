@@ -4,12 +4,10 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "recsep.h"
+#include "recsep_more.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef enum column { VALUE, PATH, OFFSET, NUMBER, COLUMNS } column;
 
 /* What an input borrows from Python. */
 typedef struct loan {
@@ -27,8 +25,7 @@ typedef struct Reader {
     PyObject *on_tick;
     PyObject *raised; /* by a callback, to be raised again when the library returns */
 
-    column columns[COLUMNS];
-    size_t column_count;
+    recsep_columns columns;
     bool as_tuples, binary;
 
     recsep_batch *batch;
@@ -47,6 +44,23 @@ bool enter(Reader *self);
 /* Passes on warnings and the error, if any. Returns false if it raised. */
 bool leave(Reader *self, recsep_status status, const recsep_error *error);
 
+/* Runs a library call without the GIL. */
+#define CALL(self, call)                                                                           \
+    recsep_error error;                                                                            \
+    if (!enter(self))                                                                              \
+        return NULL;                                                                               \
+    PyThreadState *thread = PyEval_SaveThread();                                                   \
+    recsep_status status = (call);                                                                 \
+    PyEval_RestoreThread(thread);                                                                  \
+    if (!leave(self, status, &error))                                                              \
+    return NULL
+
+/* Puts a new item in a new list. If there is no item, `*list` becomes NULL. */
+static inline void set_item(PyObject **list, size_t index, PyObject *item) {
+    if (!item || PyList_SetItem(*list, (Py_ssize_t)index, item) < 0)
+        Py_CLEAR(*list);
+}
+
 /* Returns false if it raised. */
 bool call_on_tick(Reader *self, bool finished);
 
@@ -60,6 +74,18 @@ void finish_closing(Reader *self);
 PyObject *next_record(PyObject *self);
 PyObject *next_list(PyObject *self, PyObject *limit);
 void drop_batch(Reader *self);
+
+PyObject *reader_add_path(PyObject *self, PyObject *arguments);
+PyObject *reader_add(PyObject *self, PyObject *arguments);
+PyObject *reader_files(PyObject *self, PyObject *unused);
+PyObject *reader_find_files(PyObject *self, PyObject *arguments);
+
+PyObject *reader_inspect(PyObject *self, PyObject *unused);
+PyObject *reader_plan_tasks(PyObject *self, PyObject *arguments);
+PyObject *reader_run_pass(PyObject *self, PyObject *arguments);
+PyObject *reader_use_part(PyObject *self, PyObject *arguments);
+PyObject *new_part(PyObject *module, PyObject *arguments);
+PyObject *plan_pass(PyObject *module, PyObject *arguments);
 
 PyObject *export_arrow(PyObject *self, PyObject *arguments);
 

@@ -90,14 +90,13 @@ static inline PyObject *value_at(Reader *self, size_t i) {
                         : PyUnicode_DecodeUTF8(batch->data + start, end - start, NULL);
 }
 
-static PyObject *column_at(Reader *self, column which, size_t i) {
-    if (which == VALUE)
+static PyObject *column_at(Reader *self, recsep_column which, size_t i) {
+    if (which == RECSEP_COLUMN_VALUE)
         return value_at(self, i);
-    if (which != PATH)
-        return PyLong_FromUnsignedLongLong(which == OFFSET ? self->batch->offsets[i]
-                                                           : self->batch->numbers[i]);
+    if (which != RECSEP_COLUMN_PATH)
+        return PyLong_FromUnsignedLongLong(recsep_column_numbers(self->batch, which)[i]);
     if (!self->path)
-        self->path = PyUnicode_DecodeFSDefault(self->batch->path);
+        self->path = PyUnicode_FromString(self->batch->path_text);
     return Py_XNewRef(self->path);
 }
 
@@ -110,11 +109,12 @@ PyObject *next_record(PyObject *object) {
         return value_at(self, i);
     /* The tuple comes last: making it may start the collector, and so let other threads at the
      * batch. */
-    PyObject *items[COLUMNS] = {0};
+    PyObject *items[RECSEP_COLUMN_COUNT] = {0};
     size_t made = 0;
-    while (made < self->column_count && (items[made] = column_at(self, self->columns[made], i)))
+    while (made < self->columns.count &&
+           (items[made] = column_at(self, self->columns.list[made], i)))
         made++;
-    PyObject *row = made == self->column_count ? PyTuple_New((Py_ssize_t)made) : NULL;
+    PyObject *row = made == self->columns.count ? PyTuple_New((Py_ssize_t)made) : NULL;
     for (size_t c = 0; c < made; c++) {
         if (row)
             PyTuple_SetItem(row, (Py_ssize_t)c, items[c]);

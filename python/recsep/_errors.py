@@ -16,3 +16,9 @@ class ReadWarning(UserWarning):
     """Records were skipped or truncated, or may not be what was meant."""
 
     __module__ = "recsep"
+
+
+def changed(path: str) -> Error:
+    error = Error(f"{path}: the file was replaced or rewritten after it was listed; read it again")
+    error.path = path
+    return error

@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+_PAIR_MARKS = {"range": b":", "shard": b"/"}
+
 
 def _encode(name: str, value: object) -> bytes:
     if isinstance(value, bool):
@@ -18,18 +20,23 @@ def _encode(name: str, value: object) -> bytes:
         return bytes(value)
     if hasattr(value, "__index__"):
         return b"%d" % value.__index__()
-    if name == "range" and isinstance(value, tuple):
-        return b":".join(b"" if edge is None else _encode(name, edge) for edge in value)
+    if name in _PAIR_MARKS and isinstance(value, tuple):
+        return _PAIR_MARKS[name].join(b"" if one is None else _encode(name, one) for one in value)
     raise TypeError(f"{name} takes str, bytes, int or bool, not {type(value).__name__}")
 
 
-def encode(conf: Mapping[str, object] | None, options: Mapping[str, object]) -> dict[str, bytes]:
-    """Keys are the table's own names. Keywords win over `conf`, and None leaves an option unset."""
-    encoded = {}
+def encode(
+    conf: Mapping[str, object] | None, options: Mapping[str, object]
+) -> list[tuple[str, bytes]]:
+    """Every value under the table's own name, for the library to compare. None is no value."""
+    pairs = []
     for given, value in (*(conf or {}).items(), *options.items()):
-        name = _native.option_name(given)
-        if name is None:
+        option = _native.find_option(given)
+        if option is None:
             raise TypeError(f"recsep has no option {given!r}")
-        if value is not None:
-            encoded[name] = _encode(name, value)
-    return encoded
+        name, repeats = option
+        if repeats and isinstance(value, list | tuple):
+            pairs += [(name, _encode(name, one)) for one in value]
+        elif value is not None:
+            pairs.append((name, _encode(name, value)))
+    return pairs

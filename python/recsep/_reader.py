@@ -5,7 +5,7 @@ import sys
 
 from recsep import _native, _options
 from recsep._errors import ReadWarning
-from recsep._sources import OpenFile, RemoteFile, expand_url, is_url
+from recsep._paths import is_remote, local_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
     from recsep._progress import ProgressLine
+    from recsep._remote import RemoteFile
 
-    OneSource: TypeAlias = str | os.PathLike[str] | IO[bytes] | ReadableBuffer | RemoteFile
+    OneSource: TypeAlias = str | os.PathLike[str] | IO[bytes] | ReadableBuffer
     Source: TypeAlias = OneSource | Sequence[OneSource]
     Record_co = TypeVar("Record_co", covariant=True)
 else:
@@ -27,8 +28,6 @@ else:
 
     Record_co = None
 
-COLUMNS = ("value", "path", "offset", "number")
-
 
 class Reader(_native.Reader, Generic[Record_co]):
     """The records of some files: an iterator, a context manager and an Arrow stream, read once.
@@ -37,7 +36,6 @@ class Reader(_native.Reader, Generic[Record_co]):
     """
 
     _progress_line: ProgressLine | None = None
-    _opened: Sequence[OpenFile | RemoteFile] = ()
 
     def __init__(
         self,
@@ -50,47 +48,63 @@ class Reader(_native.Reader, Generic[Record_co]):
         storage_options: Mapping[str, object] | None = None,
         **options: object,
     ) -> None:
-        names = columns.split(",") if isinstance(columns, str) else columns
-        self._columns = ("value",) if names is None else tuple(names)
-        if not self._columns or len(set(self._columns) & set(COLUMNS)) < len(self._columns):
-            raise ValueError(f"columns takes some of {COLUMNS}, each once, not {columns!r}")
-        encoded = _options.encode(conf, options)
-        places = bytes(map(COLUMNS.index, self._columns))
-        self._open(list(encoded.items()), places, columns is not None, binary)
-
-        opened: list[OpenFile | RemoteFile] = []
-        self._opened = opened
+        self._start(_options.encode(conf, options), columns, binary)
         for one in source if isinstance(source, list | tuple) else [source]:
-            files: Sequence[OpenFile | RemoteFile] = ()
-            if isinstance(one, str) and one.startswith("file:///"):
-                self._add_path(os.fsencode(one.removeprefix("file://")))
-            elif is_url(one):
-                recursive = encoded.get("recursive", b"").lower() == b"true"
-                files = expand_url(str(one), storage_options, recursive=recursive)
-            elif isinstance(one, str | os.PathLike):
-                self._add_path(os.fsencode(one))
-            elif isinstance(one, RemoteFile):
-                files = [one.fresh()]
-            else:
-                files = self._add_object(one, must_seek="range" in encoded)
-            for file in files:
-                self._add(os.fsencode(file.name), file, file.size)
-            opened += files
+            self._add_source(one, storage_options)
         if progress:
             from recsep._progress import ProgressLine
 
             self._progress_line = ProgressLine(self)
-            self._on_tick(self._progress_line)
+            self._watch()
 
-    def _add_object(self, source: Any, *, must_seek: bool) -> list[OpenFile]:
+    def _start(
+        self, options: list[tuple[str, bytes]], columns: str | Sequence[str] | None, binary: bool
+    ) -> None:
+        names = "value" if columns is None else columns
+        self._columns = names if isinstance(names, str) else ",".join(names)
+        self._must_seek = any(name in ("range", "shard") for name, _ in options)
+        self._remote_files: list[RemoteFile] = []
+        self._open(options, self._columns, columns is not None, binary)
+
+    def _add_source(self, source: Any, storage_options: Mapping[str, object] | None) -> None:
+        if is_remote(source):
+            from recsep._remote import Finder
+
+            for file in Finder(source, storage_options, must_seek=self._must_seek).find(self):
+                self._add_remote(file)
+        elif isinstance(source, str | os.PathLike):
+            self._add_path(local_path(source), not isinstance(source, str))
+        else:
+            self._add_object(source)
+
+    def _add_remote(self, file: RemoteFile) -> None:
+        self._add(os.fsencode(file.name), file, file.size)
+        self._remote_files.append(file)
+        self._watch()
+
+    def _add_object(self, source: Any) -> None:
         try:
             self._add(b"<buffer>", memoryview(source))
         except TypeError:
             if not hasattr(source, "read"):
                 kind = type(source).__name__
                 raise TypeError(f"expected a path, URL, binary file or buffer: {kind}") from None
-            return [OpenFile(source, must_seek=must_seek)]
-        return []
+            from recsep._file_object import OpenFile
+
+            file = OpenFile(source, must_seek=self._must_seek)
+            self._add(os.fsencode(file.name), file, file.size)
+
+    def _watch(self) -> None:
+        # The callback does not hold the reader, so that an abandoned one is freed at once.
+        line, files = self._progress_line, self._remote_files
+
+        def on_tick(finished: bool) -> None:
+            if line:
+                line(finished)
+            for file in files if finished else ():
+                file.finish()
+
+        self._on_tick(on_tick)
 
     def _warn(self, text: str) -> None:
         import warnings
@@ -133,8 +147,8 @@ class Reader(_native.Reader, Generic[Record_co]):
         return self._progress()[3]
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        """String or binary views, unless the consumer asks for plain or large ones."""
-        return self._export(",".join(self._columns), requested_schema)
+        """Plain strings or binaries, unless the consumer asks for large ones or views."""
+        return self._export(self._columns, requested_schema)
 
     def close(self) -> None:
         """Ends the read and frees its threads. Arrow arrays that it gave stay valid."""
@@ -143,7 +157,7 @@ class Reader(_native.Reader, Generic[Record_co]):
         finally:
             if self._progress_line:
                 self._progress_line(True)
-            for file in self._opened:
+            for file in self._remote_files:
                 file.close()
 
     def __enter__(self) -> Self:
@@ -176,6 +190,8 @@ if TYPE_CHECKING:
 def read(source: Source, **options: Any) -> Reader[Any]:
     """Open a path, a list of paths, an fsspec URL, a binary file object or a buffer.
 
+    A str may be a glob or a comma-separated list; a Path is taken as it is.
+
     columns: some of "value", "path", "offset" and "number". Records are then tuples.
     binary: values are bytes and not str.
     progress: show progress on standard error once a second has passed.
@@ -183,6 +199,7 @@ def read(source: Source, **options: Any) -> Reader[Any]:
     storage_options: passed to fsspec.
 
     Any other keyword is an option from `recsep cat --help`: delimiter="||", skip_header=1.
+    A filter takes a list, and all apply: exclude=["DEBUG", "^#"].
     """
     return Reader(source, **options)
 
@@ -191,4 +208,7 @@ def count(source: Source, **options: Any) -> int:
     """The number of records that `read` would give, with no check that they are valid UTF-8."""
     reader: Reader[object]
     with Reader(source, **options) as reader:
-        return reader._count()
+        total = reader._count()
+        for file in reader._remote_files:
+            file.finish()
+        return total

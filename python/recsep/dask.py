@@ -2,75 +2,128 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import os
 import sys
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from recsep import _native, _options
-from recsep._errors import ReadWarning
+from recsep._errors import ReadWarning, changed
+from recsep._file_object import sample
+from recsep._paths import is_remote
 from recsep._reader import Reader
-from recsep._sources import RemoteFile
+from recsep._remote import Finder, RemoteFile
 
 if TYPE_CHECKING:
     from recsep._reader import Source
 
 __all__ = ["read_bag", "read_dataframe"]
 
-_File = str | RemoteFile
 _PART_SIZE = len(_native.new_part(0, 0))
 # What opening a file is worth in bytes, so that a partition does not get endless tiny ones.
 _OPENING_COST = 16 << 10
-_PARALLEL_ROUNDS = 2
-_OWN_KEYWORDS = ("columns", "binary", "storage_options")
 
 
-class _TaskReader(Reader[Any]):
-    def _warn(self, text: str) -> None:
-        """On a cluster, warnings go to the client, as a worker's own are seldom seen."""
-        warn = getattr(sys.modules.get("distributed"), "warn", warnings.warn)
-        warn(text, ReadWarning)
+class _LocalFile:
+    """One file as it was listed. Appending to it is no change."""
+
+    def __init__(self, name: str, size: int) -> None:
+        self.name = str(Path(name).absolute())
+        self.size = size
+        self._host, self._inode = os.uname().nodename, os.stat(name).st_ino
+        self._ends: bytes | None = None
+
+    def note_ends(self) -> None:
+        """For a file that tasks read in ranges, where each must find the same bytes."""
+        self._ends = self._ends or self._read_ends()
+
+    def _read_ends(self) -> bytes:
+        with open(self.name, "rb", buffering=0) as file:
+            return sample(file.fileno(), 0, self.size)
+
+    def check(self) -> None:
+        status = os.stat(self.name)
+        # Another machine may have its own copy under the same name.
+        replaced = status.st_ino != self._inode and os.uname().nodename == self._host
+        if (
+            replaced
+            or status.st_size < self.size
+            or (self._ends and self._ends != self._read_ends())
+        ):
+            raise changed(self.name)
+
+
+_File = _LocalFile | RemoteFile
 
 
 @dataclass(frozen=True)
 class _Read:
     """What a task reads. Dask leaves such an object alone, where it would search a list or dict."""
 
-    files: Sequence[_File]
-    options: dict[str, Any]
+    options: list[tuple[str, bytes]]
+    columns: str | Sequence[str] | None
+    binary: bool
+    files: Sequence[_File] = ()
 
     def open(self, parts: bytes | None = None, index: int = 0) -> Reader[Any]:
-        reader = _TaskReader(self.files, **self.options)
+        reader = _TaskReader(self)
         if parts is not None:
-            reader._use_part(_part(parts, index))
+            reader._use_part(bytearray(parts[_span(index, 1)]))
         return reader
 
 
-def _part(parts: bytes, index: int) -> bytearray:
-    return bytearray(parts[index * _PART_SIZE : (index + 1) * _PART_SIZE])
+class _TaskReader(Reader[Any]):
+    def __init__(self, read: _Read) -> None:
+        self._start(read.options, read.columns, read.binary)
+        for file in read.files:
+            if isinstance(file, RemoteFile):
+                self._add_remote(copy.copy(file))  # other tasks may share it
+            else:
+                self._add_path(os.fsencode(file.name), True)
+                file.check()  # from here on, the library watches for a change
+
+    def _warn(self, text: str) -> None:
+        """On a cluster, warnings go to the client, as a worker's own are seldom seen."""
+        warn = getattr(sys.modules.get("distributed"), "warn", warnings.warn)
+        warn(text, ReadWarning)
 
 
-def _combine(*parts: bytes) -> bytes:
-    joined = bytearray().join(parts)
-    _native.combine(joined)
+def _span(first: int, count: int) -> slice:
+    return slice(first * _PART_SIZE, (first + count) * _PART_SIZE)
+
+
+def _run_pass(read: _Read, parts: bytes, first: int, count: int) -> tuple[slice, bytes]:
+    own = bytearray(parts[_span(first, count)])
+    with read.open() as reader:
+        reader._run_pass(own)
+    return _span(first, count), bytes(own)
+
+
+def _end_round(parts: bytes, next_round: int, *results: tuple[slice, bytes]) -> bytes:
+    joined = bytearray(parts)
+    for span, result in results:
+        joined[span] = result
+    _native.plan_pass(joined, next_round)
     return bytes(joined)
 
 
-def _summarize(file: _Read, parts: bytes, index: int) -> bytes:
-    part = _part(parts, index)
-    with file.open() as reader:
-        reader._summarize(part)
-    return bytes(part)
+def _first_pass(read: _Read, ranges: Sequence[tuple[int, int]]) -> Any:
+    """A graph is fixed beforehand, so it has every task that the pass could need."""
+    from dask import delayed
 
-
-def _settle(file: _Read, parts: bytes) -> bytes:
-    settled = bytearray(parts)
-    with file.open() as reader:
-        reader._settle(settled)
-    return bytes(settled)
+    fresh = b"".join(itertools.starmap(_native.new_part, ranges))
+    parts = delayed(_end_round)(fresh, 0)
+    done = 0
+    while tasks := _native.plan_pass(bytearray(fresh), done):
+        done += 1
+        results = [delayed(_run_pass)(read, parts, *task) for task in tasks]
+        parts = delayed(_end_round)(parts, done, *results)
+    return parts
 
 
 @dataclass(frozen=True)
@@ -94,9 +147,13 @@ def _as_frame(read: _Read, parts: bytes | None, index: int) -> Any:
     import pyarrow as pa
 
     with read.open(parts, index) as reader:
-        value = pa.large_binary() if read.options.get("binary") else pa.large_string()
-        types = {"value": value, "path": pa.large_string()}
-        schema = pa.schema([(name, types.get(name, pa.int64())) for name in reader._columns])
+        fields = {
+            name: pa.int64() if is_number else pa.large_string()
+            for name, is_number in reader._column_types()
+        }
+        if read.binary and "value" in fields:
+            fields["value"] = pa.large_binary()
+        schema = pa.schema(fields)
         table = pa.RecordBatchReader.from_stream(reader, schema=schema).read_all()
     frame_types = {
         pa.large_string(): pd.StringDtype("pyarrow"),
@@ -105,85 +162,93 @@ def _as_frame(read: _Read, parts: bytes | None, index: int) -> Any:
     return table.to_pandas(types_mapper=frame_types.get)
 
 
-def _list_files(source: Source, options: dict[str, Any]) -> list[tuple[_File, int]]:
-    reader: Reader[Any]
-    with Reader(source, **options) as reader:
-        remote = {file.name: file for file in reader._opened}
-        files: list[tuple[_File, int]] = []
-        for name, size in reader._files():
-            file = remote.get(name, name)
-            if not isinstance(file, _File) or (file == "<buffer>" and not os.path.exists(name)):
-                raise TypeError("workers need paths or URLs, not open files or buffers")
-            files.append((os.path.abspath(file) if isinstance(file, str) else file, size))
-        return files
+def _list_files(
+    source: Source, read: _Read, storage_options: Mapping[str, object] | None
+) -> list[_File]:
+    files: list[_File] = []
+    for one in source if isinstance(source, list | tuple) else [source]:
+        if not isinstance(one, str | os.PathLike):
+            raise TypeError("workers need paths or URLs, not open files or buffers")
+        with read.open() as reader:
+            if is_remote(one):
+                files += Finder(str(one), storage_options, must_seek=True).find(reader)
+            else:
+                reader._add_source(one, None)
+                files += itertools.starmap(_LocalFile, reader._files())
+    return files
 
 
-def _plan_large(file: _Read, size: int, blocksize: int, task: Callable[..., Any]) -> list[Any]:
-    from dask import delayed
-
-    with file.open() as reader:
-        splitting = reader._inspect()
-    if splitting == _native.SPLIT_NEVER:
-        return [task(file, None, 0)]
-    count = -(-size // blocksize)
-    ranges = list(itertools.pairwise(size * i // count for i in range(count + 1)))
-    if splitting == _native.SPLIT_FREELY:
-        return [task(_Read(file.files, {**file.options, "range": r}), None, 0) for r in ranges]
-    parts: Any = delayed(_combine)(*itertools.starmap(_native.new_part, ranges))
-    for _ in range(_PARALLEL_ROUNDS):
-        parts = delayed(_combine)(*(delayed(_summarize)(file, parts, i) for i in range(count)))
-    parts = delayed(_settle)(file, parts)
-    return [task(file, parts, i) for i in range(count)]
+def _cut(
+    planner: Reader[Any], read: _Read, files: list[_File], blocksize: int
+) -> list[tuple[int, int, int, int, int]]:
+    task_sizes = blocksize, min(_OPENING_COST, blocksize // 64)
+    sizes = [file.size for file in files]
+    splittings = bytearray(len(files))
+    for _, _, index, _, _ in planner._plan_tasks(*task_sizes, sizes, None):
+        with replace(read, files=[files[index]]).open() as reader:
+            splittings[index] = reader._inspect()
+    return planner._plan_tasks(*task_sizes, sizes, bytes(splittings))
 
 
 def _plan(
-    source: Source, blocksize: int | str, given: dict[str, Any], load: Callable[..., Any]
+    source: Source,
+    blocksize: int | str,
+    load: Callable[..., Any],
+    /,
+    *,
+    columns: str | Sequence[str] | None = None,
+    binary: bool = False,
+    conf: Mapping[str, object] | None = None,
+    storage_options: Mapping[str, object] | None = None,
+    **options: object,
 ) -> tuple[list[Any], _Read]:
     """The partitions, and a read of nothing with the same options."""
     from dask import delayed
     from dask.utils import parse_bytes
 
+    given = _options.encode(conf, options)
     # Dask's workers set malloc to map every large block afresh, so a bag's batches are kept small.
     defaults = {"threads": b"1"} | ({"chunk-size": b"32K"} if load is _as_records else {})
-    options = {name: given.pop(name) for name in _OWN_KEYWORDS if name in given}
-    options["conf"] = {**defaults, **_options.encode(given.pop("conf", None), given)}
-    limit = parse_bytes(blocksize)
-    if limit < 1 or "range" in options["conf"]:
-        raise ValueError("Dask chooses the ranges, by a blocksize of at least 1")
+    given += [pair for pair in defaults.items() if pair[0] not in dict(given)]
+    read = _Read([pair for pair in given if pair[0] != "shard"], columns, binary)
+    with replace(read, options=given).open() as planner:
+        files = _list_files(source, read, storage_options)
+        slices = _cut(planner, read, files, max(parse_bytes(blocksize), 0))
+
     task = delayed(load)
     partitions: list[Any] = []
-    groups: list[list[_File]] = []
-    weight = 0
-
-    def end_group() -> None:
-        partitions.extend(task(_Read(group, options), None, 0) for group in groups)
-        groups.clear()
-
-    for file, size in _list_files(source, options):
-        if size > limit:
-            end_group()
-            partitions += _plan_large(_Read([file], options), size, limit, task)
-        elif groups and weight + size <= limit:
-            groups[-1].append(file)
-            weight += size + min(_OPENING_COST, limit // 64)
+    # Whole files go by task, and the slices of any other file go together.
+    for (whole, _), group in itertools.groupby(
+        slices, lambda one: (True, one[1]) if one[0] == _native.SLICE_FILE else (False, one[2])
+    ):
+        kinds, _, indexes, starts, ends = zip(*group, strict=True)
+        if whole:
+            partitions.append(task(replace(read, files=[files[i] for i in indexes]), None, 0))
+            continue
+        file, ranges = files[indexes[0]], list(zip(starts, ends, strict=True))
+        if isinstance(file, _LocalFile):
+            file.note_ends()
+        one = replace(read, files=[file])
+        if kinds[0] == _native.SLICE_RANGE:
+            ranged = ([*one.options, ("range", b"%d:%d" % edges)] for edges in ranges)
+            partitions += [task(replace(one, options=pairs), None, 0) for pairs in ranged]
         else:
-            groups.append([file])
-            weight = size
-    end_group()
-    nothing = _Read([], options)
-    return partitions or [task(nothing, None, 0)], nothing
+            parts = _first_pass(one, ranges)
+            own = (i for i, kind in enumerate(kinds) if kind == _native.SLICE_PART)
+            partitions += [task(one, parts, i) for i in own]
+    return partitions or [task(read, None, 0)], read
 
 
 def read_bag(source: Source, *, blocksize: int | str = "64MiB", **options: Any) -> Any:
     """A bag of the records that `recsep.read` gives, in partitions of about `blocksize` bytes."""
     import dask.bag
 
-    return dask.bag.from_delayed(_plan(source, blocksize, options, _as_records)[0]).flatten()
+    return dask.bag.from_delayed(_plan(source, blocksize, _as_records, **options)[0]).flatten()
 
 
 def read_dataframe(source: Source, *, blocksize: int | str = "64MiB", **options: Any) -> Any:
     """The same as a DataFrame with the column "value", or those that `columns` names."""
     import dask.dataframe
 
-    partitions, nothing = _plan(source, blocksize, options, _as_frame)
+    partitions, nothing = _plan(source, blocksize, _as_frame, **options)
     return dask.dataframe.from_delayed(partitions, meta=_as_frame(nothing, None, 0))

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import os
 import time
 
 import pytest
@@ -54,6 +55,62 @@ def test_small_files_are_grouped_and_gzip_is_whole(write, tmp_path):
     assert bag.compute() == [*map(str, range(40)), *RECORDS]
 
 
+@pytest.mark.parametrize("options", [{}, {"quote": '"'}, {"columns": ("number", "path", "value")}])
+def test_shards_are_those_of_a_plain_reader(write, tmp_path, options):
+    text = "\n".join(quoted_rows(5000))
+    for name, data in {
+        "0": "",
+        "a": "1\n",
+        "b": text,
+        "c.gz": gzip.compress(text.encode()),
+    }.items():
+        write(f"in/{name}", data)
+    write("in/d", "2\n3\n")
+    found = []
+    for index in range(4):
+        sharded = {"shard": (index, 4), **options}
+        bag = recsep.dask.read_bag(tmp_path / "in", blocksize=20000, **sharded)
+        assert 2 < bag.npartitions < 8
+        share = bag.compute(scheduler="sync")
+        assert share == list(recsep.read(tmp_path / "in", **sharded))
+        found += share
+    assert found == list(recsep.read(tmp_path / "in", **options))
+
+
+def test_options(write):
+    path = write("a", "ab\nac\nad\n")
+    bag = recsep.dask.read_bag(path, exclude=["b", "c"], conf={"threads": 2}, chunk_size=2)
+    assert bag.compute() == ["ad"]
+    for options, cause in [
+        ({"delimiter": "a", "conf": {"lineSep": "b"}}, "given twice"),
+        ({"range": (0, 1)}, "chooses the ranges"),
+        ({"blocksize": 0}, "at least 1"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            recsep.dask.read_bag(path, **options)
+    os.truncate(path, 2_000_000)
+    with pytest.raises(ValueError, match="at most 1000000 tasks"):
+        recsep.dask.read_bag(path, blocksize=1)
+
+
+@pytest.mark.parametrize("blocksize", [7, 1000])
+def test_a_local_file_that_changes_before_compute(write, tmp_path, blocksize):
+    path = write("a", "id=1\namount=123\n")
+    bag = recsep.dask.read_bag(path, blocksize=blocksize)
+    with path.open("a") as file:
+        file.write("appended\n")
+    assert bag.compute()[:2] == ["id=1", "amount=123"]
+    path.write_text("id=2\namount=123456\nid=3\n")
+    if blocksize == 1000:
+        assert bag.compute() == ["id=2", "amount=123456", "id=3"]
+    else:
+        with pytest.raises(recsep.Error, match="a: the file was replaced or rewritten"):
+            bag.compute()
+    write("b", "id=1\namount=123\nanother file\n").rename(path)
+    with pytest.raises(recsep.Error, match="replaced"):
+        bag.compute()
+
+
 def test_dataframe(write, tmp_path):
     frame = recsep.dask.read_dataframe(
         write("a", TEXT), blocksize=200000, delimiter="||", columns=("number", "value")
@@ -101,17 +158,17 @@ def test_s3(s3):
         "s3://data/out",
         "s3://data/out/",
         "s3://data/out/*",
-        "s3://data/out/part-{0,1.{gz,xz}}",
+        "s3://data/out/part-{0,1.{gz,xz*}}",
     ):
         assert list(recsep.read(url, **options)) == [*RECORDS, "z"]
-    assert list(recsep.read("s3://data/deep", recursive=True, columns=["path"], **options)) == [
+    assert list(recsep.read("s3://data/deep", columns=["path"], **options)) == [
         ("s3://data/deep/k=1/a",),
         ("s3://data/deep/k=2/a",),
     ]
     assert list(recsep.read("s3://data/*/_temporary/*-0", **options)) == ["no"]
     with pytest.raises(IsADirectoryError, match="recursive"):
-        recsep.read("s3://data/deep", **options)
-    for url in ("s3://data/gone", "s3://data/out/gone*"):
+        recsep.read("s3://data", **options)
+    for url in ("s3://data/gone", "s3://data/out/gone*", "s3://data/out/part-{0,2}"):
         with pytest.raises(FileNotFoundError):
             recsep.read(url, **options)
     with s3.open("data/out/part-0") as file:
@@ -122,6 +179,17 @@ def test_s3(s3):
     )
     assert bag.npartitions > 2
     assert bag.compute() == list(enumerate(RECORDS, 1))
+
+    other_client = type(s3)(skip_instance_cache=True, **s3.storage_options)
+    other_client.pipe({"data/out/part-0": TEXT.upper(), "data/out/part-2": b"||new"})
+    with pytest.raises(recsep.Error, match="replaced"):
+        bag.compute()
+    assert list(recsep.read("s3://data/out", **options)) == [
+        *TEXT.upper().decode().split("||"),
+        "z",
+        "",
+        "new",
+    ]
 
     reader = recsep.read("s3://data/out/part-1.gz", **options)
     s3.rm("data/out/part-1.gz")

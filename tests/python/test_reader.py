@@ -34,6 +34,26 @@ def test_values_and_columns(write):
     assert list(recsep.read(path, delimiter="X", range=(1, None), quote=None)) == ["b", "é"]
 
 
+def test_filters_repeat_and_other_options_must_agree():
+    data = b"ab\nabc\nabd\nabe\nb\n"
+    filters = {"contains": ["a", b"b"], "exclude": ("c",), "lacks": []}
+    assert list(recsep.read(data, conf={"exclude": "d"}, **filters)) == ["ab", "abe"]
+    assert recsep.count(data, delimiter="b", lineSep=b"b", max_length="1K", maxLength=1024) == 6
+    for options in (
+        {"delimiter": "a", "lineSep": "b"},
+        {"delimiter": "a", "conf": {"delimiter": "b"}},
+        {"trim": False, "conf": {"trim": True}},
+    ):
+        with pytest.raises(ValueError, match="given twice"):
+            recsep.read(data, **options)
+
+
+def test_a_path_that_is_not_text_has_one_spelling(write, tmp_path):
+    path = write(os.fsdecode(b"caf\xe9"), "a\n")
+    wanted = f"{tmp_path}/caf\\xe9"
+    assert list(recsep.read(path, columns="path")) == [(wanted,)]
+
+
 @pytest.mark.parametrize(
     "records",
     [RECORDS, [f"ascii {i}" for i in range(100000)], ["a" * 999] * 5000, ["中文 é"] * 500000],
