@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from recsep import _options
@@ -29,20 +29,23 @@ def text_file(
     conf: Mapping[str, object] | None = None,
     **options: object,
 ) -> Any:
-    """Like `sc.textFile`, with the options of `recsep.read`, which apply to this read alone."""
+    """Like `sc.textFile`, with the options of `recsep.read`, which apply to this read alone.
+
+    Hadoop's delimiter and length limit apply, unless the options choose a rule of their own.
+    """
     from pyspark import RDD
     from pyspark.serializers import BatchedSerializer, CPickleSerializer
 
     jvm = sc._jvm
-    settings = jvm.java.util.LinkedHashMap()
-    for name, value in _options.encode(conf, options).items():
-        settings.put(name, value)
+    pairs = _options.encode(conf, options)
     # A jar in spark.jars is not always on the class path that Py4J searches.
     loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
     try:
         bridge = loader.loadClass("recsep.spark.PythonBridge").newInstance()
     except Exception as error:
         raise RuntimeError("set spark.jars to recsep.spark.jar() before Spark starts") from error
+    for name, value in pairs:
+        bridge.addOption(name, value)
     partitions = min_partitions or sc.defaultMinPartitions
-    batches = bridge.pickledBatches(sc._jsc, str(path), partitions, settings)
+    batches = bridge.pickledBatches(sc._jsc, str(path), isinstance(path, PurePath), partitions)
     return RDD(batches, sc, BatchedSerializer(CPickleSerializer()))

@@ -65,6 +65,16 @@ def test_hdfs_with_records_across_blocks(spark, load, hdfs):
     check_every_interface(spark, load, hdfs("a.bz2", bz2.compress(TEXT, 1)))
 
 
+def test_path_rules_on_hdfs(load, hdfs):
+    for name in ("t/_zone=n/a", "t/_zone=s/b", "t/_SUCCESS", "t/top"):
+        url = hdfs(name, name.encode()).removesuffix(name)
+    wanted = [("t/_zone=n/a",), ("t/_zone=s/b",), ("t/top",)]
+    for path in ("t", "t/*", "t/**", f"t/*/{{a,b}},{url}t/top"):
+        assert load(url + path).collect() == wanted
+    with pytest.raises(Exception, match="nothing matches"):
+        load(f"{url}t/top/*")
+
+
 def test_a_failing_stream_is_an_exception(spark, load, hdfs):
     frame = load(hdfs("gone", TEXT), delimiter="||")
     hdfs.cluster.getFileSystem().delete(spark._jvm.org.apache.hadoop.fs.Path("/gone"), False)

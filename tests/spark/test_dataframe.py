@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from pyspark.sql import functions as f
 
+import recsep
 from support import SHARED, missing, quoted_rows, rows
 
 RECORDS = rows(20000)
@@ -112,6 +113,31 @@ def test_the_first_pass_is_a_job_of_at_most_three_rounds(spark, load, write):
     assert jobs_during(spark, lambda: column(hidden)) == (["<r/>", "<r>z</r>"], 4)
 
 
+@pytest.mark.parametrize("options", [{"delimiter": "||"}, {"quote": '"'}])
+def test_shards_are_those_of_a_plain_reader(load, write, tmp_path, options):
+    text = TEXT if "delimiter" in options else "\n".join(quoted_rows(20000))
+    for name, data in {
+        "a": "1||",
+        "b": text,
+        "c.gz": gzip.compress(text.encode()),
+        "d": "2||",
+    }.items():
+        write(f"in/{name}", data)
+    for shard in ("0/3", "1/3", "2/3"):
+        frame = load(tmp_path / "in", 100000, shard=shard, **options)
+        wanted = list(recsep.read(tmp_path / "in", shard=shard, **options))
+        assert column(frame) == wanted
+        assert frame.count() == len(wanted) > 0
+        assert column(frame.limit(2)) == wanted[:2]
+
+
+def test_pushed_filters_add_to_those_given(load, write):
+    frame = load(write("a", "abc\nab\nbc\nac\n"), contains="a")
+    chosen = frame.where("value like '%b%' and value like '%c%'")
+    assert (column(chosen), "Filter (" in plan(chosen)) == (["abc"], False)
+    assert frame.count() == 3
+
+
 def test_listing_and_packing(load, write, tmp_path):
     for i in range(60):
         write(f"in/{i:02}.txt", f"{i}\n")
@@ -122,6 +148,7 @@ def test_listing_and_packing(load, write, tmp_path):
         "top/sub/a",
         "top/_temporary/a",
         "odd,[name]",
+        "table/_zone=n/day=1/a",
     ):
         write(name, name)
     frame = load(tmp_path / "in", pathGlobFilter="*.txt")
@@ -139,9 +166,18 @@ def test_listing_and_packing(load, write, tmp_path):
         "in/z.csv",
     ]
     assert load(tmp_path / "in", pathGlobFilter="none").count() == 0
+    assert column(load(tmp_path / "table", threads=2)) == ["table/_zone=n/day=1/a"]
+    assert column(load(tmp_path / "in/{01.txt,_SUCCESS}")) == ["1", "in/_SUCCESS"]
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/broken").symlink_to("nowhere")
     for path, options, cause in [
-        ("top", {}, "recursiveFileLookup"),
-        ("gone", {}, "no file matches"),
+        ("top", {}, "sub: set recursive"),
+        ("gone", {}, "gone: cannot open"),
+        ("in/{01,gone}.txt", {}, "braces name a path that is missing"),
+        ("*/" * 3000, {}, "256 levels"),
+        ("links", {}, "broken: cannot open"),
+        ("in", {"delimiter": "a", "lineSep": "b"}, "given twice"),
+        ("in", {"columns": "value,size"}, "the columns are value, path"),
         ("in", {"delimeter": "x"}, "unknown option"),
     ]:
         with pytest.raises(Exception, match=cause):

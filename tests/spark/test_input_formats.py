@@ -158,6 +158,67 @@ def test_text_file_from_python(spark, write):
     assert "skipped 1 record too long for max-length" in spark.driver_log.read_text()
 
 
+def test_text_file_obeys_hadoops_configuration(spark, write):
+    sc = spark.sparkContext
+    path = write("a", "a\nb||c\n\nd||skip||e")
+    settings = {DELIMITER: "||", "recsep.lacks": "skip", "recsep.trim": "true"}
+
+    def read(**options):
+        return recsep.spark.text_file(sc, path, **options).collect()
+
+    for name, value in settings.items():
+        sc._jsc.hadoopConfiguration().set(name, value)
+    try:
+        assert read() == [one for one in sc.textFile(str(path)).collect() if one != "skip"]
+        assert read(lacks=["a", "c"], keep="drop") == ["e"]
+        assert read(delimiter="b", trim=False) == ["a\n"]
+        assert read(paragraphs=True) == ["a\nb||c"]
+    finally:
+        for name in settings:
+            sc._jsc.hadoopConfiguration().unset(name)
+    with pytest.raises(JAVA_ERROR, match="given twice"):
+        read(delimiter="a", conf={DELIMITER: "b"})
+    with pytest.raises(JAVA_ERROR, match="shard is not for"):
+        read(shard="0/2")
+
+
+def test_text_file_has_the_librarys_path_rules(spark, write, tmp_path):
+    for name in ("t/_zone=n/a", "t/_SUCCESS", "q1", "plain/a", "plain/sub/b"):
+        write(name, name)
+
+    def read(path):
+        return recsep.spark.text_file(spark.sparkContext, path).collect()
+
+    assert read(tmp_path / "t") == ["t/_zone=n/a"]
+    assert read(f"{tmp_path}/q[1]") == ["q1"]
+    for path in (tmp_path / "q[1]", f"{tmp_path}/q{{1,2}}"):
+        with pytest.raises(Py4JJavaError, match="FileNotFoundException"):
+            read(path)
+    for setting, wanted in [
+        ("recursive", ["plain/a", "plain/sub/b"]),
+        ("nonrecursive.ignore.subdirs", ["plain/a"]),
+    ]:
+        name = f"mapreduce.input.fileinputformat.input.dir.{setting}"
+        spark._jsc.hadoopConfiguration().set(name, "true")
+        try:
+            assert read(tmp_path / "plain") == wanted
+        finally:
+            spark._jsc.hadoopConfiguration().unset(name)
+
+
+@both_formats
+def test_options_as_properties(api, read_splits, write):
+    path = write("a", "a|b|c|d")
+    properties = {DELIMITER: "x", "recsep.delimiter": "|", "recsep.lacks": "a"}
+    assert read_splits(api, path, 3, properties | {"recsep.hex.lacks": "62,63"}) == [(6, b"d")]
+    for more, cause in [
+        ({"recsep.lineSep": "b"}, "given twice"),
+        ({"recsep.shard": "0/2"}, "shard is not for"),
+    ]:
+        with pytest.raises(JAVA_ERROR, match=cause):
+            read_splits(api, path, 3, properties | more)
+
+
 @pytest.mark.parametrize("codec", [None, "gzip", "zlib", "bzip2", "hadoop-lz4", "snappy"])
 def test_stock_spark_reads_what_split_writes(spark, write, tmp_path, codec):
     lines = [f"line {i}" for i in range(500000)]

@@ -6,6 +6,11 @@ public final class Batch {
   public byte[] data = {};
   public int[] starts = {};
   public int[] ends = {};
-  public long[] offsets = {};
-  public long[] numbers = {};
+
+  /** For each of the read's columns, in their order. Those that are not numbers stay empty. */
+  public final long[][] numbers;
+
+  public Batch(Columns columns) {
+    numbers = new long[columns.names.size()][0];
+  }
 }

@@ -13,14 +13,6 @@ import org.apache.hadoop.fs.Path;
 
 /** The library's reader, on one file of a Hadoop file system. */
 public final class FileRecords implements Closeable {
-  // The columns of recsep.h, and one of our own.
-  public static final int OFFSETS = 1;
-  public static final int NUMBERS = 2;
-  public static final int KEYS = 4;
-  public static final int TEXT = 8;
-  public static final int COUNT_ONLY = 64;
-  public static final int VALUES = 1 << 30;
-
   public static final long UNKNOWN_LENGTH = -1;
   private static final int LARGEST_READ = 256 << 10;
 
@@ -39,7 +31,6 @@ public final class FileRecords implements Closeable {
   private final Path path;
   private final Observer observer;
   private final boolean local;
-  private final boolean withValues;
   private long handle;
   private FSDataInputStream stream;
   private byte[] stored = {};
@@ -49,18 +40,23 @@ public final class FileRecords implements Closeable {
   private long truncated;
 
   public FileRecords(
-      Configuration conf, Path path, long length, Options options, int columns, Observer observer)
+      Configuration conf,
+      Path path,
+      long length,
+      Options options,
+      Columns columns,
+      Observer observer)
       throws IOException {
     this.system = path.getFileSystem(conf);
     this.path = path;
     this.observer = observer;
-    this.withValues = (columns & VALUES) != 0;
     File file = uncheckedLocalFile();
     this.local = file != null;
     long size =
         local ? -1 : length == UNKNOWN_LENGTH ? system.getFileStatus(path).getLen() : length;
     byte[] name = Options.utf8(local ? file.getAbsolutePath() : path.toString());
-    handle = Native.open(options.flattened(), name, size, columns & ~VALUES);
+    handle =
+        Native.open(options.flattened(), name, size, columns.joined(), columns.text, columns.keys);
   }
 
   /** The library reads a local file by itself, unless Hadoop has a checksum to verify. */
@@ -76,7 +72,7 @@ public final class FileRecords implements Closeable {
   /** Returns false at the end. */
   public boolean next(Batch batch) throws IOException {
     batch.count = 0;
-    return call(() -> Native.next(this, handle, batch, withValues));
+    return call(() -> Native.next(this, handle, batch));
   }
 
   public long count() throws IOException {
@@ -87,16 +83,13 @@ public final class FileRecords implements Closeable {
     return Splitting.values()[call(() -> Native.inspect(this, handle))];
   }
 
-  public byte[] summarize(byte[] part) throws IOException {
-    return withParts(Native.SUMMARIZE, part);
-  }
-
-  public byte[] settle(byte[] parts) throws IOException {
-    return withParts(Native.SETTLE, parts);
+  /** Does a task of the first pass, and returns its parts as they then are. */
+  public byte[] runPass(byte[] parts) throws IOException {
+    return withParts(false, parts);
   }
 
   public void use(byte[] part) throws IOException {
-    withParts(Native.USE, part);
+    withParts(true, part);
   }
 
   /** Stored bytes behind the records so far. */
@@ -120,11 +113,11 @@ public final class FileRecords implements Closeable {
     }
   }
 
-  private byte[] withParts(int step, byte[] parts) throws IOException {
+  private byte[] withParts(boolean use, byte[] parts) throws IOException {
     byte[] changed = parts.clone();
     return call(
         () -> {
-          Native.withParts(this, handle, step, changed);
+          Native.withParts(this, handle, use, changed);
           return changed;
         });
   }

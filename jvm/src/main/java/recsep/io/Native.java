@@ -4,17 +4,8 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 
-/** The calls in native.c. The numbers are those of recsep.h. */
+/** The calls in src/main/c. */
 final class Native {
-  static final int SUMMARIZE = 0;
-  static final int SETTLE = 1;
-  static final int USE = 2;
-
-  private static final int UNKNOWN_OPTION = 1;
-  private static final int BAD_OPTION = 2;
-  private static final int STOPPED = 7;
-  private static final int ENOENT = 2;
-
   private Native() {}
 
   /** One of our own callbacks stopped the read, and knows why. */
@@ -22,35 +13,63 @@ final class Native {
     private static final long serialVersionUID = 1;
   }
 
-  private static void fail(int status, int systemError, byte[] text) throws IOException {
+  private static void fail(byte[] text, boolean misused, boolean stopped, boolean missing)
+      throws IOException {
     String message = "recsep: " + new String(text, StandardCharsets.UTF_8);
-    if (status == UNKNOWN_OPTION || status == BAD_OPTION) {
+    if (misused) {
       throw new IllegalArgumentException(message);
     }
-    if (status == STOPPED) {
+    if (stopped) {
       throw new Stopped();
     }
-    throw systemError == ENOENT ? new FileNotFoundException(message) : new IOException(message);
+    throw missing ? new FileNotFoundException(message) : new IOException(message);
   }
+
+  static native void check(byte[][] settings) throws IOException;
 
   static native String optionName(byte[] name);
 
-  static native long open(byte[][] settings, byte[] name, long size, int columns)
+  static native boolean optionRepeats(byte[] name);
+
+  static native boolean isSet(byte[][] settings, byte[] name);
+
+  static native boolean choosesRule(byte[][] settings);
+
+  static native String columnName(int column);
+
+  static native boolean columnIsNumber(byte[] name);
+
+  static native void findFiles(byte[][] settings, Listing listing, byte[] path, boolean exact)
+      throws IOException;
+
+  static native void answer(long question, byte[] name, boolean isDirectory, boolean isLink, int id)
+      throws IOException;
+
+  static native long open(
+      byte[][] settings, byte[] name, long size, byte[] columns, boolean text, boolean keys)
       throws IOException;
 
   static native void close(FileRecords owner, long handle);
 
-  static native boolean next(FileRecords owner, long handle, Batch out, boolean withValues)
-      throws IOException;
+  static native boolean next(FileRecords owner, long handle, Batch out) throws IOException;
 
   static native long count(FileRecords owner, long handle) throws IOException;
 
   static native int inspect(FileRecords owner, long handle) throws IOException;
 
-  static native byte[] newPart(long start, long end);
-
-  static native void withParts(FileRecords owner, long handle, int step, byte[] parts)
+  static native void withParts(FileRecords owner, long handle, boolean use, byte[] parts)
       throws IOException;
 
-  static native void combine(byte[] parts, boolean[] pending);
+  static native long[] planTasks(
+      byte[][] settings,
+      long mostBytes,
+      long openCost,
+      long fewestTasks,
+      long[] sizes,
+      int[] splittings)
+      throws IOException;
+
+  static native byte[] newPart(long start, long end);
+
+  static native int[] planPass(byte[] parts, int round);
 }

@@ -4,11 +4,15 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 
 /** Names and bytes for the library's option table, which alone knows what they mean. */
 public final class Options implements Serializable {
@@ -18,37 +22,73 @@ public final class Options implements Serializable {
   private static final String HEX_PREFIX = "recsep.hex.";
   private static final long serialVersionUID = 1;
 
-  private final LinkedHashMap<String, byte[]> values = new LinkedHashMap<>();
+  /** Every value that was given, under the table's own name. The library compares them. */
+  private final LinkedHashMap<String, List<byte[]>> values = new LinkedHashMap<>();
 
-  /** A task has one core, unless its user says otherwise. */
-  public Options() {
-    values.put("threads", utf8("1"));
-  }
+  public Options() {}
 
-  /** Hadoop's own properties, and then any option as recsep.NAME or recsep.hex.NAME. */
+  /** Any option as recsep.NAME or recsep.hex.NAME, over Hadoop's own properties. */
   public static Options from(Configuration conf) {
-    Options options = new Options();
+    Options hadoops = new Options();
     if (conf.get(DELIMITER) != null) {
-      options.put(DELIMITER, conf.get(DELIMITER));
+      hadoops.add(DELIMITER, conf.get(DELIMITER));
     }
     if (conf.get(MAX_LENGTH) != null) {
-      options.put(MAX_LENGTH, Integer.toString(conf.getInt(MAX_LENGTH, 0)));
+      hadoops.add(MAX_LENGTH, Integer.toString(conf.getInt(MAX_LENGTH, 0)));
     }
-    TreeSet<String> names = new TreeSet<>(conf.getPropsWithPrefix(PREFIX).keySet());
-    names.stream()
-        .filter(name -> !name.startsWith("hex."))
-        .forEach(name -> options.put(name, conf.getRaw(PREFIX + name)));
-    conf.getPropsWithPrefix(HEX_PREFIX).forEach((name, hex) -> options.put(name, fromHex(hex)));
-    return options;
+    if (conf.getBoolean(FileInputFormat.INPUT_DIR_RECURSIVE, false)) {
+      hadoops.add("recursive", "true");
+    }
+    Options own = new Options();
+    for (String name : new TreeSet<>(conf.getPropsWithPrefix(PREFIX).keySet())) {
+      String property = PREFIX + name;
+      if (!property.startsWith(HEX_PREFIX)) {
+        own.add(name, conf.getRaw(property));
+        continue;
+      }
+      for (String hex : conf.get(property).split(",", -1)) {
+        own.add(property.substring(HEX_PREFIX.length()), fromHex(hex));
+      }
+    }
+    return own.over(hadoops);
   }
 
-  /** Sets a property that keeps any bytes whole, even through a job's XML. */
-  public static void store(Configuration conf, String name, byte[] value) {
+  /**
+   * Sets these options over those of a configuration, in properties that keep any bytes whole. A
+   * read with a rule of its own takes no delimiter or length limit from Hadoop's properties.
+   */
+  public void storeOver(Configuration conf) {
+    if (Native.choosesRule(flattened())) {
+      conf.unset(DELIMITER);
+      conf.unset(MAX_LENGTH);
+    }
+    Options all = over(from(conf));
+    conf.getPropsWithPrefix(PREFIX).keySet().forEach(name -> conf.unset(PREFIX + name));
+    all.values.forEach(
+        (name, list) ->
+            conf.set(
+                HEX_PREFIX + name,
+                list.stream().map(Options::toHex).collect(Collectors.joining(","))));
+  }
+
+  /** These options, and the defaults that they do not replace. Filters add up. */
+  private Options over(Options defaults) {
+    Options all = copy();
+    defaults.values.forEach(
+        (name, list) -> {
+          if (!values.containsKey(name) || Native.optionRepeats(utf8(name))) {
+            list.forEach(value -> all.add(name, value));
+          }
+        });
+    return all;
+  }
+
+  private static String toHex(byte[] value) {
     StringBuilder hex = new StringBuilder();
     for (byte b : value) {
       hex.append(String.format("%02x", b));
     }
-    conf.set(HEX_PREFIX + name, hex.toString());
+    return hex.toString();
   }
 
   private static byte[] fromHex(String hex) {
@@ -60,60 +100,59 @@ public final class Options implements Serializable {
     return Arrays.copyOfRange(marked, 1, marked.length);
   }
 
-  /** The table's own name for an option, or null if there is no such option. */
-  public static String nameOf(String name) {
-    NativeLibrary.load();
-    return Native.optionName(utf8(name));
-  }
-
   public Options copy() {
     Options copy = new Options();
-    copy.values.putAll(values);
+    values.forEach((name, list) -> copy.values.put(name, new ArrayList<>(list)));
     return copy;
   }
 
-  public Options put(String name, String value) {
-    return put(name, utf8(value));
+  public Options without(String name) {
+    Options rest = copy();
+    rest.values.remove(name);
+    return rest;
   }
 
-  public Options put(String name, byte[] value) {
-    String known = nameOf(name);
+  public Options add(String name, String value) {
+    return add(name, utf8(value));
+  }
+
+  public Options add(String name, byte[] value) {
+    NativeLibrary.load();
+    String known = Native.optionName(utf8(name));
     if (known == null) {
       throw new IllegalArgumentException("recsep: unknown option \"" + name + "\"");
     }
-    values.put(known, value);
+    values.computeIfAbsent(known, unused -> new ArrayList<>()).add(value);
     return this;
   }
 
-  public boolean has(String name) {
-    return values.containsKey(name);
-  }
-
-  public boolean isTrue(String name) {
-    return has(name)
-        && new String(values.get(name), StandardCharsets.UTF_8).equalsIgnoreCase("true");
+  /** False also for a flag that is given as false. */
+  public boolean isSet(String name) {
+    return Native.isSet(flattened(), utf8(name));
   }
 
   /** Finds a bad option now, and not in each task. */
   public Options checked() throws IOException {
-    if (has("range") || isTrue("mmap")) {
+    if (isSet("range") || isSet("mmap")) {
       throw new IllegalArgumentException(
           "recsep: range and mmap are not for Spark and Hadoop, where splits are the ranges and a"
               + " mapped file that shrinks would end the JVM");
     }
-    Native.open(flattened(), null, 0, 0);
+    Native.check(flattened());
     return this;
   }
 
   byte[][] flattened() {
-    NativeLibrary.load();
-    byte[][] flat = new byte[2 * values.size()][];
-    int i = 0;
-    for (Map.Entry<String, byte[]> entry : values.entrySet()) {
-      flat[i++] = utf8(entry.getKey());
-      flat[i++] = entry.getValue();
+    // A task has one core, unless its user says otherwise.
+    Options all = over(new Options().add("threads", "1"));
+    List<byte[]> flat = new ArrayList<>();
+    for (Map.Entry<String, List<byte[]>> entry : all.values.entrySet()) {
+      for (byte[] value : entry.getValue()) {
+        flat.add(utf8(entry.getKey()));
+        flat.add(value);
+      }
     }
-    return flat;
+    return flat.toArray(new byte[0][]);
   }
 
   static byte[] utf8(String text) {

@@ -12,14 +12,13 @@ public final class SplitRecords implements Closeable {
   private final FileRecords file;
   private final long start;
   private final long length;
-  private final Batch batch = new Batch();
+  private final Batch batch = new Batch(Columns.KEYED);
   private int next;
 
   public SplitRecords(Configuration conf, FileSplit split, Observer observer) throws IOException {
     start = split.getStart();
     length = split.getLength();
-    int columns = FileRecords.KEYS | FileRecords.VALUES;
-    file = Splits.open(conf, split.getPath(), start, length, columns, observer);
+    file = Splits.open(conf, split.getPath(), start, length, Columns.KEYED, observer);
   }
 
   public boolean next(LongWritable key, Text value) throws IOException {
@@ -30,7 +29,7 @@ public final class SplitRecords implements Closeable {
       }
     }
     int i = next++;
-    key.set(batch.offsets[i]);
+    key.set(batch.numbers[0][i]);
     value.set(batch.data, batch.starts[i], batch.ends[i] - batch.starts[i]);
     return true;
   }

@@ -15,9 +15,20 @@ import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 public final class Splits {
   private Splits() {}
 
+  /** Checks them too. */
+  public static Options optionsOf(Configuration conf) throws IOException {
+    Options options = Options.from(conf).checked();
+    if (options.isSet("shard")) {
+      throw new IllegalArgumentException(
+          "recsep: shard is not for RDDs and input formats, whose splits Hadoop chooses; use a"
+              + " DataFrame");
+    }
+    return options;
+  }
+
   /** Checks the options, and lets Hadoop's listing see recsep.recursive. */
   public static void prepareListing(Configuration conf) throws IOException {
-    if (Options.from(conf).checked().isTrue("recursive")) {
+    if (optionsOf(conf).isSet("recursive")) {
       conf.setBoolean(FileInputFormat.INPUT_DIR_RECURSIVE, true);
     }
   }
@@ -66,15 +77,15 @@ public final class Splits {
   private static boolean splitsFreely(Configuration conf, Path path, long length, Options options)
       throws IOException {
     try (FileRecords file =
-        new FileRecords(conf, path, length, options, FileRecords.KEYS, Observer.LOGGING)) {
+        new FileRecords(conf, path, length, options, Columns.KEYED, Observer.LOGGING)) {
       return file.inspect() == FileRecords.Splitting.FREELY;
     }
   }
 
   public static FileRecords open(
-      Configuration conf, Path path, long start, long length, int columns, Observer observer)
+      Configuration conf, Path path, long start, long length, Columns columns, Observer observer)
       throws IOException {
-    Options options = Options.from(conf).put("range", start + ":" + (start + length));
+    Options options = Options.from(conf).add("range", start + ":" + (start + length));
     return new FileRecords(conf, path, FileRecords.UNKNOWN_LENGTH, options, columns, observer);
   }
 

@@ -10,12 +10,12 @@ import recsep.io.Batch;
 /** One column of a batch, read in place. */
 final class BatchVector extends ColumnVector {
   private final Batch batch;
-  private final Column column;
+  private final int place;
 
-  BatchVector(Batch batch, Column column) {
-    super(column.type);
+  BatchVector(Batch batch, int place, String name) {
+    super(Schemas.typeOf(name));
     this.batch = batch;
-    this.column = column;
+    this.place = place;
   }
 
   @Override
@@ -31,7 +31,7 @@ final class BatchVector extends ColumnVector {
 
   @Override
   public long getLong(int row) {
-    return column == Column.OFFSET ? batch.offsets[row] : batch.numbers[row];
+    return batch.numbers[place][row];
   }
 
   @Override
@@ -53,7 +53,7 @@ final class BatchVector extends ColumnVector {
   public void close() {}
 
   private UnsupportedOperationException wrongType() {
-    return new UnsupportedOperationException(column.label() + " is of type " + type);
+    return new UnsupportedOperationException("this column is of type " + type);
   }
 
   @Override

@@ -4,11 +4,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.PrivilegedAction;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -17,15 +16,16 @@ import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.internal.SQLConf;
 import recsep.io.FileRecords;
 import recsep.io.Observer;
+import recsep.io.Tasks;
 
-/** Cuts large files and packs small ones, under the settings of Spark's own file sources. */
+/** The library's tasks as partitions, under the settings of Spark's own file sources. */
 final class Planner {
   private static final int MOST_HOSTS = 3;
 
   private final RecsepTable table;
   private final Query query;
   private final long openCost = SQLConf.get().filesOpenCostInBytes();
-  private final long partitionSize;
+  private final Tasks.Sizes sizes;
   private final FirstPass firstPass;
 
   static final class Partition implements InputPartition {
@@ -43,79 +43,79 @@ final class Planner {
   Planner(RecsepTable table, Query query, DriverWarnings warnings) {
     this.table = table;
     this.query = query;
-    long total = table.files.stream().mapToLong(file -> file.getLen() + openCost).sum();
-    scala.Option<Object> fewest = SQLConf.get().filesMinPartitionNum();
+    SQLConf settings = SQLConf.get();
+    scala.Option<Object> fewest = settings.filesMinPartitionNum();
     int tasks = fewest.isDefined() ? (Integer) fewest.get() : table.context.defaultParallelism();
-    long most = SQLConf.get().filesMaxPartitionBytes();
-    partitionSize = Math.max(1, Math.min(most, Math.max(openCost, total / tasks)));
+    sizes = new Tasks.Sizes(settings.filesMaxPartitionBytes(), openCost, tasks);
     firstPass = new FirstPass(table, query.options, warnings);
   }
 
   InputPartition[] plan() throws IOException {
-    List<Slice> slices = new ArrayList<>();
-    List<Partition> partitions = new ArrayList<>();
-    List<List<Slice>> byFile;
+    long[] lengths = table.files.stream().mapToLong(FileStatus::getLen).toArray();
+    // There is always one partition, since a sum of no counts would be null.
+    Map<Integer, Partition> partitions = new TreeMap<>();
+    partitions.put(0, new Partition());
+    Map<Integer, List<Slice>> partsByFile = new TreeMap<>();
+    Tasks.plan(
+        table.options,
+        sizes,
+        lengths,
+        splittings(lengths),
+        (kind, task, file, start, end) -> {
+          Slice slice = new Slice(table.files.get(file), kind, start, end);
+          if (kind != Tasks.Kind.BEFORE) {
+            partitions.computeIfAbsent(task, unused -> new Partition()).slices.add(slice);
+          }
+          if (kind == Tasks.Kind.BEFORE || kind == Tasks.Kind.PART) {
+            partsByFile.computeIfAbsent(file, unused -> new ArrayList<>()).add(slice);
+          }
+        });
+    partsByFile.values().forEach(firstPass::add);
+    firstPass.run();
+    for (Partition partition : partitions.values()) {
+      partition.hosts = nearestHosts(partition.slices);
+    }
+    return partitions.values().toArray(new InputPartition[0]);
+  }
+
+  private int[] splittings(long[] lengths) throws IOException {
+    List<Integer> large = new ArrayList<>();
+    Tasks.plan(
+        table.options, sizes, lengths, null, (kind, task, file, start, end) -> large.add(file));
+    int[] splittings = new int[lengths.length];
     try {
       // Looking at a file's head can take a round trip, so it is done for several at once.
       UserGroupInformation user = UserGroupInformation.getCurrentUser();
-      byFile =
-          table.files.parallelStream()
-              .map(file -> user.doAs((PrivilegedAction<List<Slice>>) () -> cut(file)))
-              .collect(Collectors.toList());
+      large.parallelStream()
+          .forEach(
+              i ->
+                  splittings[i] =
+                      user.doAs((PrivilegedAction<Integer>) () -> inspect(i).ordinal()));
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
-    byFile.forEach(slices::addAll);
-    firstPass.run();
-
-    // There is always one partition, since a sum of no counts would be null.
-    partitions.add(new Partition());
-    long weight = 0;
-    for (Slice slice : slices) {
-      if (weight > 0 && weight + slice.end - slice.start > partitionSize) {
-        partitions.add(new Partition());
-        weight = 0;
-      }
-      partitions.get(partitions.size() - 1).slices.add(slice);
-      weight += slice.end - slice.start + openCost;
-    }
-    for (Partition partition : partitions) {
-      partition.hosts = nearestHosts(partition.slices);
-    }
-    return partitions.toArray(new InputPartition[0]);
+    return splittings;
   }
 
-  private List<Slice> cut(FileStatus file) {
-    long length = file.getLen();
-    Slice whole = new Slice(file, 0, length);
-    FileRecords.Splitting splitting =
-        length > partitionSize ? inspect(whole) : FileRecords.Splitting.NEVER;
-    boolean needsPass = splitting == FileRecords.Splitting.AFTER_FIRST_PASS;
-    // A task that stops after a few records is quicker than a pass over all of them.
-    boolean stopsEarly =
-        query.limit != Long.MAX_VALUE
-            && !query.options.has("contains")
-            && !query.options.has("match");
-    if (splitting == FileRecords.Splitting.NEVER || needsPass && stopsEarly) {
-      return Arrays.asList(whole);
-    }
-    List<Slice> slices = new ArrayList<>();
-    long count = (length + partitionSize - 1) / partitionSize;
-    for (long i = 0, start = 0; i < count; i++) {
-      long end = start + length / count + (i < length % count ? 1 : 0);
-      slices.add(new Slice(file, start, end));
-      start = end;
-    }
-    if (needsPass) {
-      firstPass.add(slices);
-    }
-    return slices;
-  }
-
-  private FileRecords.Splitting inspect(Slice whole) {
-    int columns = Column.requestFor(query.columns);
-    try (FileRecords file = whole.openFile(table.conf, query.options, columns, Observer.LOGGING)) {
-      return file.inspect();
+  private FileRecords.Splitting inspect(int index) {
+    FileStatus status = table.files.get(index);
+    try (FileRecords file =
+        new FileRecords(
+            table.conf,
+            status.getPath(),
+            status.getLen(),
+            query.options,
+            query.columns,
+            Observer.LOGGING)) {
+      FileRecords.Splitting splitting = file.inspect();
+      // A task that stops after a few records is quicker than a pass over all of them.
+      boolean stopsEarly =
+          query.limit != Long.MAX_VALUE
+              && !query.options.isSet("contains")
+              && !query.options.isSet("match");
+      return stopsEarly && splitting == FileRecords.Splitting.AFTER_FIRST_PASS
+          ? FileRecords.Splitting.NEVER
+          : splitting;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -123,8 +123,9 @@ final class Planner {
 
   private String[] nearestHosts(List<Slice> slices) throws IOException {
     Map<String, Long> bytesOn = new HashMap<>();
+    long least = Math.min(SQLConf.get().filesMaxPartitionBytes(), openCost) / 8;
     for (Slice slice : slices) {
-      if ("file".equals(slice.file.getScheme()) || slice.end - slice.start < partitionSize / 8) {
+      if ("file".equals(slice.file.getScheme()) || slice.end - slice.start < least) {
         continue; // not worth a question to the file system
       }
       Path path = new Path(slice.file);

@@ -3,7 +3,6 @@ package recsep.spark;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.aggregate.AggregateFunc;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
@@ -18,6 +17,7 @@ import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.sources.IsNotNull;
 import org.apache.spark.sql.sources.StringContains;
 import org.apache.spark.sql.types.StructType;
+import recsep.io.Columns;
 import recsep.io.Options;
 
 /** Takes over the parts of a query that the library does faster. */
@@ -29,7 +29,7 @@ final class Pushdown
   private final RecsepTable table;
   private final Options options;
   private final List<Filter> pushed = new ArrayList<>();
-  private List<Column> columns;
+  private List<String> columns;
   private int counts;
   private long limit = Long.MAX_VALUE;
 
@@ -41,7 +41,7 @@ final class Pushdown
 
   @Override
   public void pruneColumns(StructType required) {
-    columns = Arrays.stream(required.fieldNames()).map(Column::of).collect(Collectors.toList());
+    columns = Schemas.namesOf(required.fieldNames());
   }
 
   @Override
@@ -54,18 +54,16 @@ final class Pushdown
   }
 
   private boolean takeContains(Filter filter) {
-    if (!(filter instanceof StringContains)
-        || options.has("contains")
-        || options.isTrue("ignore-case")) {
+    if (!(filter instanceof StringContains) || options.isSet("ignore-case")) {
       return false;
     }
     StringContains contains = (StringContains) filter;
     // U+FFFD may stand for bytes of the query's that were lost on the way to a Java string.
-    if (Column.of(contains.attribute()) != Column.VALUE
+    if (!Schemas.nameOf(contains.attribute()).equals(Columns.VALUE)
         || contains.value().indexOf('\uFFFD') >= 0) {
       return false;
     }
-    options.put("contains", contains.value());
+    options.add("contains", contains.value());
     return true;
   }
 
@@ -100,7 +98,7 @@ final class Pushdown
 
   @Override
   public Scan build() {
-    List<Column> read = counts > 0 ? new ArrayList<>() : columns;
+    List<String> read = counts > 0 ? new ArrayList<>() : columns;
     return new RecsepScan(table, new Query(options, read, counts, limit), pushed);
   }
 }

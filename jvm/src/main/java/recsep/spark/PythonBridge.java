@@ -4,11 +4,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.Map;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import recsep.io.Batch;
+import recsep.io.Options;
 
 /**
  * Gives PySpark each batch as a pickled list of str, so that its workers need no package of ours.
@@ -18,11 +18,18 @@ public final class PythonBridge {
   private static final byte TEXT_FOLLOWS = 'X';
   private static final byte[] END_LIST = {'e', '.'};
 
+  private final Options options = new Options();
+
   public PythonBridge() {}
 
+  public void addOption(String name, byte[] value) {
+    options.add(name, value);
+  }
+
   public JavaRDD<byte[]> pickledBatches(
-      JavaSparkContext context, String path, int minPartitions, Map<String, byte[]> options) {
+      JavaSparkContext context, String path, boolean exact, int minPartitions) {
     JobConf job = TextFiles.withOptions(context.sc(), options);
+    job.setBoolean(TextFiles.PATH_IS_EXACT, exact);
     // Starting a Python task takes longer than reading a 32 MiB block.
     job.setInt(TextFiles.WIDEN_SPLITS_FOR_CORES, context.defaultParallelism());
     return TextFiles.read(context.sc(), path, minPartitions, job, PythonBridge::pickle);

@@ -21,7 +21,7 @@ public final class RecsepSource implements TableProvider, DataSourceRegister {
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return Column.schemaOf(RecsepTable.columnsOf(options));
+    return Schemas.of(RecsepTable.columnsOf(options));
   }
 
   @Override

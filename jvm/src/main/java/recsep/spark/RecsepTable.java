@@ -8,9 +8,9 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.GlobFilter;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -23,6 +23,8 @@ import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.apache.spark.util.SerializableConfiguration;
+import recsep.io.Columns;
+import recsep.io.Listing;
 import recsep.io.Options;
 
 /** The files of one load, listed once, and how to read them. */
@@ -33,8 +35,8 @@ final class RecsepTable implements SupportsRead, SupportsMetadataColumns {
   final SparkContext context;
   final Configuration conf;
   final Options options = new Options();
-  final List<Column> columns;
-  final List<FileStatus> files;
+  final List<String> columns;
+  final List<FileStatus> files = new ArrayList<>();
   private final List<String> paths = new ArrayList<>();
   private Broadcast<SerializableConfiguration> sharedConf;
 
@@ -47,7 +49,7 @@ final class RecsepTable implements SupportsRead, SupportsMetadataColumns {
       if (option.getKey().matches(FILE_SYSTEM_OPTIONS)) {
         conf.set(option.getKey(), option.getValue());
       } else if (!option.getKey().matches(OWN_OPTIONS) && option.getValue() != null) {
-        options.put(option.getKey(), option.getValue());
+        options.add(option.getKey(), option.getValue());
       }
     }
     options.checked();
@@ -60,12 +62,17 @@ final class RecsepTable implements SupportsRead, SupportsMetadataColumns {
     if (paths.isEmpty()) {
       throw new IllegalArgumentException("recsep: no path is given");
     }
-    files = new Listing(conf, options.isTrue("recursive"), given.get("pathGlobFilter")).of(paths);
+    for (String path : paths) {
+      files.addAll(Listing.of(conf, options, path, false));
+    }
+    if (given.get("pathGlobFilter") != null) {
+      GlobFilter filter = new GlobFilter(given.get("pathGlobFilter"));
+      files.removeIf(file -> !filter.accept(file.getPath()));
+    }
   }
 
-  static List<Column> columnsOf(CaseInsensitiveStringMap given) {
-    String[] labels = given.getOrDefault("columns", "value").split(",");
-    return Arrays.stream(labels).map(Column::of).distinct().collect(Collectors.toList());
+  static List<String> columnsOf(CaseInsensitiveStringMap given) {
+    return Schemas.namesOf(given.getOrDefault("columns", Columns.VALUE).split(","));
   }
 
   synchronized Broadcast<SerializableConfiguration> sharedConf() {
@@ -84,14 +91,14 @@ final class RecsepTable implements SupportsRead, SupportsMetadataColumns {
   @Override
   @SuppressWarnings("deprecation") // Spark 3.5 still requires it
   public StructType schema() {
-    return Column.schemaOf(columns);
+    return Schemas.of(columns);
   }
 
   @Override
   public MetadataColumn[] metadataColumns() {
-    return Arrays.stream(Column.values())
+    return Columns.allNames().stream()
         .filter(column -> !columns.contains(column))
-        .map(Column::asMetadata)
+        .map(Schemas::asMetadata)
         .toArray(MetadataColumn[]::new);
   }
 

@@ -6,9 +6,11 @@ import java.net.URI;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import recsep.io.Columns;
 import recsep.io.FileRecords;
 import recsep.io.Observer;
 import recsep.io.Options;
+import recsep.io.Tasks;
 
 /** Stored bytes of one file. */
 final class Slice implements Serializable {
@@ -16,27 +18,30 @@ final class Slice implements Serializable {
 
   final URI file;
   final long fileLength;
+  final Tasks.Kind kind;
   final long start;
   final long end;
 
   /** From the first pass, if the file needs one. */
   byte[] part;
 
-  Slice(FileStatus status, long start, long end) {
+  Slice(FileStatus status, Tasks.Kind kind, long start, long end) {
     this.file = status.getPath().toUri();
     this.fileLength = status.getLen();
+    this.kind = kind;
     this.start = start;
     this.end = end;
   }
 
-  FileRecords openFile(Configuration conf, Options options, int columns, Observer observer)
+  FileRecords openFile(Configuration conf, Options options, Columns columns, Observer observer)
       throws IOException {
     return new FileRecords(conf, new Path(file), fileLength, options, columns, observer);
   }
 
-  FileRecords open(Configuration conf, Options options, int columns, Observer observer)
+  FileRecords open(Configuration conf, Options options, Columns columns, Observer observer)
       throws IOException {
-    Options ranged = part == null ? options.copy().put("range", start + ":" + end) : options;
+    Options ranged =
+        kind == Tasks.Kind.RANGE ? options.copy().add("range", start + ":" + end) : options;
     FileRecords records = openFile(conf, ranged, columns, observer);
     try {
       if (part != null) {

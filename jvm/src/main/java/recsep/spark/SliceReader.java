@@ -13,6 +13,7 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.types.UTF8String;
 import recsep.io.Batch;
+import recsep.io.Columns;
 import recsep.io.FileRecords;
 
 /** Reads the slices of one partition in turn. */
@@ -21,7 +22,7 @@ final class SliceReader implements PartitionReader<ColumnarBatch> {
   private final Iterator<Slice> slices;
   private final Configuration conf;
   private final TaskObserver observer;
-  private final Batch batch = new Batch();
+  private final Batch batch;
   private final ConstantColumnVector path = new ConstantColumnVector(1, DataTypes.StringType);
   private final ConstantColumnVector count = new ConstantColumnVector(1, DataTypes.LongType);
   private final ColumnarBatch columns;
@@ -34,11 +35,12 @@ final class SliceReader implements PartitionReader<ColumnarBatch> {
     this.conf = conf;
     this.observer = observer;
     this.rowsLeft = query.limit;
-    ColumnVector[] vectors = new ColumnVector[query.columns.size() + query.counts];
+    this.batch = new Batch(query.columns);
+    ColumnVector[] vectors = new ColumnVector[query.columns.names.size() + query.counts];
     for (int i = 0; i < vectors.length; i++) {
-      Column column = query.counts > 0 ? null : query.columns.get(i);
+      String name = query.counts > 0 ? null : query.columns.names.get(i);
       vectors[i] =
-          column == null ? count : column == Column.PATH ? path : new BatchVector(batch, column);
+          name == null ? count : name.equals(Columns.PATH) ? path : new BatchVector(batch, i, name);
     }
     columns = new ColumnarBatch(vectors);
   }
@@ -51,7 +53,7 @@ final class SliceReader implements PartitionReader<ColumnarBatch> {
     Slice slice = slices.next();
     observer.checkAlive();
     path.setUtf8String(UTF8String.fromString(new Path(slice.file).toString()));
-    file = slice.open(conf, query.options, Column.requestFor(query.columns), observer);
+    file = slice.open(conf, query.options, query.columns, observer);
     return true;
   }
 

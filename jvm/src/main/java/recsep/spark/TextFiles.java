@@ -6,9 +6,9 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.function.Function;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapred.FileInputFormat;
 import org.apache.hadoop.mapred.FileSplit;
@@ -24,7 +24,9 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.util.LongAccumulator;
 import org.apache.spark.util.TaskCompletionListener;
 import recsep.io.Batch;
+import recsep.io.Columns;
 import recsep.io.FileRecords;
+import recsep.io.Listing;
 import recsep.io.Options;
 import recsep.io.Splits;
 
@@ -33,6 +35,8 @@ public final class TextFiles {
   /** If set, splits outgrow small blocks, as far as this many cores can be kept busy. */
   static final String WIDEN_SPLITS_FOR_CORES = "recsep-spark.widen.splits.for.cores";
 
+  static final String PATH_IS_EXACT = "recsep-spark.path.is.exact";
+  private static final String PATH = "recsep-spark.path";
   private static final long WIDEST_SPLIT = 128 << 20;
 
   private TextFiles() {}
@@ -50,25 +54,21 @@ public final class TextFiles {
         TextFiles::strings);
   }
 
-  /**
-   * The options are for this read alone, which takes no delimiter or limit from Hadoop's settings.
-   */
+  /** The same, with options for this read alone. */
   public static JavaRDD<String> read(
-      SparkContext context, String path, int minPartitions, Map<String, byte[]> options) {
+      SparkContext context, String path, int minPartitions, Options options) {
     return read(context, path, minPartitions, withOptions(context, options), TextFiles::strings);
   }
 
-  static JobConf withOptions(SparkContext context, Map<String, byte[]> options) {
+  static JobConf withOptions(SparkContext context, Options options) {
     JobConf job = new JobConf(context.hadoopConfiguration());
-    job.unset(Options.DELIMITER);
-    job.unset(Options.MAX_LENGTH);
-    options.forEach((name, value) -> Options.store(job, name, value));
+    options.storeOver(job);
     return job;
   }
 
   static <T> JavaRDD<T> read(
       SparkContext context, String path, int minPartitions, JobConf job, Unpacker<T> unpacker) {
-    FileInputFormat.setInputPaths(job, path);
+    job.set(PATH, path);
     DriverWarnings warnings = DriverWarnings.on(context);
     LongAccumulator skipped = context.longAccumulator("recsep skipped records");
     LongAccumulator truncated = context.longAccumulator("recsep truncated records");
@@ -114,7 +114,7 @@ public final class TextFiles {
   private static final class Records<T> implements Iterator<T> {
     private final FileRecords file;
     private final Unpacker<T> unpacker;
-    private final Batch batch = new Batch();
+    private final Batch batch = new Batch(Columns.TEXT);
     private Iterator<T> current = Collections.emptyIterator();
     private boolean ended;
 
@@ -155,9 +155,8 @@ public final class TextFiles {
     private JobConf job;
 
     FileRecords open(TaskObserver observer) throws IOException {
-      int columns = FileRecords.TEXT | FileRecords.VALUES;
       return Splits.open(
-          job, split.getPath(), split.getStart(), split.getLength(), columns, observer);
+          job, split.getPath(), split.getStart(), split.getLength(), Columns.TEXT, observer);
     }
   }
 
@@ -169,6 +168,19 @@ public final class TextFiles {
     public InputSplit[] getSplits(JobConf job, int wanted) throws IOException {
       int cores = job.getInt(WIDEN_SPLITS_FOR_CORES, Integer.MAX_VALUE);
       return new recsep.mapred.TextInputFormat() {
+        @Override
+        protected FileStatus[] listStatus(JobConf conf) throws IOException {
+          String path = conf.getRaw(PATH);
+          // Only Hadoop's own listing knows these two settings.
+          if (getInputPathFilter(conf) != null
+              || conf.getBoolean(INPUT_DIR_NONRECURSIVE_IGNORE_SUBDIRS, false)) {
+            FileInputFormat.setInputPaths(conf, path);
+            return super.listStatus(conf);
+          }
+          boolean exact = conf.getBoolean(PATH_IS_EXACT, false);
+          return Listing.of(conf, Splits.optionsOf(conf), path, exact).toArray(new FileStatus[0]);
+        }
+
         @Override
         protected long computeSplitSize(long goal, long least, long block) {
           long widened = Math.min(WIDEST_SPLIT, goal * wanted / cores);

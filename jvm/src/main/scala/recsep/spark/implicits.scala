@@ -1,7 +1,5 @@
 package recsep.spark
 
-import java.nio.charset.StandardCharsets.UTF_8
-
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 import recsep.io.Options
@@ -15,23 +13,16 @@ object implicits {
       read(path, optionsWith(delimiter))
 
     /** The same, less the records that with their delimiter reach `maxRecordLength` bytes. */
-    def textFile(path: String, delimiter: String, maxRecordLength: Long): RDD[String] = {
-      val options = optionsWith(delimiter)
-      options.put(Options.MAX_LENGTH, java.lang.Long.toString(maxRecordLength).getBytes(UTF_8))
-      read(path, options)
-    }
+    def textFile(path: String, delimiter: String, maxRecordLength: Long): RDD[String] =
+      read(path, optionsWith(delimiter).add(Options.MAX_LENGTH, String.valueOf(maxRecordLength)))
 
     /** As `textFile`, set up by `hadoopConfiguration` as it is now. */
     def recsepFile(path: String, minPartitions: Int = sc.defaultMinPartitions): RDD[String] =
       TextFiles.read(sc, path, minPartitions).rdd
 
-    private def optionsWith(delimiter: String): java.util.Map[String, Array[Byte]] = {
-      val options = new java.util.HashMap[String, Array[Byte]]
-      options.put("delimiter", delimiter.getBytes(UTF_8))
-      options
-    }
+    private def optionsWith(delimiter: String): Options = new Options().add("delimiter", delimiter)
 
-    private def read(path: String, options: java.util.Map[String, Array[Byte]]): RDD[String] =
+    private def read(path: String, options: Options): RDD[String] =
       TextFiles.read(sc, path, sc.defaultMinPartitions, options).rdd
   }
 }
