@@ -136,6 +136,10 @@ static size_t head_takes_until(rs_cutter *self, const recsep_batch *slice, size_
 static bool check_slice(rs_cutter *self, const recsep_batch *slice, recsep_error *error) {
     size_t count = rs_excerpt_count(&self->last);
     size_t size = rs_excerpt_text(&self->last).size;
+    /* A literal rule starts afresh at each record, so the two can be read apart, with no copy. */
+    if (self->literal && rs_slice_reads_back(&self->check, slice) &&
+        (!count || reads_back_with(self, &self->last, (rs_bytes){0}, (rs_bytes){0}, slice, 0)))
+        return true;
     RS_TRY(rs_excerpt_add(&self->last, slice, 0, slice->count, units(self, slice, 0, slice->count),
                           error));
     size_t right;
@@ -221,16 +225,56 @@ static bool end_part(rs_cutter *self, recsep_error *error) {
 
 /* ---- Choosing the cuts ---- */
 
+/* How many more records a part can take, if it is the one with this number and holds so many. */
+static uint64_t records_that_fit(const rs_cutter *self, uint64_t part, uint64_t held) {
+    const rs_write_options *options = self->options;
+    if (options->records)
+        return options->records - RS_MIN(options->records, held);
+    if (part + 1 >= options->parts)
+        return UINT64_MAX;
+    uint64_t each = self->total_records / options->parts;
+    uint64_t due = (part + 1) * each + RS_MIN(part + 1, self->total_records % options->parts);
+    return due - RS_MIN(due, self->records);
+}
+
+/* The end of the longest run of units from `first` that is within the limit of the open part, or
+ * of the `next`. */
+static size_t fits_until(const rs_cutter *self, const recsep_batch *slice, size_t first,
+                         bool next) {
+    uint64_t records = records_that_fit(self, self->out->finished + next, next ? 0 : self->in_part);
+    uint64_t size = next ? rs_excerpt_text(&self->header).size : self->out->size;
+    size_t most = first + (size_t)RS_MIN(records, slice->count - first);
+    uint64_t room = self->part_size - RS_MIN(self->part_size, size);
+    size_t stop = units(self, slice, first, most).size <= room ? most : first;
+    while (stop < most && units(self, slice, first, stop + 1).size <= room)
+        stop++;
+    return stop;
+}
+
+/* If the next part could start with the header and unit `i`, returns how many of its first bytes
+ * are known to read back; and else 0. Trying all that it will get of the slice saves a check. */
+static size_t check_next_head(rs_cutter *self, const recsep_batch *slice, size_t i, uint64_t lead) {
+    rs_bytes header = rs_excerpt_text(&self->header);
+    size_t stop = fits_until(self, slice, i, true);
+    rs_bytes all = bytes_at(slice, units(self, slice, i, stop));
+    rs_bytes one = bytes_at(slice, units(self, slice, i, i + 1));
+    return stop > i + 1 && head_reads_back(self, header, all, lead) ? head_size(header, all)
+           : head_reads_back(self, header, one, lead)               ? head_size(header, one)
+                                                                    : 0;
+}
+
 /* Ends the part before unit `i`, if both it and the next would read back. Sets `made`. */
 static bool try_cut(rs_cutter *self, const recsep_batch *slice, size_t i, bool *made,
                     recsep_error *error) {
-    rs_bytes header = rs_excerpt_text(&self->header);
-    rs_extent unit = units(self, slice, i, i + 1);
-    uint64_t lead = rs_excerpt_count(&self->header) ? rs_excerpt_value(&self->header, 0).at
-                                                    : slice->starts[i] - unit.at;
-    *made = (self->literal || reads_back(self, &self->last)) &&
-            reads_back_with(self, &self->header, (rs_bytes){0}, (rs_bytes){0}, slice, i) &&
-            head_reads_back(self, header, bytes_at(slice, unit), lead);
+    bool has_header = rs_excerpt_count(&self->header);
+    uint64_t lead = has_header ? rs_excerpt_value(&self->header, 0).at
+                               : slice->starts[i] - bound(self, slice, i);
+    bool keeps_records =
+        (self->literal || reads_back(self, &self->last)) &&
+        ((self->literal && !has_header) ||
+         reads_back_with(self, &self->header, (rs_bytes){0}, (rs_bytes){0}, slice, i));
+    size_t head_checked = keeps_records ? check_next_head(self, slice, i, lead) : 0;
+    *made = head_checked;
     self->refused_in_a_row = *made ? 0 : self->refused_in_a_row + 1;
     self->refused_a_cut |= !*made;
     if (!*made)
@@ -241,36 +285,13 @@ static bool try_cut(rs_cutter *self, const recsep_batch *slice, size_t i, bool *
                       error);
     RS_TRY(end_part(self, error));
     self->lead = lead;
-    self->head_checked = head_size(header, bytes_at(slice, unit));
+    self->head_checked = head_checked;
     return put_header(self, error);
-}
-
-/* How many more records the part can take. */
-static uint64_t records_that_fit(const rs_cutter *self) {
-    const rs_write_options *options = self->options;
-    if (options->records)
-        return options->records - RS_MIN(options->records, self->in_part);
-    uint64_t parts_done = self->out->finished + 1;
-    if (parts_done >= options->parts)
-        return UINT64_MAX;
-    uint64_t each = self->total_records / options->parts;
-    uint64_t due = parts_done * each + RS_MIN(parts_done, self->total_records % options->parts);
-    return due - RS_MIN(due, self->records);
-}
-
-/* The end of the longest run of units from `first` that is within the part's limit. */
-static size_t fits_until(const rs_cutter *self, const recsep_batch *slice, size_t first) {
-    size_t most = first + (size_t)RS_MIN(records_that_fit(self), slice->count - first);
-    uint64_t room = self->part_size - RS_MIN(self->part_size, self->out->size);
-    size_t stop = units(self, slice, first, most).size <= room ? most : first;
-    while (stop < most && units(self, slice, first, stop + 1).size <= room)
-        stop++;
-    return stop;
 }
 
 static bool add_units(rs_cutter *self, const recsep_batch *slice, size_t i, recsep_error *error) {
     while (i < slice->count) {
-        size_t stop = head_takes_until(self, slice, i, fits_until(self, slice, i));
+        size_t stop = head_takes_until(self, slice, i, fits_until(self, slice, i, false));
         bool cut = false;
         if (stop == i && self->in_part && self->out->kind == RECSEP_TO_DIRECTORY)
             RS_TRY(try_cut(self, slice, i, &cut, error));
@@ -397,7 +418,9 @@ bool rs_cutter_init(rs_cutter *self, rs_destination *out, const rs_format *forma
     self->file = SIZE_MAX;
     RS_TRY(rs_read_back_init(&self->check, reader->options, by_rule, options->output_delimiter,
                              out->encoder, error));
-    if (head_reads_back(self, (rs_bytes){(const uint8_t *)"text\n", 5}, (rs_bytes){0}, 0))
+    bool named_by_caller = out->kind != RECSEP_TO_DIRECTORY || options->suffix.data;
+    if (!named_by_caller ||
+        head_reads_back(self, (rs_bytes){(const uint8_t *)"text\n", 5}, (rs_bytes){0}, 0))
         return true;
     return self->check.out_of_memory
                ? rs_fail_memory(error)

@@ -296,6 +296,14 @@ static void put_values(const rs_format *format, const recsep_batch *batch, rs_fo
     to->next += count;
 }
 
+/* Whole lines that end in LF need no joints, and most do. */
+static void put_kept_lines(const rs_format *format, const recsep_batch *batch, rs_formatted *to) {
+    size_t i = to->next - (to->next > to->first);
+    while (i + 1 < to->stop && batch->data[batch->ends[i] - 1] == '\n')
+        i++;
+    (i + 1 < to->stop ? put_text_records : put_values)(format, batch, to);
+}
+
 /* ---- Setting up ---- */
 
 /* What the rule takes for a delimiter, where that is always the same. */
@@ -314,6 +322,10 @@ static rs_bytes fixed_delimiter(const rs_rule *rule) {
 
 static bool are_same(rs_bytes a, rs_bytes b) {
     return a.data && b.data && a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}
+
+static bool may_lose_kept_delimiters(const rs_settings *settings) {
+    return settings->trim || settings->too_long == RS_TOO_LONG_TRUNCATE;
 }
 
 static bool choose_delimiting(rs_format *format, const rs_write_options *options,
@@ -341,9 +353,9 @@ static bool choose_delimiting(rs_format *format, const rs_write_options *options
     if (settings->keep) {
         how->place = settings->keep == RS_KEEP_END ? RS_AT_VALUE_END : RS_AT_VALUE_START;
         format->separator = BYTES("");
-        bool loses_ends = settings->trim || settings->too_long == RS_TOO_LONG_TRUNCATE;
         format->joints_within_batch =
-            loses_ends || (settings->alters_records && (how->lines || how->eol));
+            may_lose_kept_delimiters(settings) ||
+            (settings->keep == RS_KEEP_END && settings->alters_records && (how->lines || how->eol));
     } else if (from_input && rs_rule_is_delimited(rule)) {
         how->place = RS_AFTER_VALUE;
         format->joints_within_batch = how->lines || how->eol;
@@ -365,12 +377,13 @@ bool rs_format_init(rs_format *format, const rs_write_options *options, const rs
     RS_TRY(choose_delimiting(format, options, plan->rule, from_input, error));
 
     bool own = format->delimiting.place == RS_AFTER_VALUE;
-    bool bare = !format->columns.count && !format->terminal && !format->highlighted &&
-                !format->joints_within_batch;
-    format->put = format->json ? put_json_records
-                  : own        ? put_with_own_delimiters
-                  : bare       ? put_values
-                               : put_text_records;
+    bool bare = !format->columns.count && !format->terminal && !format->highlighted;
+    bool whole = from_input && !may_lose_kept_delimiters(plan->settings);
+    format->put = format->json                           ? put_json_records
+                  : own                                  ? put_with_own_delimiters
+                  : bare && !format->joints_within_batch ? put_values
+                  : bare && whole                        ? put_kept_lines
+                                                         : put_text_records;
     format->request = format->columns.request | (format->json ? RECSEP_TEXT
                                                  : own        ? RECSEP_DELIMITERS
                                                               : 0U);

@@ -108,21 +108,40 @@ static bool read_bytes(rs_read_back *check, const recsep_options *options, const
     return ok && !check->out_of_memory;
 }
 
+static bool are_same(rs_bytes a, rs_bytes b) {
+    return a.size == b.size && (a.data == b.data || memcmp(a.data, b.data, a.size) == 0);
+}
+
 typedef struct comparison {
-    const rs_excerpt *excerpt;
+    const rs_excerpt *excerpt; /* one of these two */
+    const recsep_batch *slice;
     size_t right;
 } comparison;
 
-static bool compare_records(void *context, recsep_batch *batch) {
+static bool compare_with_slice(void *context, recsep_batch *batch) {
+    comparison *so_far = context;
+    RS_TRY(batch->count <= so_far->slice->count - so_far->right);
+    for (size_t i = 0; i < batch->count; i++)
+        RS_TRY(are_same(rs_value_at(batch, i), rs_value_at(so_far->slice, so_far->right + i)));
+    so_far->right += batch->count;
+    return true;
+}
+
+bool rs_slice_reads_back(rs_read_back *check, const recsep_batch *slice) {
+    comparison so_far = {.slice = slice};
+    rs_bytes bytes = {(const uint8_t *)slice->data + slice->raw_start,
+                      slice->raw_end - slice->raw_start};
+    return read_bytes(check, check->for_records, "", bytes, compare_with_slice, &so_far) &&
+           so_far.right == slice->count;
+}
+
+static bool compare_with_excerpt(void *context, recsep_batch *batch) {
     comparison *so_far = context;
     const uint8_t *text = rs_excerpt_text(so_far->excerpt).data;
     for (size_t i = 0; i < batch->count; i++, so_far->right++) {
         RS_TRY(so_far->right < rs_excerpt_count(so_far->excerpt));
         rs_extent wanted = rs_excerpt_value(so_far->excerpt, so_far->right);
-        rs_bytes found = rs_value_at(batch, i);
-        RS_TRY(found.size == wanted.size &&
-               (found.data == text + wanted.at ||
-                memcmp(found.data, text + wanted.at, wanted.size) == 0));
+        RS_TRY(are_same(rs_value_at(batch, i), (rs_bytes){text + wanted.at, wanted.size}));
     }
     return true;
 }
@@ -131,7 +150,7 @@ bool rs_records_read_back(rs_read_back *check, const rs_excerpt *excerpt, size_t
     comparison so_far = {.excerpt = excerpt};
     rs_bytes bytes = check->has_marks ? (rs_bytes){excerpt->bytes.data, excerpt->bytes.size}
                                       : rs_excerpt_text(excerpt);
-    bool ok = read_bytes(check, check->for_records, "", bytes, compare_records, &so_far);
+    bool ok = read_bytes(check, check->for_records, "", bytes, compare_with_excerpt, &so_far);
     *right = so_far.right;
     return ok && so_far.right == rs_excerpt_count(excerpt);
 }

@@ -65,6 +65,9 @@ void rs_read_back_free(rs_read_back *check);
  * If not, sets `right` to how many come out before the first that is wrong. */
 bool rs_records_read_back(rs_read_back *check, const rs_excerpt *excerpt, size_t *right);
 
+/* The same for a slice, read where it lies. It also fails if the slice starts like a mark. */
+bool rs_slice_reads_back(rs_read_back *check, const recsep_batch *slice);
+
 /* Whether a file of this name, in the codec, that started with `head`, would be read as those
  * bytes. No more than `lead` of them may be passed over as a mark. */
 bool rs_head_reads_back(rs_read_back *check, const char *name, rs_bytes head, uint64_t lead);
