@@ -147,7 +147,7 @@ static void prepare_columns(column *columns, const rs_format *format, const recs
     for (size_t c = 0; c < format->columns.count; c++) {
         recsep_column which = format->columns.list[c];
         column *one = &columns[c];
-        *one = (column){.numbers = recsep_column_numbers(batch, which)};
+        one->numbers = recsep_column_numbers(batch, which);
         if (!format->json)
             continue;
         char *end = stpcpy(PUT(one->key, "\""), recsep_column_at(which)->name);
@@ -193,7 +193,7 @@ RS_INLINE void put_records(const rs_format *shared, const recsep_batch *shared_b
     const label separator = label_of(format.separator);
     const size_t overhead = overhead_for(shared, shared_batch);
     const char *readable_end = batch.data + batch.size;
-    column columns[RECSEP_COLUMN_COUNT];
+    column columns[RECSEP_COLUMN_COUNT] = {0};
     prepare_columns(columns, shared, shared_batch);
     const rs_delimiting *delimiting = &shared->delimiting;
     bool joints = !json && format.joints_within_batch;

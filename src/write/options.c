@@ -112,7 +112,7 @@ bool rs_write_options_check(const rs_write_options *options, recsep_destination_
         return rs_fail_option(error, "terminal and highlight need a descriptor");
     if (!options->size + !options->records + !options->parts < 2)
         return rs_fail_option(error, "choose one of size, records and parts");
-    if (rs_holds(options->suffix, '/'))
+    if (options->suffix.data && rs_holds(options->suffix, '/'))
         return rs_fail_option(error, "suffix must not hold a /");
     if (options->given[RS_WRITE_limit] && (options->parts || rs_writes_raw(options)))
         return rs_fail_option(error, "limit does not go with parts or raw");

@@ -137,11 +137,12 @@ bool rs_slice_reads_back(rs_read_back *check, const recsep_batch *slice) {
 
 static bool compare_with_excerpt(void *context, recsep_batch *batch) {
     comparison *so_far = context;
-    const uint8_t *text = rs_excerpt_text(so_far->excerpt).data;
+    const uint8_t *marked = so_far->excerpt->bytes.data;
     for (size_t i = 0; i < batch->count; i++, so_far->right++) {
         RS_TRY(so_far->right < rs_excerpt_count(so_far->excerpt));
         rs_extent wanted = rs_excerpt_value(so_far->excerpt, so_far->right);
-        RS_TRY(are_same(rs_value_at(batch, i), (rs_bytes){text + wanted.at, wanted.size}));
+        RS_TRY(are_same(rs_value_at(batch, i),
+                        (rs_bytes){marked + MARK_SIZE + wanted.at, wanted.size}));
     }
     return true;
 }
