@@ -5,7 +5,12 @@
 #include "codec/decoder.h"
 #include "codec/table.h"
 
-typedef enum rs_answer { RS_NO, RS_MAYBE, RS_YES } rs_answer;
+/* No LZ4 block grows more than this. */
+#define RS_LZ4_RATIO 255
+
+/* Whether bytes start a format. The two in the middle mean that more bytes would tell; after
+ * RS_UNLIKELY, those so far read as text, and a slow pipe is not kept waiting for the rest. */
+typedef enum rs_answer { RS_NO, RS_UNLIKELY, RS_MAYBE, RS_YES } rs_answer;
 
 typedef struct rs_flow {
     const uint8_t *in;
@@ -22,7 +27,9 @@ struct rs_codec {
     const char *name;
     const char *extensions[4];
     rs_answer (*recognize)(rs_bytes head);
-    bool by_name_only; /* its signature is too weak to go by */
+    /* For a signature that text may have too: lowers the answer of `recognize`, where nothing else
+     * says that this is the codec. */
+    bool (*confirm)(rs_bytes head, rs_answer *answer, recsep_error *error);
     size_t state_size; /* zeroed at first */
     bool (*open)(rs_decoder *decoder, recsep_error *error);
     void (*close)(void *state);
@@ -51,8 +58,15 @@ struct rs_codec {
 #define RS_DECLARE_CODEC(id, name) extern const rs_codec rs_##id;
 RS_CODECS(RS_DECLARE_CODEC)
 
-/* Sets the decoder's codec from the option, the signature or the name. */
-bool rs_codec_choose(rs_decoder *decoder, recsep_error *error);
+bool rs_codec_start(rs_decoder *decoder, const rs_codec *codec, recsep_error *error);
+
+/* Decodes and accepts a piece that was just fetched. It is then ready, and needs neither again. */
+bool rs_finish_piece(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
+                     recsep_error *error);
+
+/* All three steps, for the piece after any that were decoded early. */
+bool rs_decode_next(rs_decoder *decoder, rs_piece *piece, size_t size,
+                    rs_block_decoder *block_decoder, recsep_error *error);
 
 rs_answer rs_starts_with(rs_bytes head, const char *signature, size_t size);
 /* zstd and LZ4 share the frames that hold no data. */
@@ -60,6 +74,9 @@ rs_answer rs_starts_skippable_frame(rs_bytes head);
 
 /* Fails unless the codec's signature comes next. */
 bool rs_expect_signature(rs_decoder *decoder, recsep_error *error);
+
+/* Fails unless so many bytes come next. */
+bool rs_want_all(rs_decoder *decoder, size_t size, recsep_error *error);
 
 /* For formats that are a run of members, with nothing but zeros after each. */
 bool rs_members_next(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error);
@@ -71,6 +88,23 @@ static inline rs_bytes rs_in_hand(const rs_decoder *decoder) {
     return (rs_bytes){decoder->input.data, decoder->input.size};
 }
 
+static inline uint64_t rs_little_endian(const uint8_t *data, size_t size) {
+    uint64_t value = 0;
+    while (size--)
+        value = value << 8 | data[size];
+    return value;
+}
+
+static inline bool rs_is_control(int byte) {
+    return byte < ' ' && !rs_is_space(byte);
+}
+
+/* For data that is not of the codec that the name or the option gave. */
+static inline const char *rs_wrong_codec_remedy(const rs_decoder *decoder) {
+    return decoder->outer ? "if the file is compressed only once, set compression to its codec"
+                          : "if the file is not compressed, set compression to none";
+}
+
 #define rs_fail_corrupt(error, codec, offset, detail)                                              \
     rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is corrupt: %s", (codec)->name, detail)
 #define rs_fail_cut_short(error, codec, offset)                                                    \
@@ -78,6 +112,5 @@ static inline rs_bytes rs_in_hand(const rs_decoder *decoder) {
 #define rs_fail_trailing(error, codec, offset)                                                     \
     rs_fail(error, RECSEP_BAD_DATA, offset, "other bytes follow the end of the %s data",           \
             (codec)->name)
-#define RS_NOT_COMPRESSED_REMEDY "if the file is not compressed, set compression to none"
 
 #endif

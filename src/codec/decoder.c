@@ -1,4 +1,5 @@
-#include "codec/codec.h"
+#include "codec/detect.h"
+#include "codec/layer.h"
 
 /* Enough to recognise a block that starts at the last byte of a search. */
 #define SEEK_MARGIN 32
@@ -11,14 +12,18 @@ bool rs_decoder_open(rs_decoder *decoder, const rs_source *source, const rs_sett
                             .threads = threads,
                             .parallel = parallel,
                             .edges = {0, UINT64_MAX}};
-    RS_TRY(rs_codec_choose(decoder, error));
-    const rs_codec *codec = decoder->codec;
-    decoder->splittable = !codec;
-    if (!codec)
-        return true;
+    RS_TRY(rs_detect_open(decoder, error));
+    decoder->splittable |= !decoder->codec;
+    return true;
+}
+
+bool rs_codec_start(rs_decoder *decoder, const rs_codec *codec, recsep_error *error) {
+    decoder->codec = codec;
     if (codec->state_size && !(decoder->state = calloc(1, codec->state_size)))
         return rs_fail_memory(error);
-    return !codec->open || codec->open(decoder, error);
+    RS_TRY(!codec->open || codec->open(decoder, error));
+    decoder->splittable &= !decoder->outer;
+    return true;
 }
 
 void rs_decoder_close(rs_decoder *decoder) {
@@ -26,6 +31,8 @@ void rs_decoder_close(rs_decoder *decoder) {
         decoder->codec->close(decoder->state);
     free(decoder->state);
     rs_buffer_free(&decoder->input.buffer);
+    rs_detect_forget(decoder);
+    rs_layer_free(decoder->outer);
     *decoder = (rs_decoder){0};
 }
 
@@ -63,16 +70,23 @@ static bool next_plain(rs_decoder *decoder, rs_piece *piece, size_t size, recsep
     return true;
 }
 
-bool rs_decoder_fetch(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
+static bool next_piece(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     rs_piece_clear(piece);
     piece->position = decoder->position;
     if (!decoder->codec)
         return next_plain(decoder, piece, size, error);
     bool ok = decoder->codec->next(decoder, piece, size, error);
     piece->stored_end = decoder->input.offset;
+    if (decoder->outer)
+        rs_layer_locate(decoder->outer, piece, ok ? NULL : error);
     if (decoder->splittable && !decoder->in_member)
         decoder->position = decoder->input.offset;
     return ok;
+}
+
+bool rs_decoder_fetch(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
+    return decoder->head.pending ? rs_detect_fetch(decoder, piece, size, error)
+                                 : next_piece(decoder, piece, size, error);
 }
 
 static bool load_plain(const rs_source *source, rs_piece *piece, recsep_error *error) {
@@ -101,24 +115,48 @@ static rs_block_decoder *suited(rs_block_decoder *block_decoder, const rs_codec 
     return block_decoder;
 }
 
+/* An inner codec's offsets mean nothing in the file. */
+static bool located(bool ok, const rs_decoder *decoder, const rs_piece *piece,
+                    recsep_error *error) {
+    if (!ok && decoder->outer && rs_is_fault_in_data(error))
+        error->offset = piece->stored_end;
+    return ok;
+}
+
 bool rs_decoder_decode(const rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
                        recsep_error *error) {
     if (piece->form == RS_PIECE_UNREAD)
         return load_plain(decoder->source, piece, error);
     return piece->form == RS_PIECE_READY ||
-           decoder->codec->unpack(piece, suited(block_decoder, decoder->codec), error);
+           located(decoder->codec->unpack(piece, suited(block_decoder, decoder->codec), error),
+                   decoder, piece, error);
 }
 
 bool rs_decoder_accept(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
                        recsep_error *error) {
     const rs_codec *codec = decoder->codec;
     if (codec && codec->accept)
-        return codec->accept(decoder, piece, suited(block_decoder, codec), error);
+        return located(codec->accept(decoder, piece, suited(block_decoder, codec), error), decoder,
+                       piece, error);
     if (piece->lent && !rs_source_check_mapping(decoder->source, error)) {
         piece->size = 0;
         return false;
     }
     return true;
+}
+
+bool rs_finish_piece(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
+                     recsep_error *error) {
+    bool ok = rs_decoder_decode(decoder, piece, block_decoder, error) &&
+              rs_decoder_accept(decoder, piece, block_decoder, error);
+    piece->form = RS_PIECE_READY;
+    return ok;
+}
+
+bool rs_decode_next(rs_decoder *decoder, rs_piece *piece, size_t size,
+                    rs_block_decoder *block_decoder, recsep_error *error) {
+    return next_piece(decoder, piece, size, error) &&
+           rs_finish_piece(decoder, piece, block_decoder, error);
 }
 
 uint64_t rs_decoder_position(const rs_decoder *decoder) {
@@ -133,6 +171,7 @@ size_t rs_decoder_least_run(const rs_decoder *decoder) {
 
 bool rs_decoder_seek(rs_decoder *decoder, uint64_t from, uint64_t to, recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
+    rs_detect_forget(decoder);
     rs_read_buffer_seek(input, from);
     decoder->in_member = false;
     decoder->past_first_member = from > 0;

@@ -4,7 +4,8 @@
  *   rs_decoder_decode     on any thread, at any time
  *   rs_decoder_accept   one at a time, in order, though beside the other two
  *
- * After a failure, a piece holds the bytes that precede the fault. */
+ * After a failure, a piece holds the bytes that precede the fault, less any of a member that has
+ * proved corrupt. */
 #ifndef RS_DECODER_H
 #define RS_DECODER_H
 
@@ -13,12 +14,27 @@
 #include "source/read_buffer.h"
 
 typedef struct rs_codec rs_codec;
+typedef struct rs_layer rs_layer;
+typedef struct rs_early_pieces rs_early_pieces;
+
+/* Every format shows itself within so many bytes. Tar needs them all. */
+#define RS_SIGNATURE_SPAN ((size_t)512)
+
+/* The start of what a decoder gives, which may turn out to be no text. See detect.h. */
+typedef struct rs_head {
+    bool pending;  /* there are early pieces, or a doubt */
+    bool in_doubt; /* it is taken for text, but more bytes may show otherwise */
+    rs_bytes name; /* the input's, less the extensions that are accounted for */
+    rs_early_pieces *early;
+    size_t size;
+    uint8_t bytes[RS_SIGNATURE_SPAN];
+} rs_head;
 
 typedef struct rs_decoder {
     const rs_settings *settings;
     const rs_source *source;
     rs_read_buffer input;
-    const rs_codec *codec; /* NULL for plain input */
+    const rs_codec *codec; /* NULL for plain input; of nested codecs, the innermost */
     void *state;           /* the codec's */
     unsigned threads;      /* that the codec may use by itself */
     bool parallel;         /* other threads can decode its pieces */
@@ -26,6 +42,9 @@ typedef struct rs_decoder {
     uint64_t position;     /* of the next piece */
     uint64_t edges[2];     /* no piece holds bytes of two owners on either side of these */
     bool past_first_member, in_member, starved;
+    uint64_t member_text; /* bytes that the member has given */
+    rs_layer *outer;      /* what decodes `source`, if codecs are nested */
+    rs_head head;
 } rs_decoder;
 
 /* What one thread keeps between pieces. */
@@ -35,12 +54,12 @@ typedef struct rs_block_decoder {
     size_t output_limit; /* a piece that would outgrow this waits for rs_decoder_accept */
 } rs_block_decoder;
 
-/* Reads the head to choose the codec. Close the decoder even if this fails. */
+/* Reads the head, and decodes it, to choose the codecs. Close the decoder even if this fails. */
 bool rs_decoder_open(rs_decoder *decoder, const rs_source *source, const rs_settings *settings,
                      unsigned threads, bool parallel, recsep_error *error);
 void rs_decoder_close(rs_decoder *decoder);
 
-/* `size` is a hint where the codec has blocks of its own. A piece may be empty. */
+/* `size` is only a hint where there is a codec. A piece may be empty. */
 bool rs_decoder_fetch(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error);
 bool rs_decoder_decode(const rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
                        recsep_error *error);

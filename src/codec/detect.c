@@ -1,101 +1,189 @@
-#include "codec/codec.h"
+#include "codec/detect.h"
 
-#include <strings.h>
+#include "codec/formats.h"
+#include "codec/layer.h"
 
-#define ADDRESS(id, name) &rs_##id,
-static const rs_codec *const codecs[] = {RS_CODECS(ADDRESS)};
+#define MOST_CODECS 4
+/* As small as a reader's first piece, for one that wants only the first records. */
+#define FIRST_PIECE (32 * RS_KIB)
 
-/* Read as text, these would give records of nonsense. */
-static const struct {
-    const char *signature;
-    size_t size;
-    const char *what;
-} refused[] = {{"PK\3\4", 4, "a zip archive"},
-               {"PK\5\6", 4, "a zip archive"},
-               {"7z\xBC\xAF\x27\x1C", 6, "a 7z archive"},
-               {"\x89LZO\0\r\n", 7, "an lzop file"},
-               {"\xFF\6\0\0sNaPpY", 10, "in Snappy's framing format"}};
+/* Pieces that were decoded only to see what they hold, and that the first fetches will give. */
+struct rs_early_pieces {
+    rs_buffer list;
+    size_t given;
+    uint64_t position; /* of the piece after them */
+    bool failed;       /* in the last of them */
+    recsep_error error;
+};
 
-rs_answer rs_starts_with(rs_bytes head, const char *signature, size_t size) {
-    if (head.size && memcmp(head.data, signature, RS_MIN(head.size, size)) != 0)
-        return RS_NO;
-    return head.size < size ? RS_MAYBE : RS_YES;
+static size_t piece_count(const rs_early_pieces *early) {
+    return early->list.size / sizeof(rs_piece);
 }
 
-rs_answer rs_starts_skippable_frame(rs_bytes head) {
-    if (!head.size)
-        return RS_MAYBE;
-    if ((head.data[0] & 0xF0) != 0x50)
-        return RS_NO;
-    return rs_starts_with((rs_bytes){head.data + 1, head.size - 1}, "\x2A\x4D\x18", 3);
+static rs_piece *piece_at(const rs_early_pieces *early, size_t index) {
+    return (rs_piece *)early->list.data + index;
 }
 
-static bool has_extension(const char *name, const rs_codec *codec) {
-    const char *dot = strrchr(name, '.');
-    for (const char *const *extension = codec->extensions; dot && *extension; extension++)
-        if (strcasecmp(dot, *extension) == 0)
-            return true;
-    return false;
+void rs_detect_forget(rs_decoder *decoder) {
+    rs_early_pieces *early = decoder->head.early;
+    for (size_t i = 0; early && i < piece_count(early); i++)
+        rs_piece_free(piece_at(early, i));
+    if (early)
+        rs_buffer_free(&early->list);
+    free(early);
+    decoder->head.early = NULL;
+    decoder->head.pending = decoder->head.in_doubt;
 }
 
-/* Sets the codec or `foreign` on RS_YES. */
-static rs_answer by_signature(rs_decoder *decoder, const char **foreign) {
-    rs_answer best = RS_NO;
-    for (size_t i = 0; i < RS_LENGTH(refused); i++) {
-        rs_answer answer =
-            rs_starts_with(rs_in_hand(decoder), refused[i].signature, refused[i].size);
-        best = RS_MAX(best, answer);
-        *foreign = answer == RS_YES ? refused[i].what : *foreign;
-    }
-    for (size_t i = 0; i < RS_LENGTH(codecs); i++) {
-        const rs_codec *codec = codecs[i];
-        rs_answer answer = codec->by_name_only ? RS_NO : codec->recognize(rs_in_hand(decoder));
-        best = RS_MAX(best, answer);
-        if (answer == RS_YES &&
-            (!decoder->codec || has_extension(decoder->source->input->name, codec)))
-            decoder->codec = codec;
-    }
-    return best;
-}
+/* ---- Judging a head ---- */
 
-bool rs_codec_choose(rs_decoder *decoder, recsep_error *error) {
-    int asked = decoder->settings->compression;
-    if (asked == RS_COMPRESSION_NONE)
-        return true;
-    RS_TRY(rs_read_buffer_want(&decoder->input, 1, error));
-    if (!decoder->input.size)
-        return true;
-    if (asked != RS_COMPRESSION_AUTO) {
-        decoder->codec = codecs[asked - RS_FIRST_CODEC];
-        return true;
-    }
-    /* A slow pipe is kept waiting only while its bytes could still become a signature. */
-    const char *foreign = NULL;
-    while (by_signature(decoder, &foreign) == RS_MAYBE && !decoder->input.ended)
-        RS_TRY(rs_read_buffer_more(&decoder->input, error));
-    if (foreign)
-        return rs_fail(error, RECSEP_BAD_DATA, 0,
-                       "this is %s; unpack it first, or set compression to none to read its bytes",
-                       foreign);
-    /* From the end, so that ".lz4" with no signature means Hadoop's blocks. */
-    for (size_t i = RS_LENGTH(codecs); !decoder->codec && i--;)
-        if (has_extension(decoder->source->input->name, codecs[i]))
-            decoder->codec = codecs[i];
+static bool look(rs_decoder *decoder, rs_bytes head, bool ended, rs_format *format,
+                 rs_answer *answer, recsep_error *error) {
+    RS_TRY(rs_format_by_signature(head, decoder->head.name, format, answer, error));
+    if (*answer != RS_YES && (ended || head.size >= RS_SIGNATURE_SPAN))
+        *answer = RS_NO;
     return true;
 }
 
-bool rs_expect_signature(rs_decoder *decoder, recsep_error *error) {
+static bool look_at_piece(rs_decoder *decoder, const rs_piece *piece, bool ended, rs_format *format,
+                          rs_answer *answer, recsep_error *error) {
+    rs_head *head = &decoder->head;
+    size_t size = RS_MIN(piece->size, RS_SIGNATURE_SPAN - head->size);
+    memcpy(head->bytes + head->size, piece->data, size);
+    head->size += size;
+    return look(decoder, (rs_bytes){head->bytes, head->size}, ended, format, answer, error);
+}
+
+/* A slow pipe is kept waiting only while its bytes look like the start of a codec's signature. */
+static bool wants_more(const rs_decoder *decoder, rs_answer answer) {
+    return answer == RS_MAYBE || (answer == RS_UNLIKELY && !rs_source_is_stream(decoder->source));
+}
+
+/* The signature comes first, but the name loses its extension either way. */
+static rs_format or_by_name(rs_decoder *decoder, rs_format format, bool empty) {
+    rs_format named = rs_format_by_name(&decoder->head.name);
+    return format.codec || format.refused || empty ? format : named;
+}
+
+static bool refuse(const rs_decoder *decoder, const char *what, recsep_error *error) {
+    if (!decoder->codec)
+        return rs_fail(error, RECSEP_BAD_DATA, 0,
+                       "this is %s, not text; convert or unpack it first, or set compression to "
+                       "none to read its bytes",
+                       what);
+    return rs_fail(error, RECSEP_BAD_DATA, 0,
+                   "the %s data holds %s, not text; convert or unpack it first, or set compression "
+                   "to %s to decode only the first layer",
+                   decoder->codec->name, what, rs_codec_choice(rs_layer_outermost(decoder)->codec));
+}
+
+static bool judge_stored_head(rs_decoder *decoder, rs_format *format, recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
-    const rs_codec *codec = decoder->codec;
-    rs_answer answer;
-    while ((answer = codec->recognize(rs_in_hand(decoder))) == RS_MAYBE && !input->ended)
-        RS_TRY(rs_read_buffer_more(input, error));
-    if (answer == RS_YES)
+    rs_answer answer = RS_MAYBE;
+    while (wants_more(decoder, answer))
+        RS_TRY(rs_read_buffer_more(input, error) &&
+               look(decoder, rs_in_hand(decoder), input->ended, format, &answer, error));
+    *format = or_by_name(decoder, *format, !input->size);
+    decoder->head.in_doubt = answer == RS_UNLIKELY;
+    return true;
+}
+
+static bool keep_piece(rs_early_pieces *early, rs_piece *piece, recsep_error *error) {
+    if (!piece->size && !piece->last && !early->failed)
         return true;
-    if (answer == RS_MAYBE)
-        return rs_fail_cut_short(error, codec, input->offset + input->size);
-    if (input->offset)
-        return rs_fail_trailing(error, codec, input->offset);
-    return rs_fail(error, RECSEP_BAD_DATA, 0, "this is not %s data; " RS_NOT_COMPRESSED_REMEDY,
-                   codec->name);
+    RS_TRY(rs_buffer_append(&early->list, piece, sizeof *piece, error));
+    *piece = (rs_piece){0};
+    return true;
+}
+
+/* A fault is kept for its turn: records precede it, and a range may never come to it. */
+static bool judge_decoded_head(rs_decoder *decoder, rs_format *format, recsep_error *error) {
+    rs_head *head = &decoder->head;
+    rs_early_pieces *early = head->early = calloc(1, sizeof *early);
+    RS_TRY(early || rs_fail_memory(error));
+    rs_block_decoder block_decoder = {.output_limit = SIZE_MAX};
+    rs_piece piece = {0};
+    rs_answer answer = RS_MAYBE;
+    bool ok = true;
+    while (ok && wants_more(decoder, answer)) {
+        /* A piece of a splittable file is one block, as a range may end after any. */
+        size_t size = decoder->splittable && !decoder->in_member ? 1 : FIRST_PIECE;
+        early->failed = !rs_decode_next(decoder, &piece, size, &block_decoder, &early->error);
+        ok = look_at_piece(decoder, &piece, piece.last || early->failed, format, &answer, error) &&
+             keep_piece(early, &piece, error);
+    }
+    rs_piece_free(&piece);
+    rs_block_decoder_free(&block_decoder);
+    RS_TRY(ok);
+    *format = or_by_name(decoder, *format, !head->size);
+    early->position = decoder->position;
+    decoder->position = piece_at(early, 0)->position;
+    head->in_doubt = answer == RS_UNLIKELY && !format->codec;
+    head->pending = true;
+    return true;
+}
+
+/* ---- Opening and fetching ---- */
+
+bool rs_detect_open(rs_decoder *decoder, recsep_error *error) {
+    int asked = decoder->settings->compression;
+    if (asked == RS_COMPRESSION_NONE)
+        return true;
+    if (asked != RS_COMPRESSION_AUTO)
+        return rs_read_buffer_want(&decoder->input, 1, error) &&
+               (!decoder->input.size || rs_codec_start(decoder, rs_codec_named(asked), error));
+
+    const char *name = decoder->source->input->name;
+    decoder->head.name = (rs_bytes){(const uint8_t *)name, strlen(name)};
+    rs_format format = {0};
+    RS_TRY(judge_stored_head(decoder, &format, error));
+    for (int codecs = 0; format.codec; codecs++) {
+        if (codecs == MOST_CODECS)
+            return rs_fail(error, RECSEP_BAD_DATA, 0,
+                           "this is compressed more than %d times over; decompress it first",
+                           MOST_CODECS);
+        RS_TRY(!codecs || rs_layer_push(decoder, error));
+        decoder->head.in_doubt = false;
+        RS_TRY(rs_codec_start(decoder, format.codec, error) &&
+               judge_decoded_head(decoder, &format, error));
+    }
+    decoder->head.pending |= decoder->head.in_doubt;
+    return !format.refused || refuse(decoder, format.refused, error);
+}
+
+static bool give_early_piece(rs_decoder *decoder, rs_piece *piece, recsep_error *error) {
+    rs_early_pieces *early = decoder->head.early;
+    RS_SWAP(rs_piece, *piece, *piece_at(early, early->given));
+    if (++early->given < piece_count(early)) {
+        decoder->position = piece_at(early, early->given)->position;
+        return true;
+    }
+    decoder->position = early->position;
+    bool failed = early->failed;
+    if (failed)
+        *error = early->error;
+    rs_detect_forget(decoder);
+    return !failed;
+}
+
+bool rs_detect_fetch(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
+    rs_head *head = &decoder->head;
+    if (head->early)
+        return give_early_piece(decoder, piece, error);
+    rs_block_decoder block_decoder = {.output_limit = SIZE_MAX};
+    bool ok = rs_decode_next(decoder, piece, size, &block_decoder, error);
+    rs_block_decoder_free(&block_decoder);
+    rs_format format;
+    rs_answer answer;
+    RS_TRY(ok && look_at_piece(decoder, piece, piece->last, &format, &answer, error));
+    head->pending = head->in_doubt = answer != RS_NO;
+    if (answer != RS_YES)
+        return true;
+    piece->size = 0;
+    if (format.refused)
+        return refuse(decoder, format.refused, error);
+    return rs_fail(error, RECSEP_BAD_DATA, 0,
+                   "this is %s data, but its first bytes came alone and were taken for text; set "
+                   "compression to %s",
+                   format.codec->name, rs_codec_choice(format.codec));
 }

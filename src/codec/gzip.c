@@ -1,6 +1,8 @@
 /* gzip and zlib, and BGZF: gzip whose members state their size, and so decode in parallel. */
+#include "base/utf8.h"
 #include "codec/inflate.h"
 
+#define BGZF_FLAGS 4
 #define BGZF_HEADER 18
 #define BGZF_TRAILER 8
 #define BGZF_LARGEST (64 * RS_KIB)
@@ -15,35 +17,84 @@ static rs_answer recognize_gzip(rs_bytes head) {
 }
 
 static rs_answer recognize_zlib(rs_bytes head) {
-    if (head.size < 2)
+    if (head.size && (head.data[0] & 0x8F) != 8)
+        return RS_NO;
+    if (head.size < RS_ZLIB_HEADER)
         return RS_MAYBE;
-    bool deflate = (head.data[0] & 0x8F) == 8;
     bool needs_dictionary = head.data[1] & 0x20;
-    return deflate && !needs_dictionary && (head.data[0] << 8 | head.data[1]) % 31 == 0 ? RS_YES
-                                                                                        : RS_NO;
+    return !needs_dictionary && (head.data[0] << 8 | head.data[1]) % 31 == 0 ? RS_YES : RS_NO;
 }
 
-static size_t little_endian(const uint8_t *data, size_t size) {
-    size_t value = 0;
-    while (size--)
-        value = value << 8 | data[size];
-    return value;
+/* Text may have control bytes, or be in another encoding than UTF-8, but seldom both. */
+static bool looks_binary(rs_bytes head) {
+    bool control = false;
+    bool invalid = false;
+    for (size_t at = 0; at < head.size;) {
+        rs_character next = rs_utf8_next(head.data + at, head.size - at);
+        control |= rs_is_control(head.data[at]);
+        invalid |= !next.valid && !next.cut_short;
+        at += next.size;
+    }
+    return control && invalid;
+}
+
+/* RS_YES if a whole member inflates, and RS_MAYBE if the head does as far as it goes. */
+static bool try_inflating(rs_bytes head, rs_answer *answer, recsep_error *error) {
+    rs_inflater *inflater = rs_inflater_new();
+    RS_TRY(inflater || rs_fail_memory(error));
+    rs_inflater_begin(inflater, false);
+    uint8_t out[4 * RS_KIB];
+    rs_flow flow = {0};
+    const char *fault;
+    do {
+        head = (rs_bytes){head.data + flow.read, head.size - flow.read};
+        flow = (rs_flow){.in = head.data, .in_size = head.size, .out = out, .out_size = sizeof out};
+        fault = rs_inflater_step(inflater, &flow, false);
+    } while (!fault && !flow.member_ended && (flow.read || flow.written));
+    rs_inflater_free(inflater);
+    *answer = fault ? RS_NO : flow.member_ended ? RS_YES : RS_MAYBE;
+    return true;
+}
+
+/* "x^", "HK" and "hC" are valid headers, and text after them may inflate for a while. */
+static bool confirm_zlib(rs_bytes head, rs_answer *answer, recsep_error *error) {
+    if (*answer != RS_YES || head.size == RS_ZLIB_HEADER) {
+        *answer = RS_MAYBE;
+        return true;
+    }
+    bool binary = looks_binary(head);
+    /* The headers of the default and the best level are not ASCII, so damage after one is damage.
+     */
+    bool usual = head.data[0] == 'x' && head.data[1] >= 0x80;
+    if (binary && usual)
+        return true;
+    RS_TRY(try_inflating(head, answer, error));
+    if (*answer == RS_MAYBE)
+        *answer = !binary ? RS_UNLIKELY : head.size < RS_SIGNATURE_SPAN ? RS_MAYBE : RS_YES;
+    return true;
 }
 
 /* The stored size of the BGZF block that starts here, or 0 if none does. */
 static size_t block_size(const uint8_t *data, size_t size) {
     if (size < BGZF_HEADER || memcmp(data, "\x1F\x8B\x08\x04", 4) != 0 ||
-        little_endian(data + 10, 2) < 6 || memcmp(data + 12, "BC\2\0", 4) != 0)
+        rs_little_endian(data + 10, 2) < 6 || memcmp(data + 12, "BC\2\0", 4) != 0)
         return 0;
-    return RS_MAX(little_endian(data + 16, 2) + 1, BGZF_HEADER + BGZF_TRAILER);
+    return RS_MAX((size_t)rs_little_endian(data + 16, 2) + 1, BGZF_HEADER + BGZF_TRAILER);
 }
 
 static size_t decoded_size(const uint8_t *block, size_t size) {
-    return little_endian(block + size - 4, 4);
+    return (size_t)rs_little_endian(block + size - 4, 4);
+}
+
+/* Any other member of a slow pipe may have given a record in fewer bytes. */
+static bool want_block_header(rs_read_buffer *input, recsep_error *error) {
+    RS_TRY(rs_read_buffer_want(input, 4, error));
+    return input->size < 4 || input->data[3] != BGZF_FLAGS ||
+           rs_read_buffer_want(input, BGZF_HEADER, error);
 }
 
 static bool open_gzip(rs_decoder *decoder, recsep_error *error) {
-    RS_TRY(rs_read_buffer_want(&decoder->input, BGZF_HEADER, error));
+    RS_TRY(want_block_header(&decoder->input, error));
     decoder->splittable = block_size(decoder->input.data, decoder->input.size) != 0;
     return true;
 }
@@ -62,7 +113,7 @@ static bool crosses_edge(const rs_decoder *decoder, uint64_t from) {
 static bool take_blocks(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
     gzip_state *state = decoder->state;
-    RS_TRY(rs_read_buffer_want(input, BGZF_HEADER, error));
+    RS_TRY(want_block_header(input, error));
     /* Only the first block is waited for or found at fault: any other becomes the next first. */
     size_t stored = block_size(input->data, input->size);
     RS_TRY(rs_read_buffer_want(
@@ -157,9 +208,9 @@ const rs_codec rs_gzip = {
 
 const rs_codec rs_zlib = {
     .name = "zlib",
-    .extensions = {".deflate"},
+    .extensions = {".deflate", ".zz", ".zlib"},
     .recognize = recognize_zlib,
-    .by_name_only = true,
+    .confirm = confirm_zlib,
     .state_size = sizeof(gzip_state),
     .close = close_gzip,
     .next = rs_members_next,

@@ -8,23 +8,15 @@
 
 /* Hadoop writes chunks of 256 KiB unless told otherwise. */
 #define LARGEST_CHUNK (64 * RS_MIB)
-/* Neither format can grow more than this. */
-#define LZ4_RATIO 255
+/* Snappy cannot grow more than this. */
 #define SNAPPY_RATIO 22
 
 typedef struct block_state {
     size_t owed; /* decoded bytes of this block still to come */
 } block_state;
 
-static bool want_all(rs_decoder *decoder, size_t size, recsep_error *error) {
-    rs_read_buffer *input = &decoder->input;
-    RS_TRY(rs_read_buffer_want(input, size, error));
-    return input->size >= size ||
-           rs_fail_cut_short(error, decoder->codec, input->offset + input->size);
-}
-
 static bool take_length(rs_decoder *decoder, size_t *length, recsep_error *error) {
-    RS_TRY(want_all(decoder, 4, error));
+    RS_TRY(rs_want_all(decoder, 4, error));
     const uint8_t *data = decoder->input.data;
     *length = (size_t)data[0] << 24 | (size_t)data[1] << 16 | (size_t)data[2] << 8 | data[3];
     rs_read_buffer_take(&decoder->input, 4);
@@ -32,14 +24,15 @@ static bool take_length(rs_decoder *decoder, size_t *length, recsep_error *error
 }
 
 static bool fail_chunk(const rs_decoder *decoder, uint64_t offset, recsep_error *error) {
-    return rs_fail_corrupt(error, decoder->codec, offset, "bad chunk; " RS_NOT_COMPRESSED_REMEDY);
+    return rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is corrupt: bad chunk; %s",
+                   decoder->codec->name, rs_wrong_codec_remedy(decoder));
 }
 
 /* Only decoding tells an LZ4 chunk's size, and so where the next block starts. */
 static bool decode_lz4(rs_decoder *decoder, rs_piece *piece, size_t stored, size_t most,
                        recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
-    most = RS_MIN(most, stored * LZ4_RATIO);
+    most = RS_MIN(most, stored * RS_LZ4_RATIO);
     RS_TRY(rs_piece_reserve(piece, most, error));
     int size = LZ4_decompress_safe((const char *)input->data, (char *)rs_piece_end(piece),
                                    (int)stored, (int)most);
@@ -85,7 +78,7 @@ static bool next_chunk(rs_decoder *decoder, rs_piece *piece, size_t size, recsep
     RS_TRY(take_length(decoder, &stored, error));
     if (!stored || stored > LARGEST_CHUNK)
         return fail_chunk(decoder, input->offset - 4, error);
-    RS_TRY(want_all(decoder, stored, error));
+    RS_TRY(rs_want_all(decoder, stored, error));
     size_t most = RS_MIN(block->owed, LARGEST_CHUNK);
     RS_TRY(decoder->codec == &rs_hadoop_lz4 ? decode_lz4(decoder, piece, stored, most, error)
                                             : take_snappy(decoder, piece, stored, most, error));
@@ -96,7 +89,6 @@ static bool next_chunk(rs_decoder *decoder, rs_piece *piece, size_t size, recsep
 const rs_codec rs_hadoop_lz4 = {
     .name = "Hadoop LZ4",
     .extensions = {".lz4"},
-    .by_name_only = true,
     .state_size = sizeof(block_state),
     .next = next_chunk,
 };
@@ -104,7 +96,6 @@ const rs_codec rs_hadoop_lz4 = {
 const rs_codec rs_hadoop_snappy = {
     .name = "Hadoop Snappy",
     .extensions = {".snappy"},
-    .by_name_only = true,
     .state_size = sizeof(block_state),
     .next = next_chunk,
     .unpack = unpack_snappy,

@@ -4,6 +4,8 @@
 
 #include "codec/codec.h"
 
+#define RS_ZLIB_HEADER 2
+
 typedef struct rs_inflater rs_inflater;
 
 /* NULL when out of memory. */

@@ -3,7 +3,6 @@
 #include <isa-l/igzip_lib.h>
 
 #define LONGEST_HEADER RS_MIB
-#define ZLIB_HEADER 2
 
 struct rs_inflater {
     struct inflate_state state;
@@ -34,8 +33,8 @@ static int read_header(rs_inflater *inflater) {
         if (outcome != ISAL_DECOMP_OK)
             return outcome;
     } else {
-        state->next_in += ZLIB_HEADER;
-        state->avail_in -= ZLIB_HEADER;
+        state->next_in += RS_ZLIB_HEADER;
+        state->avail_in -= RS_ZLIB_HEADER;
     }
     state->crc_flag = inflater->gzip ? ISAL_GZIP_NO_HDR_VER : ISAL_ZLIB_NO_HDR_VER;
     inflater->past_header = true;

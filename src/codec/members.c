@@ -1,5 +1,33 @@
 #include "codec/codec.h"
 
+/* A reader may stop after any piece, so a member's checksum is not left for the next one if it may
+ * be as near as this, in text and in stored bytes. */
+#define REACH RS_MIB
+#define LONGEST_TRAILER 64
+
+bool rs_want_all(rs_decoder *decoder, size_t size, recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    RS_TRY(rs_read_buffer_want(input, size, error));
+    return input->size >= size ||
+           rs_fail_cut_short(error, decoder->codec, input->offset + input->size);
+}
+
+bool rs_expect_signature(rs_decoder *decoder, recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    const rs_codec *codec = decoder->codec;
+    rs_answer answer;
+    while ((answer = codec->recognize(rs_in_hand(decoder))) == RS_MAYBE && !input->ended)
+        RS_TRY(rs_read_buffer_more(input, error));
+    if (answer == RS_YES)
+        return true;
+    if (answer == RS_MAYBE)
+        return rs_fail_cut_short(error, codec, input->offset + input->size);
+    if (input->offset)
+        return rs_fail_trailing(error, codec, input->offset);
+    return rs_fail(error, RECSEP_BAD_DATA, 0, "this is not %s data; %s", codec->name,
+                   rs_wrong_codec_remedy(decoder));
+}
+
 bool rs_pack(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     RS_TRY(rs_buffer_append(&piece->packed, decoder->input.data, size, error));
     piece->form = RS_PIECE_PACKED;
@@ -16,12 +44,26 @@ static bool skip_zeros(rs_read_buffer *input, recsep_error *error) {
     }
 }
 
+/* A stream does not say how much is left, so there it is a short member, or few bytes in hand. */
+static bool end_may_be_near(const rs_decoder *decoder) {
+    const rs_read_buffer *input = &decoder->input;
+    if (!rs_source_is_stream(decoder->source))
+        return decoder->source->size - input->offset <= REACH;
+    return decoder->member_text < REACH || input->size <= LONGEST_TRAILER;
+}
+
 static bool decode_stream(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
     RS_TRY(rs_piece_reserve(piece, size, error));
-    while (decoder->in_member && piece->size < size) {
-        if (decoder->starved && piece->size && rs_source_is_stream(decoder->source))
-            break; /* the next bytes may be long in coming */
+    for (size_t most = size + REACH; decoder->in_member;) {
+        if (decoder->starved && piece->size && rs_read_buffer_may_wait(input))
+            break;
+        if (piece->size == size) {
+            if (size == most || !end_may_be_near(decoder))
+                break;
+            size = RS_MIN(size * 4, most);
+            RS_TRY(rs_piece_reserve(piece, size, error));
+        }
         RS_TRY(!decoder->starved || rs_read_buffer_more(input, error));
         rs_flow flow = {.in = input->data,
                         .in_size = input->size,
@@ -31,8 +73,10 @@ static bool decode_stream(rs_decoder *decoder, rs_piece *piece, size_t size, rec
         bool ok = decoder->codec->step(decoder, &flow, error);
         rs_read_buffer_take(input, (ptrdiff_t)flow.read - (ptrdiff_t)flow.given_back);
         piece->size += flow.written;
-        if (!ok)
-            return false;
+        decoder->member_text += flow.written;
+        if (!ok && rs_is_fault_in_data(error))
+            piece->size = 0; /* the damage may be anywhere in it */
+        RS_TRY(ok);
         bool stuck = !flow.read && !flow.written && !flow.member_ended;
         if (stuck && input->ended)
             return rs_fail_cut_short(error, decoder->codec, input->offset + input->size);
@@ -58,6 +102,7 @@ bool rs_members_next(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_e
         RS_TRY(!codec->begin || codec->begin(decoder, error));
         decoder->in_member = true;
         decoder->starved = false;
+        decoder->member_text = 0;
     }
     return decode_stream(decoder, piece, size, error);
 }

@@ -14,7 +14,7 @@
     X(hadoop_snappy, "snappy")
 
 /* Those that are only read follow the rest. */
-#define RS_CODECS(X) RS_WRITTEN_CODECS(X)
+#define RS_CODECS(X) RS_WRITTEN_CODECS(X) X(lzma, "lzma") X(lz4_legacy, "lz4-legacy")
 
 /* "|gzip|zlib|..." */
 #define RS_CODEC_CHOICE(id, name) "|" name

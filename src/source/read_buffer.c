@@ -25,6 +25,7 @@ bool rs_read_buffer_more(rs_read_buffer *input, recsep_error *error) {
     buffer->size += got;
     input->size += got;
     input->data = buffer->data ? buffer->data + buffer->size - input->size : NULL;
+    input->last_read_was_short = got < wanted;
     input->ended = ok && (got == 0 || offset + got == total);
     return ok;
 }

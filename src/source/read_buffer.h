@@ -14,6 +14,7 @@ typedef struct rs_read_buffer {
     size_t size;         /* bytes in hand from there */
     uint64_t offset;     /* of the next byte */
     size_t read_size;
+    bool last_read_was_short;
     bool ended; /* no more will come than is in hand */
 } rs_read_buffer;
 
@@ -25,6 +26,10 @@ bool rs_read_buffer_want(rs_read_buffer *input, size_t size, recsep_error *error
 
 /* Drops what is in hand. For a stream, the offset must be where the source has got to. */
 void rs_read_buffer_seek(rs_read_buffer *input, uint64_t offset);
+
+static inline bool rs_read_buffer_may_wait(const rs_read_buffer *input) {
+    return !input->ended && rs_source_may_wait(input->source, input->last_read_was_short);
+}
 
 /* A negative size gives bytes back. */
 static inline void rs_read_buffer_take(rs_read_buffer *input, ptrdiff_t size) {

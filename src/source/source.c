@@ -40,6 +40,8 @@ static bool wait_for_bytes(const rs_source *source, recsep_error *error) {
 static bool read_once(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                       size_t *size, recsep_error *error) {
     const rs_input *input = source->input;
+    if (source->stream.read)
+        return source->stream.read(source->stream.context, buffer, capacity, size, error);
     if (input->kind == RS_CALLBACK) {
         int64_t got = input->read(input->context, buffer, capacity, offset);
         if (got < 0 || (uint64_t)got > capacity)
@@ -127,6 +129,16 @@ bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, u
     }
     RS_TRY(read_until_full(source, buffer, wanted, offset, size, error));
     return *size == wanted || fail_shrunk(offset + *size, error);
+}
+
+bool rs_source_may_wait(const rs_source *source, bool last_read_was_short) {
+    if (!rs_source_is_stream(source))
+        return false;
+    if (source->stream.read)
+        return source->stream.may_wait(source->stream.context);
+    if (source->input->kind == RS_CALLBACK)
+        return last_read_was_short;
+    return poll(&(struct pollfd){.fd = source->descriptor, .events = POLLIN}, 1, 0) <= 0;
 }
 
 static void close_descriptor(rs_source *source) {
@@ -250,6 +262,14 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_
     if (map && seems_cached(source))
         try_to_map(source);
     return true;
+}
+
+void rs_source_of_stream(rs_source *source, const rs_source *origin, rs_decoded_stream stream) {
+    *source = (rs_source){.input = origin->input,
+                          .stop_check = origin->stop_check,
+                          .descriptor = -1,
+                          .size = RECSEP_UNKNOWN,
+                          .stream = stream};
 }
 
 void rs_source_close(rs_source *source) {

@@ -20,6 +20,14 @@ typedef struct rs_stop_check {
     void *context;
 } rs_stop_check;
 
+/* Bytes that the library itself makes, from those of another source. */
+typedef struct rs_decoded_stream {
+    bool (*read)(void *context, uint8_t *buffer, size_t capacity, size_t *size,
+                 recsep_error *error);
+    bool (*may_wait)(const void *context);
+    void *context;
+} rs_decoded_stream;
+
 typedef struct rs_source {
     const rs_input *input;
     rs_stop_check stop_check;
@@ -28,7 +36,8 @@ typedef struct rs_source {
     uint64_t size; /* RECSEP_UNKNOWN for a stream, which is read in order and may keep us waiting */
     const uint8_t *memory; /* all of it, where it may be lent to batches */
     rs_mapping *mapping;
-    rs_buffer small; /* all of a small file */
+    rs_decoded_stream stream; /* if it has `read`, the bytes are its, and not the input's own */
+    rs_buffer small;          /* all of a small file */
 
     /* For a file that is not small: what it was like when it was opened. */
     rs_identity opened;
@@ -40,6 +49,9 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_
                     recsep_error *error);
 void rs_source_close(rs_source *source);
 
+/* It needs no closing. */
+void rs_source_of_stream(rs_source *source, const rs_source *origin, rs_decoded_stream stream);
+
 static inline bool rs_source_is_stream(const rs_source *source) {
     return source->size == RECSEP_UNKNOWN;
 }
@@ -49,6 +61,10 @@ static inline bool rs_source_is_stream(const rs_source *source) {
  * have been rewritten gives no bytes. */
 bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                     size_t *size, recsep_error *error);
+
+/* Whether the next read may keep us waiting. A callback cannot be asked, so it is thought to have
+ * no more at hand if its last read was short. */
+bool rs_source_may_wait(const rs_source *source, bool last_read_was_short);
 
 /* Fails if a mapped file has shrunk or been rewritten. Call it after using its bytes: they change
  * with the file, and read as zeros where it shrank within a page. */

@@ -1,13 +1,10 @@
 import bz2
 import gzip
-import io
 import lzma
 import os
 import resource
 import select
 import subprocess
-import tarfile
-import zipfile
 import zlib
 
 import pytest
@@ -62,6 +59,7 @@ def test_paths(tree, path, wanted):
 
 
 def test_subdirectories_and_links(tree):
+    (tree / "deep/plain").mkdir()
     assert "set recursive" in refusal("cat", tree / "deep")
     (tree / "deep/k=1/up").symlink_to("..")
     (tree / "deep/link").symlink_to("../flat/b")
@@ -134,10 +132,7 @@ def test_files_from_the_codecs_own_tools(write, name, compress):
     data = compress(TEXT[:1000001]) + compress(TEXT[1000001:])
     path = write(f"a.{name}", data)
     assert values("-d||", path) == RECORDS
-    assert (
-        values("-d||", *(("--compression", "zlib") if name == "deflate" else ()), stdin=data)
-        == RECORDS
-    )
+    assert values("-d||", stdin=data) == RECORDS
     edges = [0, len(data) // 3, len(data) * 4 // 5, len(data)]
     ranges = [values("-d||", "--range", f"{edges[i]}:{edges[i + 1]}", path) for i in range(3)]
     assert [value for one in ranges for value in one] == RECORDS
@@ -170,14 +165,7 @@ def test_a_slow_compressed_pipe():
     assert process.returncode == 0
 
 
-def test_archives_are_refused(write):
-    zipped, tarred = io.BytesIO(), io.BytesIO()
-    with zipfile.ZipFile(zipped, "w") as archive:
-        archive.writestr("a", "text")
-    with tarfile.open(fileobj=tarred, mode="w:xz") as archive:
-        archive.addfile(tarfile.TarInfo("a"))
-    assert "zip archive" in refusal("cat", stdin=zipped.getvalue())
-    assert "tar archive" in refusal("cat", stdin=tarred.getvalue())
+def test_a_name_that_says_compressed_is_believed(write):
     assert "set compression to none" in refusal("cat", write("plain.gz", "text\n"))
 
 

@@ -209,6 +209,26 @@ TEST(a_gzip_header_may_arrive_in_pieces) {
     clear(&stored.input);
 }
 
+TEST(nested_codecs_read_the_same_in_every_way) {
+    size_t count = LENGTH(all_codecs);
+    for (uint64_t seed = 0; seed < count * count; seed++) {
+        dice chance = {.state = seed};
+        test_case plain = random_case(&chance, (enum rule)(seed % RULES), true);
+        const char *codecs[] = {all_codecs[seed % count], all_codecs[seed / count]};
+        test_case inner = stored_as(codecs[0], &plain, 1 + plain.input.size / 3, NULL);
+        test_case stored =
+            stored_as(codecs[1], &inner, 1 + inner.input.size / (1 + roll(&chance, 6)), NULL);
+        char name[40];
+        snprintf(name, sizeof name, "a%s%s", name_for(codecs[0]), name_for(codecs[1]));
+        const char *wrong = find_disagreement(&chance, &stored, &plain, name);
+        if (wrong)
+            fail_msg("seed %" PRIu64 ", %s: %s went wrong", seed, name, wrong);
+        clear(&plain.input);
+        clear(&inner.input);
+        clear(&stored.input);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_rule_reads_the_same_through_every_codec),
@@ -220,6 +240,7 @@ int main(void) {
         cmocka_unit_test(a_range_of_a_block_file_reads_little_else),
         cmocka_unit_test(keys_increase_across_the_ranges_of_a_compressed_file),
         cmocka_unit_test(a_gzip_header_may_arrive_in_pieces),
+        cmocka_unit_test(nested_codecs_read_the_same_in_every_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

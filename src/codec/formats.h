@@ -1,0 +1,25 @@
+/* What a file's first bytes and its name say that it holds. */
+#ifndef RS_FORMATS_H
+#define RS_FORMATS_H
+
+#include "codec/codec.h"
+
+/* At most one member is set, and none for text. */
+typedef struct rs_format {
+    const rs_codec *codec;
+    const char *refused; /* "a zip archive" */
+} rs_format;
+
+/* Looks at up to RS_SIGNATURE_SPAN bytes. Sets `format` only on RS_YES. `name` settles which of two
+ * codecs with the same signature it is. */
+bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_format *format, rs_answer *answer,
+                            recsep_error *error);
+
+/* Also takes off the name an extension that it knows. */
+rs_format rs_format_by_name(rs_bytes *name);
+
+/* For a value of the option `compression` that names a codec, and back. */
+const rs_codec *rs_codec_named(int compression);
+const char *rs_codec_choice(const rs_codec *codec);
+
+#endif
