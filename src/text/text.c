@@ -1,14 +1,7 @@
 #include "text/text.h"
 
 #include "base/utf8.h"
-
-#include <errno.h>
-#include <strings.h>
-
-#define TAR_MAGIC_AT 257
-#define WIDE_SAMPLE 16
-/* The most bytes of UTF-8 that one byte usually becomes. */
-#define GROWTH 3
+#include "text/encoding.h"
 
 /* UTF-32LE comes before UTF-16LE, whose mark starts its own. */
 static const struct mark {
@@ -21,13 +14,38 @@ static const struct mark {
              {"\xFE\xFF", 2, "utf-16", "utf-16be"},
              {RS_UTF8_MARK, 3, "utf-8", NULL}};
 
-static bool open_converter(const char *encoding, iconv_t *converter, recsep_error *error) {
-    *converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)*converter != -1)
-        return true;
-    if (errno != EINVAL)
-        return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot load the encoding");
-    return rs_fail_option(error, "unknown encoding \"%s\"; iconv -l lists the names", encoding);
+static const char *named_encoding(const rs_settings *settings) {
+    const char *typed = (const char *)settings->encoding.data;
+    return typed && !settings->as_bytes ? rs_encoding_name(typed) : NULL;
+}
+
+static bool check_sought(rs_bytes_list values, const char *option, recsep_error *error) {
+    for (size_t i = 0; i < values.count; i++) {
+        const rs_bytes *value = &values.items[i];
+        rs_character next = {.valid = true};
+        for (size_t at = 0; at < value->size && next.valid; at += next.size)
+            next = rs_utf8_next(value->data + at, value->size - at);
+        if (!next.valid)
+            return rs_fail_option(error,
+                                  "%s is not valid UTF-8, and the input becomes UTF-8 before it is "
+                                  "cut; give it in UTF-8, or set encoding to bytes",
+                                  option);
+    }
+    return true;
+}
+
+/* Any other bytes would never match, or would match part of a character. */
+static bool check_options_are_utf8(const rs_settings *settings, recsep_error *error) {
+#define ONE(field) _Generic((field), rs_bytes: &(field), default: &none)
+#define MANY(field) _Generic((field), rs_bytes_list: &(field), default: &no_list)
+    static const rs_bytes none;
+    static const rs_bytes_list no_list;
+#define RS_OPTION(field, type, group, name, ...)                                                   \
+    RS_TRY(check_sought((rs_bytes_list){ONE(settings->field), 1}, name, error) &&                  \
+           check_sought(*MANY(settings->field), name, error));
+#include "base/option_rows.h"
+#undef RS_OPTION
+    return true;
 }
 
 static bool goes_by_mark(const char *encoding) {
@@ -38,25 +56,27 @@ static bool goes_by_mark(const char *encoding) {
 }
 
 bool rs_text_check_encoding(const rs_settings *settings, recsep_error *error) {
-    const char *encoding = (const char *)settings->encoding.data;
-    iconv_t converter;
-    if (settings->as_bytes || goes_by_mark(encoding))
-        return true;
-    RS_TRY(open_converter(encoding, &converter, error));
-    iconv_close(converter);
-    return true;
+    const char *encoding = named_encoding(settings);
+    if (!goes_by_mark(encoding)) {
+        iconv_t converter;
+        RS_TRY(rs_encoding_open(encoding, &converter, error));
+        iconv_close(converter);
+    }
+    bool bytes_stay =
+        !encoding || (strcmp(encoding, "utf-8") == 0 && settings->errors != RS_ERRORS_REPLACE);
+    return bytes_stay || check_options_are_utf8(settings, error);
 }
 
 void rs_text_init(rs_text *text, const rs_settings *settings, const rs_kernel *kernel) {
     *text = (rs_text){.settings = settings,
                       .kernel = kernel,
                       .mode = settings->as_bytes ? RS_TEXT_AS_IS : RS_TEXT_UNDECIDED,
-                      .encoding = (const char *)settings->encoding.data};
+                      .encoding = named_encoding(settings)};
 }
 
 void rs_text_close(rs_text *text) {
     if (text->mode == RS_TEXT_CONVERTED)
-        iconv_close(text->converter);
+        rs_converter_close(&text->converter);
     rs_piece_free(&text->spare);
     *text = (rs_text){0};
 }
@@ -86,18 +106,13 @@ static bool release_held(rs_text *text, rs_piece *piece, recsep_error *error) {
     return !size || rs_piece_prepend(piece, text->held, size, error);
 }
 
-static bool names(const char *encoding, const char *family, const char *width) {
-    return strncasecmp(encoding, family, 3) == 0 &&
-           strncmp(encoding + 3 + strspn(encoding + 3, "-_"), width, strlen(width)) == 0;
-}
-
 static bool start_converting(rs_text *text, const char *encoding, recsep_error *error) {
-    RS_TRY(open_converter(encoding, &text->converter, error));
+    const rs_settings *settings = text->settings;
+    RS_TRY(text->encoding || check_options_are_utf8(settings, error));
+    RS_TRY(rs_converter_open(&text->converter, encoding, settings->errors == RS_ERRORS_REPLACE,
+                             error));
     text->mode = RS_TEXT_CONVERTED;
     text->encoding = encoding;
-    text->unit = names(encoding, "utf", "16") || names(encoding, "ucs", "2")   ? 2
-                 : names(encoding, "utf", "32") || names(encoding, "ucs", "4") ? 4
-                                                                               : 1;
     return true;
 }
 
@@ -180,7 +195,7 @@ static bool repair_utf8(rs_text *text, rs_piece *piece, recsep_error *error) {
     hold(text, piece->data + piece->size, unfinished);
     rs_piece *out = &text->spare;
     rs_piece_clear(out);
-    bool ok = rs_piece_reserve(out, piece->size * GROWTH, error);
+    bool ok = rs_piece_reserve(out, piece->size * RS_TEXT_GROWTH, error);
     if (ok) {
         out->buffer.size = out->headroom;
         ok = rs_utf8_repair(text->kernel, piece->data, piece->size, &out->buffer, error);
@@ -190,56 +205,19 @@ static bool repair_utf8(rs_text *text, rs_piece *piece, recsep_error *error) {
     return ok;
 }
 
-static bool convert(rs_text *text, const rs_piece *piece, rs_piece *out, recsep_error *error) {
-    char *in = (char *)piece->data;
-    size_t left = piece->size;
-    rs_piece_clear(out);
-    for (;;) {
-        size_t room = left * GROWTH + 64;
-        RS_TRY(rs_piece_reserve(out, out->size + room, error));
-        char *start = (char *)rs_piece_end(out);
-        char *end = start;
-        /* Some converters hold a letter back, in case an accent follows. */
-        bool flushing = !left && piece->last;
-        bool stopped =
-            iconv(text->converter, flushing ? NULL : &in, &left, &end, &room) == SIZE_MAX;
-        int cause = stopped ? errno : 0;
-        out->size += (size_t)(end - start);
-        if (!cause && (flushing || !piece->last))
-            return true;
-        if (cause == EINVAL && !piece->last && left <= sizeof text->held) {
-            hold(text, (const uint8_t *)in, left);
-            return true;
-        }
-        if (!cause || cause == E2BIG || room < 3)
-            continue;
-        if (text->settings->errors != RS_ERRORS_REPLACE || flushing)
-            return fail_invalid(text, left, error);
-        memcpy(end, RS_UTF8_REPLACEMENT, 3); // NOLINT(bugprone-not-null-terminated-result)
-        out->size += 3;
-        size_t skipped = cause == EINVAL ? left : RS_MIN(left, text->unit);
-        in += skipped;
-        left -= skipped;
-    }
+static bool convert(rs_text *text, rs_piece *piece, recsep_error *error) {
+    size_t left;
+    bool invalid;
+    bool ok = rs_convert(&text->converter, piece, &text->spare, &left, &invalid, error) &&
+              (!invalid || fail_invalid(text, left, error));
+    if (ok)
+        hold(text, piece->data + piece->size - left, left);
+    replace_with_spare(text, piece);
+    return ok;
 }
 
 void rs_text_convert_ahead(const rs_text *text, rs_piece *piece) {
-    rs_buffer *out = &piece->converted;
-    recsep_error ignored;
-    iconv_t converter;
-    size_t room = piece->size / 2 * GROWTH;
-    if (text->unit < 2 ||
-        (!strcasestr(text->encoding, "le") && !strcasestr(text->encoding, "be")) ||
-        !rs_buffer_reset(out, RS_HEADROOM + room, &ignored) ||
-        !open_converter(text->encoding, &converter, &ignored))
-        return;
-    char *in = (char *)piece->data;
-    char *end = (char *)out->data + RS_HEADROOM;
-    size_t left = piece->size;
-    if (iconv(converter, &in, &left, &end, &room) != SIZE_MAX)
-        out->size = (size_t)(end - (char *)out->data);
-    piece->rewritten = false;
-    iconv_close(converter);
+    rs_convert_ahead(&text->converter, piece);
 }
 
 static void replace_with_converted(rs_piece *piece) {
@@ -252,32 +230,25 @@ static void replace_with_converted(rs_piece *piece) {
 
 /* Latin letters in UTF-16 are a zero at every other byte. */
 static bool looks_wide(const uint8_t *head) {
-    for (size_t at = 1; at < WIDE_SAMPLE; at++)
+    for (size_t at = 1; at < RS_WIDE_SAMPLE; at++)
         if (!head[at] == !head[at - 1])
             return false;
     return true;
 }
 
-static bool look_at_head(rs_text *text, const rs_piece *piece, recsep_error *error) {
+static void look_at_head(rs_text *text, const rs_piece *piece) {
     uint64_t before = text->taken;
     text->taken += piece->size;
     if (text->past_head)
-        return true;
+        return;
     text->past_head = text->taken >= sizeof text->head;
     memcpy(text->head + before, piece->data, RS_MIN(piece->size, sizeof text->head - before));
-    if (before < WIDE_SAMPLE && text->taken >= WIDE_SAMPLE)
-        text->looks_wide = !text->settings->encoding.data && looks_wide(text->head);
-    const uint8_t *magic = text->head + TAR_MAGIC_AT;
-    if (!text->past_head || text->settings->compression == RS_COMPRESSION_NONE ||
-        (memcmp(magic, "ustar\00000", 8) != 0 && memcmp(magic, "ustar  \0", 8) != 0))
-        return true;
-    return rs_fail(error, RECSEP_BAD_DATA, 0,
-                   "this is a tar archive; unpack it first, or pipe tar -xO into recsep");
+    text->looks_wide = text->past_head && !text->settings->encoding.data && looks_wide(text->head);
 }
 
 bool rs_text_accept(rs_text *text, rs_piece *piece, recsep_error *error) {
-    if (!look_at_head(text, piece, error) ||
-        (text->mode == RS_TEXT_UNDECIDED && !decide(text, piece, error)) ||
+    look_at_head(text, piece);
+    if ((text->mode == RS_TEXT_UNDECIDED && !decide(text, piece, error)) ||
         (rs_text_moves_offsets(text) && !release_held(text, piece, error))) {
         piece->size = 0;
         return false;
@@ -290,8 +261,7 @@ bool rs_text_accept(rs_text *text, rs_piece *piece, recsep_error *error) {
     } else if (piece->converted.size && piece->size && !piece->rewritten) {
         replace_with_converted(piece);
     } else if (text->mode == RS_TEXT_CONVERTED) {
-        ok = convert(text, piece, &text->spare, error);
-        replace_with_spare(text, piece);
+        ok = convert(text, piece, error);
     }
     if (!text->begun && piece->size) {
         text->begun = true;

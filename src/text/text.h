@@ -3,10 +3,8 @@
 #define RS_TEXT_H
 
 #include "base/settings.h"
-#include "codec/piece.h"
 #include "simd/kernel.h"
-
-#include <iconv.h>
+#include "text/converter.h"
 
 typedef enum rs_text_mode {
     RS_TEXT_UNDECIDED, /* the bytes so far could be the start of a mark */
@@ -16,27 +14,28 @@ typedef enum rs_text_mode {
     RS_TEXT_CONVERTED
 } rs_text_mode;
 
-#define RS_TAR_MAGIC_END 265
+/* So many first bytes show text that is UTF-16 with no mark. */
+#define RS_WIDE_SAMPLE 16
 
 typedef struct rs_text {
     const rs_settings *settings;
     const rs_kernel *kernel;
     rs_text_mode mode;
-    unsigned mark;   /* the length of the UTF-8 mark that the text starts with */
-    bool begun;      /* some text has come out */
-    bool joined;     /* it was entered in the middle, perhaps of a character */
-    bool looks_wide; /* like UTF-16 with no mark */
-    const char *encoding;
-    iconv_t converter;
-    size_t unit;
+    unsigned mark;        /* the length of the UTF-8 mark that the text starts with */
+    bool begun;           /* some text has come out */
+    bool joined;          /* it was entered in the middle, perhaps of a character */
+    bool looks_wide;      /* like UTF-16 with no mark */
+    const char *encoding; /* from rs_encoding_name, or NULL */
+    rs_converter converter;
     uint64_t taken;
-    uint8_t held[16];
+    uint8_t held[RS_LONGEST_CHARACTER];
     size_t held_size;
-    uint8_t head[RS_TAR_MAGIC_END];
+    uint8_t head[RS_WIDE_SAMPLE];
     bool past_head;
     rs_piece spare;
 } rs_text;
 
+/* Checks the name, and that the options which are sought in the text can occur in it. */
 bool rs_text_check_encoding(const rs_settings *settings, recsep_error *error);
 
 void rs_text_init(rs_text *text, const rs_settings *settings, const rs_kernel *kernel);

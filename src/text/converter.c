@@ -1,0 +1,152 @@
+#include "text/converter.h"
+
+#include "base/utf8.h"
+#include "text/encoding.h"
+
+#include <errno.h>
+
+#define LARGEST_UNIT ((size_t)4)
+/* Room for letters that iconv held back, and for a replacement after them. */
+#define SPARE_ROOM 64
+
+static size_t find_unit(iconv_t state) {
+    size_t unit = 1;
+    for (; unit < LARGEST_UNIT; unit *= 2) {
+        char zeros[LARGEST_UNIT] = {0};
+        char text[SPARE_ROOM];
+        char *in = zeros;
+        char *out = text;
+        size_t left = unit;
+        if (iconv(state, &in, &left, &out, &(size_t){sizeof text}) != SIZE_MAX || errno != EINVAL)
+            break;
+    }
+    return unit;
+}
+
+bool rs_converter_open(rs_converter *converter, const char *name, bool replaces,
+                       recsep_error *error) {
+    iconv_t state;
+    RS_TRY(rs_encoding_open(name, &state, error));
+    size_t unit = find_unit(state);
+    iconv(state, NULL, NULL, NULL, NULL);
+    *converter = (rs_converter){
+        .state = state,
+        .name = name,
+        .unit = unit,
+        .replaces = replaces,
+        /* UTF-7 would find all later bytes invalid. The rest hold a letter back, in case an accent
+         * follows, and it must come out before the replacement. */
+        .restarts = strcasestr(name, "utf-7") || strstr(name, "1255") || strstr(name, "1258") ||
+                    strcasestr(name, "tcvn") || strcasestr(name, "tscii"),
+        .keeps_ascii = strcmp(name, "shift_jis") == 0 || strcmp(name, "johab") == 0};
+    return true;
+}
+
+void rs_converter_close(rs_converter *converter) {
+    iconv_close(converter->state);
+}
+
+/* glibc reads a backslash as a yen or won sign, and a tilde as an overline. No other bytes of these
+ * encodings give those three. */
+static void restore_ascii(rs_piece *text) {
+    uint8_t *data = rs_piece_end(text) - text->size;
+    size_t kept = 0;
+    for (size_t at = 0; at < text->size; at++) {
+        uint8_t byte = data[at];
+        if (byte == 0xC2 || byte == 0xE2) {
+            rs_character next = rs_utf8_next(data + at, text->size - at);
+            if (next.code == 0xA5 || next.code == 0x20A9 || next.code == 0x203E) {
+                byte = next.code == 0x203E ? '~' : '\\';
+                at += next.size - 1U;
+            }
+        }
+        data[kept++] = byte;
+    }
+    text->size = kept;
+}
+
+/* Gives what was held back, and returns to the state of a text's start. */
+static void restart(const rs_converter *converter, rs_piece *out) {
+    char *start = (char *)rs_piece_end(out);
+    char *end = start;
+    iconv(converter->state, NULL, NULL, &end, &(size_t){SPARE_ROOM - 3});
+    out->size += (size_t)(end - start);
+}
+
+/* Some of iconv's converters stop before invalid bytes, and some after them. So a first stop gives
+ * the replacement, and bytes are skipped only at a second in the same place. Returns how many. */
+static size_t replace(rs_converter *converter, rs_bytes rest, bool cut, rs_piece *out) {
+    if (converter->just_replaced) {
+        converter->just_replaced = false;
+        return cut && converter->unit > 1 ? rest.size : RS_MIN(rest.size, converter->unit);
+    }
+    /* A line end or a space is invalid only in a shifted state that was never ended. */
+    if (converter->restarts || (converter->unit == 1 && rest.size && rs_is_space(rest.data[0])))
+        restart(converter, out);
+    memcpy(rs_piece_end(out), RS_UTF8_REPLACEMENT,
+           3); // NOLINT(bugprone-not-null-terminated-result)
+    out->size += 3;
+    converter->just_replaced = true;
+    return 0;
+}
+
+static bool convert(rs_converter *converter, const rs_piece *piece, rs_piece *out, size_t *left,
+                    bool *invalid, recsep_error *error) {
+    char *in = (char *)piece->data;
+    do {
+        size_t room = *left * RS_TEXT_GROWTH + SPARE_ROOM;
+        RS_TRY(rs_piece_reserve(out, out->size + room + SPARE_ROOM, error));
+        char *start = (char *)rs_piece_end(out);
+        char *end = start;
+        size_t before = *left;
+        int cause = iconv(converter->state, &in, left, &end, &room) == SIZE_MAX ? errno : 0;
+        out->size += (size_t)(end - start);
+        converter->just_replaced &= *left == before;
+        if (cause == EINVAL && !piece->last && *left <= RS_LONGEST_CHARACTER)
+            return true;
+        if (!cause || cause == E2BIG)
+            continue;
+        *invalid = !converter->replaces;
+        if (*invalid)
+            return true;
+        size_t skipped =
+            replace(converter, (rs_bytes){(const uint8_t *)in, *left}, cause == EINVAL, out);
+        in += skipped;
+        *left -= skipped;
+    } while (*left);
+    if (piece->last) {
+        RS_TRY(rs_piece_reserve(out, out->size + SPARE_ROOM, error));
+        restart(converter, out);
+    }
+    return true;
+}
+
+bool rs_convert(rs_converter *converter, const rs_piece *piece, rs_piece *out, size_t *left,
+                bool *invalid, recsep_error *error) {
+    rs_piece_clear(out);
+    *left = piece->size;
+    *invalid = false;
+    bool ok = convert(converter, piece, out, left, invalid, error);
+    if (converter->keeps_ascii && out->size)
+        restore_ascii(out);
+    return ok;
+}
+
+void rs_convert_ahead(const rs_converter *converter, rs_piece *piece) {
+    rs_buffer *out = &piece->converted;
+    recsep_error ignored;
+    iconv_t state;
+    size_t room = piece->size / 2 * RS_TEXT_GROWTH;
+    if (converter->unit < 2 ||
+        (!strcasestr(converter->name, "le") && !strcasestr(converter->name, "be")) ||
+        !rs_buffer_reset(out, RS_HEADROOM + room, &ignored) ||
+        !rs_encoding_open(converter->name, &state, &ignored))
+        return;
+    char *in = (char *)piece->data;
+    char *end = (char *)out->data + RS_HEADROOM;
+    size_t left = piece->size;
+    if (iconv(state, &in, &left, &end, &room) != SIZE_MAX)
+        out->size = (size_t)(end - (char *)out->data);
+    piece->rewritten = false;
+    iconv_close(state);
+}

@@ -1,0 +1,129 @@
+"""The names of encodings, and what becomes of invalid bytes."""
+
+import encodings.aliases
+import random
+import subprocess
+
+import pytest
+
+from support import COMMAND, out, refusal, values
+
+SAMPLE = "a\\b~c é ß ж ё λ ש ع ก ő € 中 表 あ 한 —"
+
+# Python's codecs that are no encodings of text, or that glibc lacks.
+NOT_IN_ICONV = {
+    *("base64_codec", "bz2_codec", "hex_codec", "quopri_codec", "rot_13", "uu_codec", "zlib_codec"),
+    *("mbcs", "hz", "iso2022_jp_ext", "mac_greek", "mac_iceland", "mac_turkish"),
+}
+PYTHON_NAMES = sorted(set(encodings.aliases.aliases.values()) - NOT_IN_ICONV)
+
+
+# Where glibc's tables and Python's differ.
+DISPUTED = {"big5": "жёあ", "cp950": "жёあ", "mac_cyrillic": "€"}
+DISPUTED |= dict.fromkeys(("shift_jis_2004", "shift_jisx0213"), "\\~")
+
+
+def sample_in(codec):
+    agreed = (c for c in SAMPLE if c not in DISPUTED.get(codec, ""))
+    return "".join(c for c in agreed if c.encode(codec, "ignore").decode(codec) == c)
+
+
+@pytest.mark.parametrize("codec", PYTHON_NAMES)
+def test_pythons_names(codec):
+    text = sample_in(codec)
+    assert values("--encoding", codec, stdin=text.encode(codec)) == [text]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("latin-1", "Latin_1", "latin", "utf-8-sig", "utf_8_sig", "UTF8", "U8", "cp65001", "U16"),
+        *("utf-16-le", "utf-16-be", "utf-32-le", "euc-jp", "mac-roman", "macroman", "sjis", "1252"),
+        *("Shift_JIS", "shiftjis", "ms949", "932", "us-ascii", "iso_8859_2_1987", "L9", "037"),
+        *("ks_c_5601-1987", "windows_1251", "koi8-r", "UnicodeLittleUnmarked", "iso-8859-15"),
+    ],
+)
+def test_pythons_other_spellings(name):
+    text = sample_in(name)
+    assert values("--encoding", name, stdin=text.encode(name)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        *(("ISO8859_1", "latin1"), ("ISO8859_15_FDIS", "l9"), ("8859_13", "iso8859_13")),
+        *(("windows-31j", "cp932"), ("MS932", "cp932"), ("EUC_KR", "euc_kr"), ("Cp1252", "cp1252")),
+        *(("x-windows-949", "cp949"), ("x-MacRoman", "mac_roman"), ("IBM01140", "cp1140")),
+        *(("x-windows-874", "cp874"), ("x-Johab", "johab"), ("UTF_16", "utf-16")),
+        *(("UnicodeLittle", "utf-16"), ("x-MacCentralEurope", "mac_latin2"), ("GBK//", "gbk")),
+    ],
+)
+def test_javas_and_iconvs_spellings(name, codec):
+    text = sample_in(codec)
+    assert values("--encoding", name, stdin=text.encode(codec)) == [text]
+
+
+@pytest.mark.parametrize("name", ["ascii//IGNORE", "utf-8//TRANSLIT", "//", "?", "x-", "x-IBM949"])
+def test_names_that_would_mean_something_else_are_refused(name):
+    assert f'encoding "{name}"' in refusal("cat", "--encoding", name, stdin=b"a\n")
+
+
+def replaced(encoding, data, *arguments):
+    return out(
+        "cat", "-d\\n", "--encoding", encoding, "--errors", "replace", *arguments, stdin=data
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "data", "wanted"),
+    [
+        ("cp949", b"a\xa2\xe8\nb", "a\ufffd\nb"),
+        ("gb18030", b"a\x81\x30\n", "a\ufffd0"),
+        ("euc-jp", b"a\x8f\n", "a\ufffd"),
+        ("utf-7", b"a+A\nb", "a\ufffd\nb"),
+        ("iso-2022-kr", b"\x1b$)Ca\x0e\x30\x21\nb", "a가\ufffd\nb"),
+        ("cp1258", b"a\x81\nb", "a\ufffd\nb"),
+        ("unicode", b"\xff\xfea\0\0\xd8\n\0b\0", "a\ufffd\nb"),
+    ],
+)
+def test_invalid_bytes_leave_their_neighbours_alone(encoding, data, wanted):
+    for chunk_size in (1, 2, 3, 100):
+        assert replaced(encoding, data, "--chunk-size", chunk_size).decode() == wanted + "\n"
+
+
+@pytest.mark.parametrize(
+    "encoding",
+    [
+        *("cp949", "cp932", "sjis", "shift_jisx0213", "gbk", "gb18030", "big5", "big5-hkscs"),
+        *("euc-jp", "euc-jisx0213", "euc-kr", "euc-tw", "johab", "cp1255", "tcvn", "utf-7"),
+        *("iso-2022-jp", "iso-2022-kr", "iso-2022-cn-ext", "iso_6937"),
+    ],
+)
+def test_no_invalid_bytes_swallow_a_line_end(encoding):
+    rng = random.Random(encoding)
+    shifts = [b"\x0e", b"\x0f", b"\x1b$B", b"\x1b(B", b"\x1b$)A", b"+", b"\xa2\xe8", b"\x81\x30"]
+    lines = [bytes([a, b]) for a in range(128, 256) for b in range(32, 256)]
+    parts = [*shifts * 20, *(bytes([a]) for a in range(32, 256))]
+    lines += [b"".join(rng.choices(parts, k=rng.randint(1, 5))) for _ in range(5000)]
+    data = b"\n".join(lines) + b"\n"
+    whole = replaced(encoding, data)
+    assert whole.count(b"\n") == len(lines)
+    for chunk_size in (1, 7):
+        assert replaced(encoding, data, "--chunk-size", chunk_size) == whole
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--delimiter", r"\xa7"),
+        ("--open", r"\xa7", "--close", ">"),
+        ("--lacks", "a", "--lacks", r"\xe9"),
+        ("--contains", r"\xe9"),
+    ],
+)
+def test_what_is_sought_in_converted_text_must_be_utf8(options):
+    complaint = f"{options[0][2:]} is not valid UTF-8"
+    assert complaint in refusal("cat", *options, "--encoding", "cp1252", stdin=b"a\xa7b")
+    assert complaint in refusal("cat", *options, "--encoding", "utf-8", "--errors", "replace")
+    assert complaint in refusal("cat", *options, stdin="a§b".encode("utf-16"))
+    subprocess.run([COMMAND, "count", *options], input=b"a\xa7b>", check=True)
