@@ -1,8 +1,9 @@
 #include "codec/codec.h"
 
 /* A reader may stop after any piece, so a member's checksum is not left for the next one if it may
- * be as near as this, in text and in stored bytes. */
+ * be within this much text. */
 #define REACH RS_MIB
+#define ALWAYS_NEAR (64 * RS_KIB) /* stored bytes */
 #define LONGEST_TRAILER 64
 
 bool rs_want_all(rs_decoder *decoder, size_t size, recsep_error *error) {
@@ -44,12 +45,15 @@ static bool skip_zeros(rs_read_buffer *input, recsep_error *error) {
     }
 }
 
-/* A stream does not say how much is left, so there it is a short member, or few bytes in hand. */
+/* The rest of a file is thought to expand as it has so far. A stream does not say how much is left,
+ * so there it is a short member, or few bytes in hand. */
 static bool end_may_be_near(const rs_decoder *decoder) {
     const rs_read_buffer *input = &decoder->input;
-    if (!rs_source_is_stream(decoder->source))
-        return decoder->source->size - input->offset <= REACH;
-    return decoder->member_text < REACH || input->size <= LONGEST_TRAILER;
+    if (rs_source_is_stream(decoder->source))
+        return decoder->member_text < REACH || input->size <= LONGEST_TRAILER;
+    uint64_t rest = decoder->source->size - input->offset;
+    return rest <= ALWAYS_NEAR ||
+           (rest <= REACH && rest * decoder->member_text / REACH <= input->offset);
 }
 
 static bool decode_stream(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {

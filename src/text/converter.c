@@ -46,23 +46,30 @@ void rs_converter_close(rs_converter *converter) {
     iconv_close(converter->state);
 }
 
+static void replace_all(rs_piece *text, const char *character, char ascii) {
+    uint8_t *end = rs_piece_end(text);
+    uint8_t *kept = end - text->size; /* where the bytes from `from` belong */
+    const uint8_t *from = kept;
+    size_t size = strlen(character);
+    for (const uint8_t *at = from; (at = memchr(at, *character, (size_t)(end - at))); at++) {
+        if ((size_t)(end - at) < size || memcmp(at, character, size) != 0)
+            continue;
+        memmove(kept, from, (size_t)(at - from));
+        kept += at - from;
+        *kept++ = (uint8_t)ascii;
+        from = at + size;
+    }
+    if (kept != from)
+        memmove(kept, from, (size_t)(end - from));
+    text->size -= (size_t)(from - kept);
+}
+
 /* glibc reads a backslash as a yen or won sign, and a tilde as an overline. No other bytes of these
  * encodings give those three. */
 static void restore_ascii(rs_piece *text) {
-    uint8_t *data = rs_piece_end(text) - text->size;
-    size_t kept = 0;
-    for (size_t at = 0; at < text->size; at++) {
-        uint8_t byte = data[at];
-        if (byte == 0xC2 || byte == 0xE2) {
-            rs_character next = rs_utf8_next(data + at, text->size - at);
-            if (next.code == 0xA5 || next.code == 0x20A9 || next.code == 0x203E) {
-                byte = next.code == 0x203E ? '~' : '\\';
-                at += next.size - 1U;
-            }
-        }
-        data[kept++] = byte;
-    }
-    text->size = kept;
+    replace_all(text, "\u00A5", '\\');
+    replace_all(text, "\u20A9", '\\');
+    replace_all(text, "\u203E", '~');
 }
 
 /* Gives what was held back, and returns to the state of a text's start. */
