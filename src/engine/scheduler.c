@@ -386,6 +386,7 @@ void rs_scheduler_start(rs_scheduler *s, const rs_plan *plan, rs_job_pool *jobs,
     s->consumer = consumer;
     size_t output_limit = RS_MAX(RS_BUDGET / plan->threads, LEAST_OUTPUT_LIMIT);
     rs_pool_start(&s->pool, plan->threads, output_limit, work_until_stopped, s);
+    s->pool.caller.workspace.matcher.stop_check = plan->stop_check;
     drop_finished_files(s);
 }
 

@@ -119,6 +119,7 @@ static void start_thread(rs_thread_pool *pool) {
     if (!worker)
         return;
     init_worker(worker, pool, pool->caller.workspace.block_decoder.output_limit);
+    worker->workspace.matcher.stop_check = pool->caller.workspace.matcher.stop_check;
     /* The program's signals should reach its own threads. Faults cannot be blocked. */
     sigset_t blocked;
     sigset_t before;

@@ -118,7 +118,8 @@ static bool run_part(rs_serial_reader *serial, summary *inside) {
 static bool visit(const rs_plan *plan, const rs_input *input, const recsep_part *part,
                   summary *inside, recsep_splitting *splitting, recsep_error *error) {
     rs_text_source text_source = {0};
-    rs_workspace workspace = {.block_decoder.output_limit = SIZE_MAX};
+    rs_workspace workspace = {.matcher.stop_check = plan->stop_check,
+                              .block_decoder.output_limit = SIZE_MAX};
     bool ok = rs_source_open(&text_source.source, input, false, plan->stop_check, error);
     bool splittable = false;
     if (ok && !rs_source_is_stream(&text_source.source) &&

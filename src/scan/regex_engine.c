@@ -1,15 +1,13 @@
-#include "scan/regex_engine.h"
+/* Compiles a pattern, and learns what shortcuts it allows. regex_search.c runs it. */
+#include "scan/regex_forms.h"
+#include "scan/regex_workarounds.h"
 
-#include "base/utf8.h"
+#include <assert.h>
+#include <stdatomic.h>
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
-#define FIRST_STACK (32 * RS_KIB)
-#define LARGEST_STACK (128 * RS_MIB)
-/* A repeat counts a step or two for each byte, so this allows a match of RS_LONGEST_MATCH, yet ends
- * endless backtracking within a second. */
-#define MOST_STEPS 40000000
+struct rs_regex_forms {
+    _Atomic(rs_regex_code *) list[RS_FORMS];
+};
 
 /* Invalid bytes cut a subject into stretches that are matched apart, with NOTBOL and NOTEOL at the
  * cuts. \A, \Z and \z ignore those flags, so they become forms that obey them. PCRE2 also takes the
@@ -31,27 +29,6 @@ static const struct rewrite verb = {"(*", NULL, false};
  * starts there. This ending names one, after closing any \Q or comment. */
 static const char names_a_line_end[] = "\\E(?x)\n\\r{0}";
 
-typedef struct survey {
-    rs_bytes pattern;
-    const struct rewrite **at; /* for each byte of the pattern */
-} survey;
-
-static int note_item(pcre2_callout_enumerate_block *block, void *context) {
-    survey *found = context;
-    size_t at = block->pattern_position;
-    const char *item = (const char *)found->pattern.data + at;
-    size_t length = block->next_item_length;
-    for (size_t i = 0; i < RS_LENGTH(rewrites); i++) {
-        size_t size = strlen(rewrites[i].item);
-        if (length >= size && memcmp(item, rewrites[i].item, size) == 0)
-            found->at[at] = &rewrites[i];
-    }
-    /* Lower-case names are groups, such as (*atomic:...). */
-    if (length > 2 && memcmp(item, verb.item, 2) == 0 && (item[2] < 'a' || item[2] > 'z'))
-        found->at[at] = &verb;
-    return 0;
-}
-
 static bool fail_pattern(const rs_regex *regex, rs_bytes pattern, size_t at, const char *cause,
                          recsep_error *error) {
     const size_t shown = 60;
@@ -70,6 +47,9 @@ static pcre2_code *compile(const rs_regex *regex, rs_bytes pattern, uint32_t mor
                        (regex->flags & RS_REGEX_LITERAL
                             ? PCRE2_LITERAL
                             : PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX | PCRE2_NEVER_BACKSLASH_C);
+    /* PCRE2 would trust any bytes to be UTF-8, if the pattern began with (*UTF). */
+    if (!(options & (PCRE2_UTF | PCRE2_LITERAL)))
+        options |= PCRE2_NEVER_UTF;
     pcre2_compile_context *context = pcre2_compile_context_create(NULL);
     int number = PCRE2_ERROR_HEAP_FAILED;
     size_t at = 0;
@@ -89,64 +69,172 @@ static pcre2_code *compile(const rs_regex *regex, rs_bytes pattern, uint32_t mor
     return code;
 }
 
-/* Inside \Q...\E, ^ and $ are items too, but only stand for themselves. */
-static bool is_quoted(rs_bytes pattern, size_t position) {
-    bool quoted = false;
-    for (size_t at = 0; at + 1 < position; at++) {
-        if (pattern.data[at] != '\\')
-            continue;
-        bool toggles = pattern.data[at + 1] == (quoted ? 'E' : 'Q');
-        at += toggles || !quoted;
-        quoted ^= toggles;
-    }
-    return quoted;
+static bool append_text(rs_buffer *out, const char *text, recsep_error *error) {
+    return rs_buffer_append(out, text, strlen(text), error);
 }
 
-/* PCRE2's own parser lists the pattern's items, by way of a callout before each. */
-static bool rewrite_pattern(const rs_regex *regex, rs_bytes pattern, rs_buffer *out,
-                            recsep_error *error) {
-    bool suspect = memmem(pattern.data, pattern.size, verb.item, 2);
-    for (size_t i = 0; i < RS_LENGTH(rewrites); i++)
-        suspect |=
-            memmem(pattern.data, pattern.size, rewrites[i].item, strlen(rewrites[i].item)) != NULL;
-    if (!suspect)
-        return rs_buffer_append(out, pattern.data, pattern.size, error);
-    survey found = {pattern, calloc(pattern.size + 1, sizeof(struct rewrite *))};
-    pcre2_code *code = found.at ? compile(regex, pattern, PCRE2_AUTO_CALLOUT, error) : NULL;
-    bool ok = found.at ? code != NULL : rs_fail_memory(error);
-    if (ok)
-        pcre2_callout_enumerate(code, note_item, &found);
-    for (size_t at = 0; ok && at < pattern.size; at++) {
-        const struct rewrite *change = found.at[at];
-        if (!change || is_quoted(pattern, at) ||
-            (change->about_lines && regex->flags & RS_REGEX_ONE_LINE)) {
-            ok = rs_buffer_append(out, pattern.data + at, 1, error);
-        } else if (change->replacement) {
-            ok = rs_buffer_append(out, change->replacement, strlen(change->replacement), error);
-            at += strlen(change->item) - 1;
-        } else {
-            ok = fail_pattern(regex, pattern, at,
-                              "\\G, \\K and backtracking verbs depend on where a search starts, "
-                              "so they are refused",
-                              error);
-        }
-    }
+/* Inside \Q...\E, ^, $ and brackets are items too, but only stand for themselves. Only there does
+ * PCRE2 take an unknown escape before them. */
+static bool find_if_quoted(const rs_regex *regex, const rs_item *item, bool *quoted,
+                           recsep_error *error) {
+    rs_bytes pattern = regex->pattern;
+    size_t at = (size_t)(item->text.data - pattern.data);
+    *quoted = false;
+    if (!rs_holds_text((rs_bytes){pattern.data, at}, "\\Q"))
+        return true;
+    rs_buffer trial = {0};
+    bool ok = rs_buffer_append(&trial, pattern.data, at, error) &&
+              append_text(&trial, "\\y", error) &&
+              rs_buffer_append(&trial, pattern.data + at, pattern.size - at, error);
+    pcre2_code *code = ok ? compile(regex, (rs_bytes){trial.data, trial.size}, 0, error) : NULL;
+    *quoted = code;
     pcre2_code_free(code);
-    free(found.at);
-    return ok;
+    rs_buffer_free(&trial);
+    return code || error->status == RECSEP_BAD_OPTION;
 }
 
-static uint32_t pattern_number(const pcre2_code *code, uint32_t what) {
-    uint32_t number = 0;
-    pcre2_pattern_info(code, what, &number);
-    return number;
+static const struct rewrite *rewrite_for(const rs_regex *regex, const rs_item *item) {
+    if (item->is_preamble)
+        return rs_holds_text(item->text, "(*NOTEMPTY_ATSTART)") ? &verb : NULL;
+    for (const struct rewrite *row = rewrites; row < rewrites + RS_LENGTH(rewrites); row++)
+        if (rs_item_starts_with(item, row->item))
+            return row->about_lines && regex->flags & RS_REGEX_ONE_LINE ? NULL : row;
+    /* Lower-case names are groups, such as (*atomic:...). */
+    bool is_verb = item->text.size > 2 && rs_item_starts_with(item, verb.item) &&
+                   (item->text.data[2] < 'a' || item->text.data[2] > 'z');
+    return is_verb ? &verb : NULL;
+}
+
+static bool append_item(const rs_regex *regex, const rs_item *item, rs_buffer *out,
+                        recsep_error *error) {
+    const struct rewrite *change = rewrite_for(regex, item);
+    bool quoted = false;
+    bool needs_assertion = rs_needs_assertion_before(regex->pattern, &regex->items, item);
+    if (needs_assertion || (change && change->about_lines))
+        RS_TRY(find_if_quoted(regex, item, &quoted, error));
+    if (needs_assertion && !quoted)
+        RS_TRY(append_text(out, "(?=)", error));
+    if (!change || quoted)
+        return rs_buffer_append(out, item->text.data, item->text.size, error);
+    if (!change->replacement)
+        return fail_pattern(regex, regex->pattern, (size_t)(item->text.data - regex->pattern.data),
+                            "\\G, \\K and backtracking verbs depend on where a search starts, "
+                            "so they are refused",
+                            error);
+    size_t replaced = strlen(change->item);
+    return append_text(out, change->replacement, error) &&
+           rs_buffer_append(out, item->text.data + replaced, item->text.size - replaced, error);
+}
+
+static bool write_pattern(const rs_regex *regex, rs_buffer *out, recsep_error *error) {
+    const rs_items *items = &regex->items;
+    RS_TRY(
+        rs_buffer_append(out, regex->pattern.data, items->count ? 0 : regex->pattern.size, error));
+    for (size_t i = 0; i < items->count; i++)
+        RS_TRY(append_item(regex, &items->list[i], out, error));
+    /* A last branch that never matches keeps PCRE2 from taking the pattern for anchored. */
+    return regex->flags & RS_REGEX_LITERAL ||
+           (append_text(out, names_a_line_end, error) &&
+            append_text(out, regex->tries_every_start ? "|(?!)" : "", error));
+}
+
+/* The DFA matcher counts the repeats of one character, and so keeps a state for each start. It does
+ * not count those of a group. The callout lets a long pass be stopped. */
+static bool append_repeat_for_dfa(const rs_item *item, rs_buffer *out, recsep_error *error) {
+    rs_bytes quantifier = rs_item_quantifier(item);
+    bool groups = item->kind != RS_ITEM_GROUPING &&
+                  (quantifier.data[0] == '+' || rs_holds_text(quantifier, ",}"));
+    return append_text(out, groups ? "(?:" : "", error) &&
+           rs_buffer_append(out, item->text.data, item->atom_size, error) &&
+           append_text(out, groups ? ")" : "", error) &&
+           rs_buffer_append(out, quantifier.data, quantifier.size, error) &&
+           append_text(out, "(?C)", error);
+}
+
+/* A loop in front makes one pass try all starts together. */
+static bool write_pattern_for_dfa(const rs_regex *regex, rs_buffer *out, recsep_error *error) {
+    const rs_item *item = regex->items.list;
+    const rs_item *end = item + regex->items.count;
+    if (rs_item_starts_with(item, "(*"))
+        RS_TRY(append_item(regex, item++, out, error));
+    static_assert(RS_CALLOUT_AT_START == 1, "the pattern names it");
+    RS_TRY(append_text(out, "(?:(?s:.)(?C1))*(?:", error));
+    for (; item < end; item++)
+        RS_TRY(item->atom_size < item->text.size ? append_repeat_for_dfa(item, out, error)
+                                                 : append_item(regex, item, out, error));
+    return append_text(out, ")", error);
+}
+
+static bool write_head(const rs_regex *regex, rs_buffer *out, recsep_error *error) {
+    const rs_item *item = regex->items.list;
+    size_t depth = 0;
+    for (; item < regex->items.list + regex->leading_repeat; item++) {
+        depth = depth + rs_item_opens_group(item) - rs_item_starts_with(item, ")");
+        RS_TRY(append_item(regex, item, out, error));
+    }
+    RS_TRY(rs_buffer_append(out, item->text.data, item->atom_size, error) &&
+           append_text(out, "*+", error));
+    for (; depth; depth--)
+        RS_TRY(append_text(out, ")", error));
+    return true;
+}
+
+typedef bool write_fn(const rs_regex *regex, rs_buffer *out, recsep_error *error);
+
+static bool compile_code(const rs_regex *regex, write_fn *write, uint32_t options, bool partial,
+                         rs_regex_code *out, recsep_error *error) {
+    rs_buffer text = {0};
+    options |= regex->tries_every_start ? PCRE2_NO_START_OPTIMIZE : 0;
+    options |= rs_misjudges_repeats(regex->pattern) ? PCRE2_NO_AUTO_POSSESS : 0;
+    bool written = write(regex, &text, error);
+    *out = (rs_regex_code){
+        .code = written ? compile(regex, (rs_bytes){text.data, text.size}, options, error) : NULL};
+    rs_buffer_free(&text);
+    if (out->code && write != write_pattern_for_dfa &&
+        !pcre2_jit_compile(out->code,
+                           PCRE2_JIT_COMPLETE | (partial ? PCRE2_JIT_PARTIAL_HARD : 0))) {
+        size_t machine_size = 0;
+        pcre2_pattern_info(out->code, PCRE2_INFO_JITSIZE, &machine_size);
+        out->is_machine_code = machine_size;
+    }
+    return out->code;
+}
+
+static void free_form(rs_regex_code *form) {
+    if (form)
+        pcre2_code_free(form->code);
+    free(form);
+}
+
+const rs_regex_code *rs_regex_form(const rs_regex *regex, rs_form_id id, recsep_error *error) {
+    static const struct {
+        write_fn *write;
+        uint32_t options;
+    } forms[RS_FORMS] = {[RS_FORM_PARTIAL] = {write_pattern, 0},
+                         [RS_FORM_ONE_START] = {write_pattern, PCRE2_ANCHORED},
+                         [RS_FORM_METERED] = {write_pattern, PCRE2_ANCHORED | PCRE2_AUTO_CALLOUT},
+                         [RS_FORM_DFA] = {write_pattern_for_dfa, PCRE2_ANCHORED |
+                                                                     PCRE2_NO_AUTO_POSSESS |
+                                                                     PCRE2_NO_START_OPTIMIZE},
+                         [RS_FORM_HEAD] = {write_head, PCRE2_ANCHORED}};
+    rs_regex_code *form = regex->forms->list[id];
+    if (form)
+        return form;
+    rs_regex_code *made = calloc(1, sizeof *made);
+    uint32_t anchored = regex->flags & RS_REGEX_ANCHORED ? PCRE2_ANCHORED : 0;
+    bool ok = (made || rs_fail_memory(error)) &&
+              compile_code(regex, forms[id].write, forms[id].options | anchored, true, made, error);
+    if (ok && atomic_compare_exchange_strong(&regex->forms->list[id], &form, made))
+        return made;
+    free_form(made);
+    return form; /* another thread's, or none */
 }
 
 static void learn_first_bytes(rs_regex *regex, const pcre2_code *code) {
     const uint8_t *bitmap = NULL;
     pcre2_pattern_info(code, PCRE2_INFO_FIRSTBITMAP, &bitmap);
-    uint32_t unit = pattern_number(code, PCRE2_INFO_FIRSTCODEUNIT);
-    bool one_unit = pattern_number(code, PCRE2_INFO_FIRSTCODETYPE) == 1 && unit < 0x80;
+    uint32_t unit = rs_pattern_number(code, PCRE2_INFO_FIRSTCODEUNIT);
+    bool one_unit = rs_pattern_number(code, PCRE2_INFO_FIRSTCODETYPE) == 1 && unit < 0x80;
     bool letter = rs_is_letter((int)unit);
     for (uint32_t byte = 0; byte < 256; byte++) {
         /* PCRE2 does not say whether a first letter ignores case. */
@@ -163,12 +251,50 @@ static int64_t look_behind(const pcre2_code *code, rs_bytes pattern) {
     for (size_t at = 0; at + 3 < pattern.size; at++)
         count +=
             memcmp(pattern.data + at, "(?<", 3) == 0 || memcmp(pattern.data + at, "(*", 2) == 0;
-    return 4 * (count * pattern_number(code, PCRE2_INFO_MAXLOOKBEHIND) + 2);
+    return 4 * (count * rs_pattern_number(code, PCRE2_INFO_MAXLOOKBEHIND) + 2);
+}
+
+/* PCRE2 lists the items by way of a callout before each, which a huge pattern has no room for. It
+ * then gets no shortcuts, unless it must be rewritten. */
+static bool list_items(rs_regex *regex, recsep_error *error) {
+    rs_bytes pattern = regex->pattern;
+    bool may_need_rewriting = rs_holds_text(pattern, verb.item);
+    for (size_t i = 0; i < RS_LENGTH(rewrites); i++)
+        may_need_rewriting |= rs_holds_text(pattern, rewrites[i].item);
+    pcre2_code *code = compile(regex, pattern, PCRE2_AUTO_CALLOUT, error);
+    bool ok = code ? rs_items_list(&regex->items, code, pattern, error)
+                   : !may_need_rewriting && error->status == RECSEP_BAD_OPTION;
+    pcre2_code_free(code);
+    return ok;
+}
+
+static void learn_shortcuts(rs_regex *regex, const pcre2_code *as_typed) {
+    bool is_literal = regex->flags & RS_REGEX_LITERAL;
+    bool has_edge = false;
+    regex->is_regular = regex->items.count;
+    for (size_t i = 0; i < regex->items.count; i++) {
+        regex->is_regular &= regex->items.list[i].kind != RS_ITEM_OTHER;
+        has_edge |= regex->items.list[i].kind == RS_ITEM_EDGE;
+    }
+    regex->ignores_context = (is_literal || (regex->is_regular && !has_edge)) &&
+                             !rs_pattern_number(as_typed, PCRE2_INFO_MAXLOOKBEHIND) &&
+                             !rs_pattern_number(as_typed, PCRE2_INFO_MATCHEMPTY);
+    regex->leading_repeat = regex->is_regular ? rs_items_leading_repeat(&regex->items) : SIZE_MAX;
+    regex->repeats = is_literal ? 0 : rs_count_repeats(regex->pattern);
+    regex->look_behind = look_behind(as_typed, regex->pattern);
+    regex->tries_every_start = !is_literal && rs_misjudges_starts(as_typed, regex->pattern);
+    if (regex->tries_every_start)
+        memset(regex->first, true, sizeof regex->first);
+    else if (rs_pattern_number(as_typed, PCRE2_INFO_ALLOPTIONS) & PCRE2_ANCHORED)
+        regex->starts = RS_STARTS_ONCE;
+    else if (rs_pattern_number(as_typed, PCRE2_INFO_FIRSTCODETYPE) == 2 &&
+             rs_pattern_number(as_typed, PCRE2_INFO_NEWLINE) == PCRE2_NEWLINE_ANYCRLF)
+        regex->starts = RS_STARTS_AT_LINES;
 }
 
 bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const char *option,
                       const rs_kernel *kernel, recsep_error *error) {
-    *regex = (rs_regex){.kernel = kernel, .option = option, .flags = flags};
+    *regex = (rs_regex){.pattern = pattern, .kernel = kernel, .option = option, .flags = flags};
     pcre2_code *as_typed = compile(regex, pattern, 0, error);
     if (!as_typed)
         return false;
@@ -180,134 +306,22 @@ bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const c
             : NULL;
     learn_first_bytes(regex, rest ? rest : as_typed);
     pcre2_code_free(rest);
-    regex->look_behind = look_behind(as_typed, pattern);
+    bool ok = flags & RS_REGEX_LITERAL || list_items(regex, error);
+    learn_shortcuts(regex, as_typed);
     pcre2_code_free(as_typed);
-
-    rs_buffer text = {0};
-    bool ok = flags & RS_REGEX_LITERAL ? rs_buffer_append(&text, pattern.data, pattern.size, error)
-                                       : rewrite_pattern(regex, pattern, &text, error) &&
-                                             rs_buffer_append(&text, names_a_line_end,
-                                                              sizeof names_a_line_end - 1, error);
-    if (ok)
-        regex->code = compile(regex, (rs_bytes){text.data, text.size},
-                              flags & RS_REGEX_ANCHORED ? PCRE2_ANCHORED : 0, error);
-    rs_buffer_free(&text);
-    if (!regex->code)
-        return false;
-    size_t machine_size = 0;
-    int outcome = pcre2_jit_compile(
-        regex->code, PCRE2_JIT_COMPLETE | (flags & RS_REGEX_PARTIAL ? PCRE2_JIT_PARTIAL_HARD : 0));
-    pcre2_pattern_info(regex->code, PCRE2_INFO_JITSIZE, &machine_size);
-    regex->compiled_to_machine = outcome == 0 && machine_size;
-    return true;
+    return ok && ((regex->forms = calloc(1, sizeof *regex->forms)) || rs_fail_memory(error)) &&
+           compile_code(regex, write_pattern, flags & RS_REGEX_ANCHORED ? PCRE2_ANCHORED : 0,
+                        flags & RS_REGEX_PARTIAL, &regex->main, error);
 }
 
 void rs_regex_free(rs_regex *regex) {
-    if (regex->code)
-        pcre2_code_free(regex->code);
-    regex->code = NULL;
-}
-
-void rs_matcher_free(rs_matcher *matcher) {
-    if (!matcher->data && !matcher->context)
-        return;
-    pcre2_match_data_free(matcher->data);
-    pcre2_match_context_free(matcher->context);
-    pcre2_jit_stack_free(matcher->stack);
-    *matcher = (rs_matcher){0};
-}
-
-static __attribute__((noinline)) bool prepare(rs_matcher *matcher, recsep_error *error) {
-    matcher->data = pcre2_match_data_create(1, NULL);
-    matcher->context = pcre2_match_context_create(NULL);
-    if (!matcher->data || !matcher->context) {
-        rs_matcher_free(matcher);
-        return rs_fail_memory(error);
-    }
-    matcher->stack = pcre2_jit_stack_create(FIRST_STACK, LARGEST_STACK, NULL);
-    pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
-    pcre2_set_match_limit(matcher->context, MOST_STEPS);
-    pcre2_set_heap_limit(matcher->context, LARGEST_STACK / RS_KIB);
-    matcher->found = pcre2_get_ovector_pointer(matcher->data);
-    return true;
-}
-
-/* Moves the subject's valid stretch to the one that holds `from`, or ends at it. */
-static void find_valid_stretch(const rs_regex *regex, rs_subject *subject, int64_t from) {
-    while (subject->valid_end < from) {
-        int64_t start = subject->valid_start = subject->valid_end + 1;
-        size_t size = (size_t)(subject->end - start);
-        bool ascii = true;
-        if (!(regex->flags & RS_REGEX_BYTES))
-            size = rs_utf8_valid(regex->kernel, subject->data + start, size, &ascii);
-        subject->valid_end = start + (int64_t)size;
-    }
-}
-
-static __attribute__((noinline)) rs_outcome fail_match(const rs_regex *regex, int number,
-                                                       int64_t at, recsep_error *error) {
-    PCRE2_UCHAR cause[160];
-    pcre2_get_error_message(number, cause, sizeof cause);
-    rs_error_set(error, number == PCRE2_ERROR_NOMEMORY ? RECSEP_NO_MEMORY : RECSEP_BAD_DATA,
-                 (uint64_t)at,
-                 "%s: the regex gave up on the text from here (%s); avoid nested repeats, or make "
-                 "them possessive, as in (?:a|b)++",
-                 regex->option, (const char *)cause);
-    return RS_MATCH_FAILED;
-}
-
-static inline int run(const rs_regex *regex, const rs_matcher *matcher, const uint8_t *data,
-                      int64_t size, int64_t from, uint32_t options) {
-    return regex->compiled_to_machine
-               ? pcre2_jit_match(regex->code, data, (size_t)size, (size_t)from, options,
-                                 matcher->data, matcher->context)
-               : pcre2_match(regex->code, data, (size_t)size, (size_t)from,
-                             options | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
-}
-
-rs_outcome rs_regex_test(const rs_regex *regex, rs_matcher *matcher, const uint8_t *data,
-                         int64_t start, int64_t end, recsep_error *error) {
-    if (!matcher->found && !prepare(matcher, error))
-        return RS_MATCH_FAILED;
-    int outcome = run(regex, matcher, data + start, end - start, 0, 0);
-    return outcome >= 0                     ? RS_MATCH
-           : outcome == PCRE2_ERROR_NOMATCH ? RS_NO_MATCH
-                                            : fail_match(regex, outcome, start, error);
-}
-
-rs_outcome rs_regex_find(const rs_regex *regex, rs_matcher *matcher, rs_subject *subject,
-                         int64_t from, rs_span *match, recsep_error *error) {
-    if (!matcher->found && !prepare(matcher, error))
-        return RS_MATCH_FAILED;
-    bool anchored = regex->flags & RS_REGEX_ANCHORED;
-    for (; from <= subject->end; from = subject->valid_end + 1) {
-        find_valid_stretch(regex, subject, from);
-        int64_t start = subject->valid_start;
-        int64_t end = subject->valid_end;
-        while (!(regex->flags & RS_REGEX_BYTES) && from < end &&
-               rs_utf8_continues(subject->data[from])) {
-            if (anchored)
-                return RS_NO_MATCH;
-            from++;
-        }
-        uint32_t options = (regex->flags & RS_REGEX_NOT_EMPTY ? PCRE2_NOTEMPTY : 0) |
-                           (start == subject->start && subject->starts_text ? 0 : PCRE2_NOTBOL) |
-                           (end < subject->end   ? PCRE2_NOTEOL
-                            : subject->ends_text ? 0
-                                                 : PCRE2_PARTIAL_HARD);
-        int outcome =
-            run(regex, matcher, subject->data + start, end - start, from - start, options);
-        if (outcome >= 0 || outcome == PCRE2_ERROR_PARTIAL) {
-            *match =
-                (rs_span){start + (int64_t)matcher->found[0], start + (int64_t)matcher->found[1]};
-            return outcome >= 0 ? RS_MATCH : RS_NEEDS_MORE;
-        }
-        if (outcome != PCRE2_ERROR_NOMATCH)
-            return fail_match(regex, outcome, from, error);
-        if (anchored)
-            break;
-    }
-    return RS_NO_MATCH;
+    for (size_t id = 0; regex->forms && id < RS_FORMS; id++)
+        free_form(regex->forms->list[id]);
+    if (regex->main.code)
+        pcre2_code_free(regex->main.code);
+    free(regex->forms);
+    free(regex->items.list);
+    *regex = (rs_regex){0};
 }
 
 bool rs_fail_long_match(const rs_regex *regex, int64_t at, recsep_error *error) {

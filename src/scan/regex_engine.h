@@ -2,7 +2,9 @@
 #ifndef RS_REGEX_ENGINE_H
 #define RS_REGEX_ENGINE_H
 
+#include "scan/regex_items.h"
 #include "simd/kernel.h"
+#include "source/source.h"
 
 enum {
     RS_REGEX_BYTES = 1 << 0,
@@ -14,19 +16,51 @@ enum {
     RS_REGEX_ONE_LINE = 1 << 6 /* no subject holds a line end */
 };
 
+typedef struct rs_regex_code {
+    void *code;
+    bool is_machine_code;
+} rs_regex_code;
+
+/* Where it is worth trying again after a start with no match. */
+typedef enum rs_regex_starts {
+    RS_STARTS_ANYWHERE,
+    RS_STARTS_AT_LINES,
+    RS_STARTS_ONCE
+} rs_regex_starts;
+
 /* Many threads may use one at once. */
 typedef struct rs_regex {
-    void *code;
+    rs_regex_code main;
+    struct rs_regex_forms *forms;
+    rs_bytes pattern;
+    rs_items items; /* none if the pattern is literal, or too large to list */
     const rs_kernel *kernel;
     const char *option;
     unsigned flags;
-    bool compiled_to_machine;
+    size_t repeats;
+    size_t leading_repeat; /* see rs_items_leading_repeat */
+    rs_regex_starts starts;
+    bool tries_every_start; /* as PCRE2 might rule out one that matches */
+    /* Whether it matches does not depend on the order in which choices are tried. */
+    bool is_regular;
+    /* A match is never empty, and does not depend on any byte outside it. */
+    bool ignores_context;
     int64_t look_behind; /* in bytes */
     bool first[256];     /* the bytes that can start a match; all, if one can be empty */
 } rs_regex;
 
-/* What one thread keeps between matches. It starts zeroed. */
+/* They choose between ways to search, and never change an answer. */
+typedef struct rs_regex_limits {
+    int64_t reach;            /* the bytes that a quick call of PCRE2 sees */
+    int64_t steps;            /* that it may take from one start */
+    int64_t steps_before_dfa; /* for each byte of the subject */
+} rs_regex_limits;
+
+/* What one thread keeps between matches. It starts zeroed, but for `stop_check`. */
 typedef struct rs_matcher {
+    rs_stop_check stop_check; /* may be zeroed too */
+    rs_regex_limits limits;   /* zeroed: the usual ones */
+    int64_t until_asking;     /* bytes, before the stop check is due */
     void *data, *context, *stack;
     const size_t *found;
 } rs_matcher;
@@ -37,6 +71,15 @@ typedef struct rs_subject {
     bool starts_text, ends_text;
     /* A stretch that is valid UTF-8 and can grow no further; end before start when not known. */
     int64_t valid_start, valid_end;
+    /* A search from before `until` can make the same call as the last one did. */
+    struct {
+        int64_t until, end;
+        uint32_t options;
+    } last_call;
+    bool needs_no_span; /* only the outcome matters, and no search of it follows */
+    /* The work that the bytes before `paid_until` do not pay for. Too much of it is an error. */
+    int64_t steps_owed, paid_until;
+    int64_t steps_since_dfa; /* at the most, on costly starts */
 } rs_subject;
 
 typedef enum rs_outcome { RS_NO_MATCH, RS_MATCH, RS_NEEDS_MORE, RS_MATCH_FAILED } rs_outcome;
@@ -45,7 +88,8 @@ typedef struct rs_span {
     int64_t start, end;
 } rs_span;
 
-/* `option` names the pattern in messages. Free the regex even if this fails. */
+/* `option` names the pattern in messages, and both must outlive the regex. Free the regex even if
+ * this fails. */
 bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const char *option,
                       const rs_kernel *kernel, recsep_error *error);
 void rs_regex_free(rs_regex *regex);
@@ -53,7 +97,15 @@ void rs_matcher_free(rs_matcher *matcher);
 
 static inline rs_subject rs_subject_of(const uint8_t *data, int64_t start, int64_t end,
                                        bool valid) {
-    return (rs_subject){data, start, end, true, true, start, valid ? end : start - 1};
+    return (rs_subject){.data = data,
+                        .start = start,
+                        .end = end,
+                        .starts_text = true,
+                        .ends_text = true,
+                        .valid_start = start,
+                        .valid_end = valid ? end : start - 1,
+                        .last_call.until = INT64_MIN,
+                        .paid_until = start};
 }
 
 /* The first match from `from`, which must never go back within one subject. RS_NEEDS_MORE sets the

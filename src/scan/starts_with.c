@@ -21,6 +21,7 @@ typedef struct starts_with_rule {
 static rs_outcome try_line(const rs_scan *scan, rs_subject *line) {
     const rs_regex *regex = &((const starts_with_rule *)scan->rule)->regex;
     rs_span match;
+    line->needs_no_span = true;
     return rs_regex_find(regex, scan->matcher, line, line->start, &match, scan->error);
 }
 

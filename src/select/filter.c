@@ -6,57 +6,36 @@
 /* What a search of one record costs to start, in bytes of a batch's search. */
 #define BYTES_PER_CALL 32
 
-static bool holds_any(rs_bytes pattern, const char *bytes) {
-    for (; *bytes; bytes++)
-        if (rs_holds(pattern, *bytes))
-            return true;
-    return false;
-}
-
-/* Finds the longest run of plain characters before anything that takes more than a glance. */
-static void find_required_bytes(rs_filter *filter, rs_bytes pattern) {
+/* Finds the longest run of plain characters before the first group or class. */
+static void find_required_bytes(rs_filter *filter) {
+    const rs_items *items = &filter->regex.items;
+    if (rs_holds(filter->regex.pattern, '|'))
+        return;
     uint8_t run[sizeof filter->literal];
     size_t length = 0;
     size_t best = 0;
-    size_t at = 0;
-    bool plain = true;
-    for (bool stop = holds_any(pattern, "|") || memmem(pattern.data, pattern.size, "\\E", 2) ||
-                     memmem(pattern.data, pattern.size, "\\Q", 2) ||
-                     memmem(pattern.data, pattern.size, "(?", 2);
-         !stop; at++) {
-        int byte = at < pattern.size ? pattern.data[at] : '(';
-        bool escaped = byte == '\\';
-        byte = escaped ? pattern.data[++at] : byte;
-        bool special = escaped ? rs_is_alphanumeric(byte) : byte && strchr("^$.[()?*+{", byte);
-        if (!special && length < sizeof run) {
-            run[length++] = (uint8_t)byte;
+    size_t taken = 0;
+    for (const rs_item *item = items->list; item < items->list + items->count; item++) {
+        bool is_character = item->kind == RS_ITEM_CHARACTER;
+        if ((!is_character && item->kind != RS_ITEM_SET && item->kind != RS_ITEM_EDGE) ||
+            item->text.data[0] == '[')
+            break;
+        size_t backslash = item->text.data[0] == '\\';
+        size_t size = item->atom_size - backslash;
+        if (!is_character || rs_item_quantifier(item).size || length + size > sizeof run) {
+            length = 0;
             continue;
         }
-        bool optional = !special || (!escaped && strchr("?*+{", byte));
-        while (optional && length && rs_utf8_continues(run[--length])) {
-        }
+        memcpy(run + length, item->text.data + backslash, size);
+        length += size;
+        taken++;
         if (length > best)
             memcpy(filter->literal, run, best = length);
-        length = 0;
-        plain &= at == pattern.size;
-        stop = !special || (escaped ? !strchr("dDsSwWbB", byte) : strchr("[(){", byte) != NULL);
     }
     filter->has_needle = best > 0;
-    filter->needle_decides = best > 0 && plain;
+    filter->needle_decides = best > 0 && taken == items->count;
     if (best)
         rs_needle_init(&filter->needle, (rs_bytes){filter->literal, best});
-}
-
-/* No assertion, so a match within a record is a match within the batch; and no repeat, so a search
- * of the batch is as linear as one of each record. */
-static bool can_span_records(rs_bytes pattern) {
-    for (size_t at = 0; at + 1 < pattern.size; at++) {
-        int next = pattern.data[at + 1];
-        if ((pattern.data[at] == '(' && next == '?') ||
-            (pattern.data[at] == '\\' && rs_is_alphanumeric(next) && !strchr("dDsSwWtnrx", next)))
-            return false;
-    }
-    return !holds_any(pattern, "*+{^$");
 }
 
 /* Case is plain only in ASCII, and even there k and s have a third form each, which is not ASCII.
@@ -91,11 +70,14 @@ bool rs_filter_init(rs_filter *filter, const char *option, bool keeps, rs_bytes 
         flags |= RS_REGEX_BYTES;
     RS_TRY(rs_regex_compile(&filter->regex, pattern, flags, option, kernel, error));
     if (!literal)
-        find_required_bytes(filter, pattern);
+        find_required_bytes(filter);
     if (flags & RS_REGEX_CASELESS)
         fold_needle(filter, literal ? pattern : filter->needle.bytes,
                     literal || filter->needle_decides);
-    filter->regex_spans_records = literal || can_span_records(pattern);
+    /* A match within a record is then a match within the batch, and with no repeat a search of the
+     * batch is as linear as one of each record. */
+    filter->regex_spans_records = filter->regex.ignores_context && !filter->regex.repeats &&
+                                  (literal || !rs_holds(pattern, '{'));
     return true;
 }
 
@@ -111,7 +93,7 @@ size_t rs_filter_find_all(const rs_filter *filter, rs_bytes text, size_t (*edges
     recsep_error ignored;
     size_t count = 0;
     for (rs_span match = {0, 0}; count < capacity && match.end < subject.end;) {
-        if (!filter->regex.code) {
+        if (!filter->regex.main.code) {
             const uint8_t *found = memmem(text.data + match.end, text.size - (size_t)match.end,
                                           bytes.data, bytes.size);
             if (!found)
@@ -164,6 +146,7 @@ static rs_outcome try_record(const filtering *job, int64_t start, int64_t end) {
     if (valid)
         return rs_regex_test(&job->filter->regex, job->matcher, data, start, end, job->error);
     rs_subject record = rs_subject_of(data, start, end, false);
+    record.needs_no_span = true;
     rs_span match;
     return rs_regex_find(&job->filter->regex, job->matcher, &record, start, &match, job->error);
 }

@@ -86,12 +86,12 @@ def test_a_file_that_shrinks(write, mapped, lost):
 
 @pytest.mark.parametrize("option", ["--regex", "--starts-with", "--match", "--exclude"])
 def test_endless_backtracking_is_an_error_and_not_no_match(option):
-    assert "the regex gave up" in refusal("count", option, r"(a+)+[bc]", stdin=b"a" * 60 + b"\n")
+    assert "the regex gave up" in refusal("count", option, r"(a+)+\1[bc]", stdin=b"a" * 60 + b"\n")
 
 
 def test_a_regex_that_needs_too_much():
     assert "the regex gave up" in refusal(
-        "count", "--match", "^((a)|(b))*c", stdin=b"ab" * 5_000_000 + b"-c"
+        "count", "--match", r"^((a)|(b))*\1c", stdin=b"ab" * 5_000_000 + b"-c"
     )
     assert "more than 16 MiB" in refusal("count", "-e", "<[^>]*+>", stdin=b"<" + b"a" * 70_000_000)
     assert out("count", "-e", "<(?:a|b)*>", stdin=b"x<" + b"a" * 1_048_000 + b">y") == b"2\n"

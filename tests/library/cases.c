@@ -1,9 +1,6 @@
 /* Random inputs that are dense in fragments of their own rule. */
 #include "support.h"
 
-#define PICK(chance, ...)                                                                          \
-    ((const char *const[]){                                                                        \
-        __VA_ARGS__})[roll(chance, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))]
 #define FILLER "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
 
 static void random_word(dice *chance, const char *letters, size_t longest, size_t repeats,

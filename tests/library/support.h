@@ -36,6 +36,9 @@ typedef struct dice {
 } dice;
 
 size_t roll(dice *chance, size_t sides);
+#define PICK(chance, ...)                                                                          \
+    ((const char *const[]){                                                                        \
+        __VA_ARGS__})[roll(chance, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))]
 
 typedef struct test_case {
     bytes input;

@@ -1,0 +1,106 @@
+/* What the regex engine's own files share. */
+#ifndef RS_REGEX_FORMS_H
+#define RS_REGEX_FORMS_H
+
+#include "base/utf8.h"
+#include "scan/regex_engine.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+static inline uint32_t rs_pattern_number(const pcre2_code *code, uint32_t what) {
+    uint32_t number = 0;
+    pcre2_pattern_info(code, what, &number);
+    return number;
+}
+
+/* Other ways to compile a pattern, which few searches need. */
+typedef enum rs_form_id {
+    RS_FORM_PARTIAL,   /* for a long subject, of which one call sees only some */
+    RS_FORM_ONE_START, /* anchored */
+    RS_FORM_METERED,   /* anchored, with a callout before each item */
+    RS_FORM_DFA,       /* for pcre2_dfa_match; only if the regex `is_regular` */
+    RS_FORM_HEAD,      /* anchored, and ends where the leading repeat must */
+    RS_FORMS
+} rs_form_id;
+
+/* In the DFA's form, this callout comes before each start but the first. */
+#define RS_CALLOUT_AT_START 1
+
+/* Compiles it on first use, which any thread may make. NULL on failure, with RECSEP_BAD_OPTION if
+ * this form is too large for PCRE2. */
+const rs_regex_code *rs_regex_form(const rs_regex *regex, rs_form_id id, recsep_error *error);
+
+/* A search within a subject's valid stretch. */
+typedef struct rs_regex_search {
+    const rs_regex *regex;
+    rs_matcher *matcher;
+    rs_subject *subject;
+    uint32_t options; /* PCRE2's, for a call that sees to the stretch's end */
+    int64_t from;     /* no match starts before here */
+    rs_span *match;
+    recsep_error *error;
+} rs_regex_search;
+
+/* Beside PCRE2's own results. The search's error is filled. */
+#define RS_CALL_FAILED (-1000)
+
+/* Where a call that may see about `reach` bytes from `from` ends: never in a character or a CRLF.
+ */
+static inline int64_t rs_search_end(const rs_regex_search *search, int64_t reach) {
+    const rs_subject *subject = search->subject;
+    if (reach >= subject->valid_end - search->from)
+        return subject->valid_end;
+    int64_t end = search->from + reach;
+    while (end < subject->valid_end &&
+           ((rs_utf8_continues(subject->data[end]) && !(search->regex->flags & RS_REGEX_BYTES)) ||
+            (subject->data[end] == '\n' && subject->data[end - 1] == '\r')))
+        end++;
+    return end;
+}
+
+static inline int rs_regex_run(const rs_regex_code *form, const rs_matcher *matcher,
+                               const uint8_t *data, int64_t size, int64_t from, uint32_t options) {
+    return form->is_machine_code
+               ? pcre2_jit_match(form->code, data, (size_t)size, (size_t)from, options,
+                                 matcher->data, matcher->context)
+               : pcre2_match(form->code, data, (size_t)size, (size_t)from,
+                             options | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
+}
+
+/* A call that stops short of the stretch's end is partial. Under NOTEOL, a $ there would fail
+ * rather than ask for more. */
+static inline uint32_t rs_search_options(const rs_regex_search *search, int64_t end) {
+    return end < search->subject->valid_end ? (search->options & ~PCRE2_NOTEOL) | PCRE2_PARTIAL_HARD
+                                            : search->options;
+}
+
+static inline rs_span rs_span_found(const rs_matcher *matcher, const rs_subject *subject) {
+    return (rs_span){subject->valid_start + (int64_t)matcher->found[0],
+                     subject->valid_start + (int64_t)matcher->found[1]};
+}
+
+/* One call of PCRE2 that sees up to `end`. */
+static inline int rs_search_call(const rs_regex_search *search, const rs_regex_code *form,
+                                 int64_t end) {
+    const rs_subject *subject = search->subject;
+    const rs_matcher *matcher = search->matcher;
+    int64_t start = subject->valid_start;
+    int result = rs_regex_run(form, matcher, subject->data + start, end - start,
+                              search->from - start, rs_search_options(search, end));
+    if (result >= 0 || result == PCRE2_ERROR_PARTIAL)
+        *search->match = rs_span_found(matcher, subject);
+    return result;
+}
+
+/* Asks the stop check now and then. */
+bool rs_matcher_ask_to_go_on(rs_matcher *matcher, recsep_error *error);
+static inline bool rs_matcher_goes_on(rs_matcher *matcher, int64_t progress, recsep_error *error) {
+    return (matcher->until_asking -= progress) > 0 || rs_matcher_ask_to_go_on(matcher, error);
+}
+
+/* Takes over where a quick call met a limit: tries one start at a time, until it is past one that
+ * is costly. RS_NO_MATCH leaves `from` where the search goes on, perhaps past the stretch's end. */
+rs_outcome rs_search_slowly(rs_regex_search *search);
+
+#endif

@@ -1,0 +1,196 @@
+#include "scan/regex_items.h"
+
+#include "base/utf8.h"
+#include "scan/regex_forms.h"
+
+#define DIGITS "0123456789"
+#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
+
+static bool is_one_of(rs_bytes text, size_t at, const char *bytes) {
+    return at < text.size && text.data[at] && strchr(bytes, text.data[at]);
+}
+
+static size_t skip_all(rs_bytes text, size_t at, const char *bytes) {
+    while (is_one_of(text, at, bytes))
+        at++;
+    return at;
+}
+
+static rs_item_kind take(rs_item *item, size_t size, rs_item_kind kind) {
+    item->atom_size = RS_MIN(size, item->text.size);
+    return kind;
+}
+
+static rs_item_kind take_escape(rs_item *item) {
+    rs_bytes text = item->text;
+    const uint8_t *brace = memchr(text.data, '}', text.size);
+    if (text.size > 1 && text.data[1] < 0x80 && !rs_is_alphanumeric(text.data[1]))
+        return take(item, 2, RS_ITEM_CHARACTER);
+    if (is_one_of(text, 1, "pPx") && is_one_of(text, 2, "{") && brace)
+        return take(item, (size_t)(brace - text.data) + 1, RS_ITEM_SET);
+    if (is_one_of(text, 1, "x"))
+        return take(item, skip_all(text, 2, DIGITS "abcdefABCDEF"), RS_ITEM_SET);
+    return take(item, 2,
+                is_one_of(text, 1, "dDsSwWhHvVtnrf") ? RS_ITEM_SET
+                : is_one_of(text, 1, "bBAzZ")        ? RS_ITEM_EDGE
+                                                     : RS_ITEM_OTHER);
+}
+
+static rs_item_kind take_class(rs_item *item) {
+    rs_bytes text = item->text;
+    const uint8_t *last = memrchr(text.data, ']', text.size);
+    bool is_edge = rs_item_starts_with(item, "[[:<:]]") || rs_item_starts_with(item, "[[:>:]]");
+    /* A comment may follow the class within the item, and hold a bracket of its own. */
+    if (!last || rs_holds(text, '#'))
+        return RS_ITEM_OTHER;
+    return take(item, (size_t)(last - text.data) + 1, is_edge ? RS_ITEM_EDGE : RS_ITEM_SET);
+}
+
+static rs_item_kind take_opening(rs_item *item) {
+    rs_bytes text = item->text;
+    if (rs_item_starts_with(item, "(*UCP)"))
+        return take(item, strlen("(*UCP)"), RS_ITEM_OPTIONS);
+    if (!is_one_of(text, 1, "?"))
+        return take(item, 1, text.size == 1 ? RS_ITEM_GROUPING : RS_ITEM_OTHER);
+    size_t after_options = skip_all(text, 2, "ims-");
+    if (is_one_of(text, after_options, ":)"))
+        return take(item, after_options + 1,
+                    rs_item_starts_with(item, "(?:") ? RS_ITEM_GROUPING : RS_ITEM_OPTIONS);
+    size_t bracket = 2 + is_one_of(text, 2, "P");
+    size_t after_name = skip_all(text, bracket + 1, NAME_BYTES);
+    bool named = is_one_of(text, bracket, "<") && is_one_of(text, after_name, ">");
+    return take(item, after_name + 1, named ? RS_ITEM_GROUPING : RS_ITEM_OTHER);
+}
+
+static rs_item_kind take_atom(rs_item *item) {
+    size_t size = 1;
+    switch (item->text.data[0]) {
+    case '\\':
+        return take_escape(item);
+    case '[':
+        return take_class(item);
+    case '(':
+        return take_opening(item);
+    case ')':
+    case '|':
+        return take(item, 1, RS_ITEM_GROUPING);
+    case '^':
+    case '$':
+        return take(item, 1, RS_ITEM_EDGE);
+    case '.':
+        return take(item, 1, RS_ITEM_SET);
+    default:
+        while (size < item->text.size && rs_utf8_continues(item->text.data[size]))
+            size++;
+        return take(item, size, RS_ITEM_CHARACTER);
+    }
+}
+
+static rs_item item_of(rs_bytes text, bool is_preamble) {
+    rs_item item = {.text = text, .is_preamble = is_preamble};
+    rs_item_kind kind = take_atom(&item);
+    rs_bytes rest = rs_item_quantifier(&item);
+    bool is_possessive = rest.size > 1 && rest.data[rest.size - 1] == '+';
+    if (!rest.size ||
+        (kind != RS_ITEM_EDGE && !is_possessive && skip_all(rest, 0, "?*+{,}" DIGITS) == rest.size))
+        item.kind = kind;
+    return item;
+}
+
+static int mark_start(pcre2_callout_enumerate_block *block, void *starts) {
+    ((bool *)starts)[block->pattern_position] = true;
+    return 0;
+}
+
+bool rs_items_list(rs_items *items, const void *code, rs_bytes pattern, recsep_error *error) {
+    bool *starts = calloc(pattern.size + 1, sizeof *starts);
+    *items = (rs_items){.list = malloc((pattern.size + 1) * sizeof *items->list)};
+    bool ok = starts && items->list;
+    if (ok) {
+        pcre2_callout_enumerate(code, mark_start, starts);
+        for (size_t start = 0, end = 1; end <= pattern.size; end++) {
+            if (end < pattern.size && !starts[end])
+                continue;
+            items->list[items->count++] =
+                item_of((rs_bytes){pattern.data + start, end - start}, !starts[start]);
+            start = end;
+        }
+    }
+    free(starts);
+    return ok || rs_fail_memory(error);
+}
+
+static bool is_plain_character(const rs_item *item) {
+    return item->kind == RS_ITEM_CHARACTER && !rs_item_quantifier(item).size &&
+           item->text.data[0] < 0x80;
+}
+
+/* In any case. A word ends at the first item that is no plain character. */
+static bool begins_with_word(const rs_item *text, const rs_item *word) {
+    for (; is_plain_character(word); text++, word++)
+        if (!is_plain_character(text) || rs_lower(text->text.data[text->text.size - 1]) !=
+                                             rs_lower(word->text.data[word->text.size - 1]))
+            return false;
+    return true;
+}
+
+size_t rs_items_end_of_words(const rs_items *items, size_t opening) {
+    const rs_item *list = items->list;
+    size_t end = opening + 1;
+    while (end < items->count && (is_plain_character(&list[end]) ||
+                                  (list[end].text.size == 1 && list[end].text.data[0] == '|' &&
+                                   list[end].kind == RS_ITEM_GROUPING)))
+        end++;
+    if (!rs_item_opens_group(&list[opening]) || end == items->count || list[end].text.size != 1 ||
+        list[end].text.data[0] != ')')
+        return 0;
+    for (size_t word = opening + 1; word <= end; word++) {
+        if (is_plain_character(&list[word - 1]))
+            continue;
+        for (size_t at = opening + 1; at <= end; at++)
+            if (at != word && begins_with_word(&list[at], &list[word]))
+                return 0;
+    }
+    return end;
+}
+
+/* Whether a choice or a quantifier further on can leave out the item at `at`, or repeat it. */
+static bool can_be_avoided(const rs_items *items, size_t at) {
+    size_t depth = 0;
+    for (const rs_item *item = items->list + at; item < items->list + items->count; item++) {
+        bool closes = item->text.data[0] == ')';
+        if (!depth && (item->text.data[0] == '|' || (closes && rs_item_quantifier(item).size)))
+            return true;
+        depth = depth + rs_item_opens_group(item) - (closes && depth);
+    }
+    return false;
+}
+
+size_t rs_items_leading_repeat(const rs_items *items) {
+    for (size_t i = 0; i < items->count; i++) {
+        const rs_item *item = &items->list[i];
+        rs_bytes quantifier = rs_item_quantifier(item);
+        if (item->text.data[0] == '|')
+            break;
+        if (quantifier.size)
+            return item->kind != RS_ITEM_GROUPING && is_one_of(quantifier, 0, "*+") &&
+                           !can_be_avoided(items, i)
+                       ? i
+                       : SIZE_MAX;
+        size_t end_of_words = rs_items_end_of_words(items, i);
+        i = RS_MAX(i, end_of_words);
+    }
+    return SIZE_MAX;
+}
+
+size_t rs_count_repeats(rs_bytes pattern) {
+    size_t count = 0;
+    for (size_t at = 0; at < pattern.size; at++) {
+        bool counted =
+            pattern.data[at] == '{' && is_one_of(pattern, skip_all(pattern, at + 1, DIGITS), ",");
+        bool recurses = at >= 2 && memcmp(pattern.data + at - 2, "(?", 2) == 0 &&
+                        is_one_of(pattern, at, "R&P-" DIGITS);
+        count += is_one_of(pattern, at, "*+") || counted || recurses;
+    }
+    return count;
+}

@@ -1,0 +1,44 @@
+#include "scan/regex_workarounds.h"
+
+#include "scan/regex_forms.h"
+
+static bool holds_any(rs_bytes pattern, const char *const *texts) {
+    while (*texts && !rs_holds_text(pattern, *texts))
+        texts++;
+    return *texts;
+}
+
+#define HOLDS_ANY(pattern, ...) holds_any(pattern, (const char *const[]){__VA_ARGS__, NULL})
+
+bool rs_misjudges_starts(const void *code, rs_bytes pattern) {
+    bool needs_first_again = rs_pattern_number(code, PCRE2_INFO_FIRSTCODETYPE) == 1 &&
+                             rs_pattern_number(code, PCRE2_INFO_LASTCODETYPE) == 1 &&
+                             rs_lower((int)rs_pattern_number(code, PCRE2_INFO_FIRSTCODEUNIT)) ==
+                                 rs_lower((int)rs_pattern_number(code, PCRE2_INFO_LASTCODEUNIT));
+    return (needs_first_again && HOLDS_ANY(pattern, "(?=", "(?*", "(*p", "(*n")) ||
+           HOLDS_ANY(pattern, "){0}", "){0,0}");
+}
+
+bool rs_misjudges_repeats(rs_bytes pattern) {
+    return HOLDS_ANY(pattern, "(?>", "(*a", ")?+", ")*+", ")++", "}+");
+}
+
+/* The assertion also ends a shortcut that keeps (ERROR|WARN).*timeout linear, so a choice that is
+ * safe does without. */
+static bool ends_risky_choice(const rs_items *items, const rs_item *item, rs_bytes before) {
+    if (!rs_item_starts_with(item, ")") || !rs_holds(before, '|'))
+        return false;
+    size_t closing = (size_t)(item - items->list);
+    size_t opening = closing;
+    while (opening && items->list[--opening].text.data[0] != '(') {
+    }
+    return rs_items_end_of_words(items, opening) != closing;
+}
+
+bool rs_needs_assertion_before(rs_bytes pattern, const rs_items *items, const rs_item *item) {
+    rs_bytes before = {pattern.data, (size_t)(item->text.data - pattern.data)};
+    rs_bytes rest = {item->text.data, pattern.size - before.size};
+    bool is_atomic = !item->is_preamble &&
+                     (rs_item_starts_with(item, "(?>") || rs_item_starts_with(item, "(*a"));
+    return (is_atomic || ends_risky_choice(items, item, before)) && HOLDS_ANY(rest, "*", "+", "{");
+}

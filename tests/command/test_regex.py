@@ -1,0 +1,103 @@
+"""Regexes that a shortcut could get wrong, or that need much work."""
+
+import re
+
+import pytest
+
+from support import out, refusal, values
+
+OPTIONS = ["--regex", "--starts-with", "--match", "--exclude"]
+TOO_COSTLY = "it needs over 1024 steps for each byte"
+
+
+def count_without_a_match(option):
+    return b"0\n" if option == "--match" else b"1\n"
+
+
+@pytest.mark.parametrize("chunk_size", [4, 4096])
+@pytest.mark.parametrize("pattern", ["[[:<:]]bar", "[f]oo[[:>:]]", r"\b[b]ar", "(?<!X)bar"])
+def test_a_filter_sees_nothing_outside_the_record(pattern, chunk_size):
+    found = out("grep", "-c", "-d", "X", "--chunk-size", chunk_size, pattern, stdin=b"fooXbarX")
+    assert found == b"1\n"
+
+
+def test_an_empty_match_is_found_in_a_part_of_a_character():
+    assert out("grep", "-c", "-d", r"\xe2", "x?", stdin="a€€".encode()) == b"3\n"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        (r"(?=a)\w*a", "xa"),
+        (r"(x|\Ay){0}a", "xa"),
+        ("(ab|a)b*b", "ab"),
+        ("b*(x)?+[ab]", "b"),
+        (r"(?#\Q)^b", "a\rb"),
+    ],
+)
+def test_what_an_optimiser_could_miss(pattern, text):
+    assert re.search(pattern, text.replace("\r", "\n"), re.MULTILINE)
+    assert values("-d", ";", "--match", pattern, stdin=text.encode()) == [text]
+    assert values("-d", ";", "--exclude", pattern, stdin=text.encode()) == []
+    assert len(values("-e", pattern, stdin=f"-\n{text}-".encode())) == 2
+
+
+@pytest.mark.parametrize("pattern", [r"(?#\Q)a\Kb", "(*NOTEMPTY_ATSTART)a*"])
+def test_nothing_may_depend_on_where_a_search_starts(pattern):
+    assert "depend on where a search starts" in refusal("count", "-e", pattern)
+
+
+def test_a_pattern_cannot_turn_on_utf8_for_bytes():
+    assert "UTF is disabled" in refusal("count", "--encoding", "bytes", "-e", "(*UTF).")
+
+
+@pytest.mark.parametrize(
+    ("option", "pattern"),
+    [
+        ("--regex", r",(?![^(]*\))"),
+        ("--regex", r",(?=[^(]*\))"),
+        ("--starts-with", r"(?:a,(?![^(]*\)))*\d"),
+        ("--match", r",(?![^(]*\))x"),
+        ("--exclude", r",(?![^(]*\))x"),
+    ],
+)
+def test_quadratic_work_is_refused_near_its_start(write, option, pattern):
+    message = refusal("count", option, pattern, write("commas", "a," * 200_000))
+    assert TOO_COSTLY in message
+    assert int(re.search(r"byte (\d+)", message)[1]) < 4000
+
+
+def test_a_few_long_looks_are_allowed_and_many_are_not(write):
+    path = write("calls", "a,f(b,c),d\n" * 100_000 + "x," * 5000 + "y" * 100_000 + "(")
+    assert TOO_COSTLY in refusal("count", "-e", r",(?![^(]*\))", path)
+    path = write("calls", "a,f(b,c),d\n" * 100_000 + "x," * 50 + "y" * 100_000 + "(")
+    assert out("count", "-e", r",(?![^(]*\))", path) == b"200051\n"
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+@pytest.mark.parametrize(
+    ("pattern", "piece", "pieces"),
+    [(r"level.*error.*\d\d", "level error 1 ", 7200), ("(a+)+$", "a" * 22 + "b", 100)],
+)
+def test_a_regular_pattern_gets_an_answer(write, option, pattern, piece, pieces):
+    path = write("line", piece * pieces + "\n")
+    assert out("count", option, pattern, path) == count_without_a_match(option)
+
+
+def test_a_match_is_found_after_much_backtracking(write):
+    line = "level error 1 " * 7200
+    path = write("lines", f"{line}\n{line}warn 12\n{line}\n")
+    assert values("--match", r"level.*error.*\d\d\d|warn \d+", path) == [line + "warn 12"]
+    assert values("-e", r"level.*error.*\d\d\d|warn \d+", path)[1] == f"\n{line}\n"
+
+
+@pytest.mark.parametrize("pattern", [r"\w+@", r"(a|c)\w*@", r"\w{2,}@", r"(?:\w)+@"])
+def test_a_long_run_before_a_match_is_linear(write, pattern):
+    path = write("word", "a" * 300_000 + " cb@d")
+    assert values("-e", pattern, path) == ["a" * 300_000 + " ", "d"]
+    assert out("grep", "-c", pattern, path) == b"1\n"
+
+
+def test_a_pattern_too_large_for_shortcuts_still_matches():
+    words = "|".join(f"w{i}x" for i in range(2500))
+    assert values("--match", words, stdin=b"a w2499x\nw2500x\n") == ["a w2499x"]
