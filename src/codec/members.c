@@ -4,7 +4,7 @@
  * be within this much text. */
 #define REACH RS_MIB
 #define ALWAYS_NEAR (64 * RS_KIB) /* stored bytes */
-#define LONGEST_TRAILER 64
+#define LONGEST_TRAILER 256
 
 bool rs_want_all(rs_decoder *decoder, size_t size, recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
@@ -45,15 +45,18 @@ static bool skip_zeros(rs_read_buffer *input, recsep_error *error) {
     }
 }
 
-/* The rest of a file is thought to expand as it has so far. A stream does not say how much is left,
- * so there it is a short member, or few bytes in hand. */
+/* The end is near in a member that seems short, and in any whose trailer may be all that is left.
+ * The rest of a file is thought to expand as it has so far. A stream does not say how much is left.
+ */
 static bool end_may_be_near(const rs_decoder *decoder) {
     const rs_read_buffer *input = &decoder->input;
-    if (rs_source_is_stream(decoder->source))
-        return decoder->member_text < REACH || input->size <= LONGEST_TRAILER;
-    uint64_t rest = decoder->source->size - input->offset;
-    return rest <= ALWAYS_NEAR ||
-           (rest <= REACH && rest * decoder->member_text / REACH <= input->offset);
+    bool stream = rs_source_is_stream(decoder->source);
+    uint64_t rest = stream ? input->size : decoder->source->size - input->offset;
+    uint64_t text = decoder->member_text;
+    if (text >= REACH)
+        return rest <= LONGEST_TRAILER;
+    return stream || rest <= ALWAYS_NEAR ||
+           (rest <= REACH && rest * text / (REACH - text) <= input->offset);
 }
 
 static bool decode_stream(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
