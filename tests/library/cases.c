@@ -25,12 +25,14 @@ static void choose_rule(dice *chance, enum rule rule, test_case *one, char *word
                                     : 0;
     if (hiding & 1)
         set(one, "quote", "\"");
-    if (hiding & 1)
+    if (hiding & 1 && roll(chance, 2))
         set(one, "quote-anywhere", "true");
     if (hiding & 2)
         set(one, "escape", "\\");
     if (rule <= HIDING || rule == REGEX)
         set(one, "keep", PICK(chance, "drop", "drop", "end", "start"));
+    if (rule <= HIDING && strcmp(setting(one, "keep"), "start") != 0 && roll(chance, 3) == 0)
+        set(one, "comment", PICK(chance, "#", "#", "##", "a", "x ", "\xE2\x82\xAC"));
     if (rule == PARAGRAPHS)
         set(one, "paragraphs", "true");
     if (rule == XML)
@@ -49,7 +51,7 @@ static void choose_rule(dice *chance, enum rule rule, test_case *one, char *word
     if (rule == STARTS_WITH)
         set(one, "starts-with",
             PICK(chance, "a", "[ab]{2}", "\\|+x", "\\S", "b\\s*$", "$", "x+a", ".*\\|$", "(?!x)",
-                 "(?i)A|B"));
+                 "(?i)A|B", "\\x00a", "[^x]b"));
 }
 
 static void choose_filters(dice *chance, test_case *one, bool with_regexes) {
@@ -68,12 +70,12 @@ static void choose_filters(dice *chance, test_case *one, bool with_regexes) {
 static void choose_selection(dice *chance, test_case *one) {
     if (roll(chance, 6) == 0)
         set(one, "trim", "true");
-    if (roll(chance, 6) == 0)
+    if (roll(chance, 4) == 0)
         set(one, "skip-empty", "true");
     if (roll(chance, 5) == 0)
         set_number(one, "skip-header", roll(chance, 12));
     if (roll(chance, 5) == 0)
-        set_number(one, "skip-footer", roll(chance, 12));
+        set_number(one, "skip-footer", roll(chance, roll(chance, 2) ? 12 : 3));
     if (roll(chance, 4) == 0) {
         set_number(one, "max-length", roll(chance, (size_t)4 << roll(chance, 7)));
         set(one, "too-long", PICK(chance, "skip", "truncate", "truncate", "error"));
@@ -85,7 +87,7 @@ static void choose_selection(dice *chance, test_case *one) {
 static const char *xml_piece(dice *chance) {
     return PICK(chance, "<r>a</r>", "<r/>", "<r k=\"/>\">", "</r>", "</r >", "</r>", "<rr>",
                 "<!--<r>-->", "<![CDATA[</r>]]>", "<?p <r>?>", "<!DOCTYPE d [<!ENTITY e '<r>'>]>",
-                "<r\n>", "<", "->", FILLER);
+                "<r\n>", "<", "->", FILLER, "<r@");
 }
 
 /* With the Kelvin sign and the long s, which are a third case of k and s. */
@@ -94,27 +96,73 @@ static const char *cased_piece(dice *chance) {
                 "\xC5\xBF", "\xF0\x9F\x98\x80");
 }
 
+static const char *plain_piece(dice *chance, const char *word, const char *other) {
+    return PICK(chance, word, other, word + 1, "a", "b", "|", "x", " ", "\t", "\r", "\n", "\n",
+                "\r\n", "\"", "\\", FILLER, "\xE2\x82\xAC", roll(chance, 8) ? "a" : "\xE2\x82");
+}
+
+/* What crashes and old tools leave behind, most often straight after a line end. */
+static const char *untidy_piece(dice *chance) {
+    return PICK(chance, "@", "@@@", "\x1A", MARK, "\n@", "\n@@a", "\r" MARK, "\n" MARK "@" MARK "b",
+                "\n@\xEF\xBB");
+}
+
+/* A quote that opens in mid-field is most often an error, and the input after it would be lost. */
+static const char *quote_piece(dice *chance, size_t quotes, bool anywhere) {
+    return anywhere || quotes % 2 || roll(chance, 30) == 0
+               ? "\""
+               : PICK(chance, ",\"", ";\"", "|\"", ":\"", "=\"", "~\"", "^\"", "\t\"", "@\"",
+                      "x\"x\"", ",\"x\"\"");
+}
+
+/* A comment's own quotes need not pair. */
+static void add_comment(dice *chance, bytes *input, const test_case *one) {
+    const char *delimiter = setting(one, "delimiter") ? setting(one, "delimiter") : "\n";
+    append_text(input, delimiter);
+    append_text(input, setting(one, "comment"));
+    append_text(input, PICK(chance, "", "x", "x\"", "\"x\\", "\\\"", FILLER));
+    append_text(input, roll(chance, 8) ? delimiter : "");
+}
+
+/* Records that may or may not count toward a footer. */
+static void add_ending(dice *chance, bytes *input, const test_case *one, const char *word) {
+    for (size_t left = roll(chance, 2) ? 0 : roll(chance, 8); left; left--) {
+        if (setting(one, "comment") && roll(chance, 3) == 0)
+            add_comment(chance, input, one);
+        else
+            append_piece(input, PICK(chance, word, word, "\n", "\n", "\r\n", " ", "@", "\x1A"));
+    }
+}
+
 static bytes random_input(dice *chance, enum rule rule, const test_case *one, const char *word) {
     bytes input = {0};
-    append_text(&input, roll(chance, 10) ? "" : "\xEF\xBB\xBF");
+    append_text(&input, roll(chance, 10) ? "" : MARK);
     const char *other = rule == ENCLOSED ? setting(one, "open") : word;
+    bool anywhere = !setting(one, "quote") || setting(one, "quote-anywhere");
+    bool untidy = roll(chance, rule == STARTS_WITH ? 2 : 4) == 0;
     size_t quotes = 0;
     for (size_t left = roll(chance, (size_t)4 << 2 * roll(chance, 5)); left; left--) {
-        const char *piece = rule == XML
-                                ? xml_piece(chance)
-                                : PICK(chance, word, other, word + 1, "a", "b", "|", "x", " ", "\t",
-                                       "\r", "\n", "\n", "\r\n", "\"", "\\", FILLER, "\xE2\x82\xAC",
-                                       roll(chance, 8) ? "a" : "\xE2\x82");
-        if (setting(one, "ignore-case") && roll(chance, 6) == 0)
-            piece = cased_piece(chance);
-        quotes += *piece == '"';
-        append(&input, piece, strlen(piece) - (piece == word && roll(chance, 4) == 0));
+        if (setting(one, "comment") && quotes % 2 == 0 && roll(chance, 10) == 0)
+            add_comment(chance, &input, one);
+        const char *piece = setting(one, "ignore-case") && roll(chance, 6) == 0
+                                ? cased_piece(chance)
+                            : untidy && roll(chance, 5) == 0 ? untidy_piece(chance)
+                            : rule == XML                    ? xml_piece(chance)
+                                                             : plain_piece(chance, word, other);
+        piece = *piece == '"' ? quote_piece(chance, quotes, anywhere) : piece;
+        bool escaped = setting(one, "escape") && input.size && input.data[input.size - 1] == '\\';
+        for (const char *at = piece; *at; at++)
+            quotes += *at == '"' && !(escaped && at == piece);
+        append_piece(&input, piece);
+        if (piece == word && roll(chance, 4) == 0)
+            input.data[--input.size] = 0;
     }
     /* Most inputs should close what they open, or few would get past the error. */
     for (size_t left = rule == XML && roll(chance, 4) ? 20 : 0; left; left--)
         append_text(&input, "</r>");
     if (roll(chance, 4))
         append_text(&input, rule == ENCLOSED ? word : rule == HIDING && quotes % 2 ? "\"" : "");
+    add_ending(chance, &input, one, word);
     return input;
 }
 

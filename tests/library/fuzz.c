@@ -41,7 +41,11 @@ static void fuzz_rules(dice *chance) {
                                            "[",
                                            "\xE2\x82\xAC",
                                            "\xE2",
-                                           "\xEF\xBB\xBF",
+                                           MARK,
+                                           "@",
+                                           "\x1A",
+                                           "#",
+                                           ",",
                                            "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"};
     size_t text_size = chance->script_size - MIN(chance->script_size, 48);
     chance->script_size -= text_size;
@@ -50,7 +54,7 @@ static void fuzz_rules(dice *chance) {
     one.input.size = 0;
     append_text(&one.input, "");
     for (size_t i = 0; i < text_size; i++)
-        append_text(&one.input, alphabet[text[i] % LENGTH(alphabet)]);
+        append_piece(&one.input, alphabet[text[i] % LENGTH(alphabet)]);
     require(!find_disagreement(chance, &one, &one, NULL));
     clear(&one.input);
 }

@@ -14,6 +14,7 @@ typedef struct naive {
     const char *data;
     size_t size;
     bytes spans;
+    bool ends_unterminated;
     size_t broken_at;     /* where something opens that must not, or never closes */
     size_t broken_record; /* the start of the record that holds it, or SIZE_MAX */
 } naive;
@@ -44,8 +45,12 @@ static size_t line_end_size(const naive *self, size_t at) {
     return has(self, at, "\r\n") ? 2 : has(self, at, "\r") || has(self, at, "\n");
 }
 
+static bool is_one_of(char byte, const char *listed) {
+    return byte && strchr(listed, byte);
+}
+
 static bool is_space(char byte) {
-    return byte && strchr(" \t\n\v\f\r", byte);
+    return is_one_of(byte, " \t\n\v\f\r");
 }
 
 /* PCRE2's interpreter, with its own handling of invalid UTF-8. */
@@ -95,38 +100,67 @@ static size_t delimiter_size(const naive *self, size_t at, const pcre2_code *reg
     return size + (size && setting(self->one, "eol") ? line_end_size(self, at + size) : 0);
 }
 
+static bool starts_field(const naive *self, size_t at, size_t record_start) {
+    return at == record_start || (unsigned char)self->data[at - 1] < 0x20 ||
+           is_one_of(self->data[at - 1], ",;|:=~^") ||
+           has(self, at - 1, setting(self->one, "quote"));
+}
+
 static bool cut_delimited(naive *self) {
-    const char *keep = setting(self->one, "keep");
     const char *quote = setting(self->one, "quote");
     const char *escape = setting(self->one, "escape");
+    const char *comment = setting(self->one, "comment");
     pcre2_code *regex = compile(self->one, setting(self->one, "regex"), 0);
     span next_match = {0};
     size_t start = 0;
+    size_t after_delimiter = 0;
     size_t opened = 0;
     bool quoted = false;
+    bool in_mid_field = false;
     for (size_t at = 0, size; at < self->size;) {
-        if (escape && has(self, at, escape)) {
+        bool in_comment = comment && has(self, start, comment);
+        if (escape && !in_comment && has(self, at, escape)) {
             at += has(self, at + 1, "\r\n") ? 3 : 2;
-        } else if (quote && has(self, at, quote)) {
+        } else if (quote && !in_comment && has(self, at, quote)) {
             quoted = !quoted;
+            in_mid_field =
+                !setting(self->one, "quote-anywhere") && !starts_field(self, at, after_delimiter);
             opened = at++;
-        } else if (quoted || !(size = delimiter_size(self, at, regex, &next_match))) {
+        } else if (!(size = delimiter_size(self, at, regex, &next_match)) ||
+                   (quoted && !in_mid_field)) {
             at++;
-        } else if (keep && strcmp(keep, "start") == 0) {
+        } else if (quoted) {
+            break;
+        } else if (is_set_to(self->one, "keep", "start")) {
             if (at > start)
                 add_span(self, start, at, at);
             start = at;
-            at += size;
+            after_delimiter = at += size;
         } else {
-            add_span(self, start, keep && strcmp(keep, "end") == 0 ? at + size : at, at + size);
-            start = at += size;
+            add_span(self, start, is_set_to(self->one, "keep", "end") ? at + size : at, at + size);
+            start = after_delimiter = at += size;
         }
     }
-    if (start < self->size && !quoted)
+    self->ends_unterminated = start < self->size && !quoted;
+    if (self->ends_unterminated)
         add_span(self, start, self->size, self->size);
     if (regex)
         pcre2_code_free(regex);
     return !quoted || fail_at(self, opened, start);
+}
+
+static bool matches_at(const naive *self, const pcre2_code *regex, size_t start, size_t end) {
+    span found;
+    return search(regex, self->data + start, end - start, 0, 0, &found) && found.start == 0;
+}
+
+/* Where in this line a record begins, or SIZE_MAX. */
+static size_t beginning(const naive *self, const pcre2_code *regex, size_t start, size_t end) {
+    if (matches_at(self, regex, start, end))
+        return start;
+    while (!as_bytes(self->one) && start < end && (!self->data[start] || has(self, start, MARK)))
+        start += self->data[start] ? strlen(MARK) : 1;
+    return matches_at(self, regex, start, end) ? start : SIZE_MAX;
 }
 
 static bool cut_by_lines(naive *self) {
@@ -136,18 +170,19 @@ static bool cut_by_lines(naive *self) {
         bool blank = !regex;
         for (end = start; end < self->size && !line_end_size(self, end); end++)
             blank &= self->data[end] == ' ' || self->data[end] == '\t';
-        span found;
-        bool begins = regex && search(regex, self->data + start, end - start, 0, 0, &found) &&
-                      found.start == 0;
-        if ((blank || begins) && run.start != SIZE_MAX)
+        size_t first = regex ? beginning(self, regex, start, end) : SIZE_MAX;
+        if ((blank || first != SIZE_MAX) && run.start != SIZE_MAX)
             add_span(self, run.start, run.end, run.after);
-        run = (span){blank                             ? SIZE_MAX
-                     : begins || run.start == SIZE_MAX ? start
-                                                       : run.start,
-                     end, end + (regex ? line_end_size(self, end) : 0)};
+        if (blank || first != SIZE_MAX)
+            run.start = first;
+        else if (run.start == SIZE_MAX)
+            run.start = start;
+        run.end = end;
+        run.after = end + (regex ? line_end_size(self, end) : 0);
     }
     if (run.start != SIZE_MAX)
         add_span(self, run.start, run.end, run.after);
+    self->ends_unterminated = run.start != SIZE_MAX && run.end == self->size;
     if (regex)
         pcre2_code_free(regex);
     return true;
@@ -172,7 +207,7 @@ static bool cut_enclosed(naive *self) {
 }
 
 static size_t after_tag(const naive *self, size_t at, const char *enders) {
-    while (at && at < self->size && !strchr(enders, self->data[at]))
+    while (at && at < self->size && !is_one_of(self->data[at], enders))
         at = has(self, at, "\"")  ? after_next(self, at + 1, "\"")
              : has(self, at, "'") ? after_next(self, at + 1, "'")
                                   : at + 1;
@@ -185,8 +220,9 @@ static bool cut_xml(naive *self) {
     for (size_t at = 0, next; at < self->size; at = next) {
         bool closing = has(self, at, "</r");
         char after = self->data[MIN(at + 2 + closing, self->size)];
-        bool tag = (closing || has(self, at, "<r")) &&
-                   (!after || is_space(after) || after == '/' || after == '>');
+        bool tag =
+            (closing || has(self, at, "<r")) &&
+            (at + 2 + closing == self->size || is_space(after) || after == '/' || after == '>');
         next = has(self, at, "<!--")        ? after_next(self, at + 4, "-->")
                : has(self, at, "<![CDATA[") ? after_next(self, at + 9, "]]>")
                : has(self, at, "<?")        ? after_next(self, at + 2, "?>")
@@ -278,8 +314,17 @@ static record shaped(const naive *self, span place) {
     return it;
 }
 
+/* Whether `comment` or `skip-empty` drops it. */
 static bool is_filler(const naive *self, span place) {
-    return setting(self->one, "skip-empty") && !shaped(self, place).size;
+    const char *comment = setting(self->one, "comment");
+    if (comment && place.end - place.start >= strlen(comment) && has(self, place.start, comment))
+        return true;
+    record it = shaped(self, place);
+    bool may_be_padding =
+        self->ends_unterminated && place.end == self->size && !as_bytes(self->one);
+    while (may_be_padding && it.size && (!it.value[it.size - 1] || it.value[it.size - 1] == 0x1A))
+        it.size--;
+    return setting(self->one, "skip-empty") && !it.size;
 }
 
 static bool is_too_long(const test_case *one, const char *treatment, size_t size) {
@@ -294,8 +339,7 @@ static bool reaches_hadoop_limit(const test_case *one, span place) {
 
 static void split_file(const test_case *one, const bytes *input, size_t file, unsigned columns,
                        outcome *result) {
-    size_t mark =
-        !as_bytes(one) && input->size >= 3 && memcmp(input->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t mark = !as_bytes(one) && input->size >= 3 && memcmp(input->data, MARK, 3) == 0 ? 3 : 0;
     naive self = {.one = one, .data = input->data + mark, .size = input->size - mark};
     bool whole = setting(one, "xml")                                         ? cut_xml(&self)
                  : setting(one, "open")                                      ? cut_enclosed(&self)
@@ -303,6 +347,9 @@ static void split_file(const test_case *one, const bytes *input, size_t file, un
                                                                              : cut_delimited(&self);
     const span *spans = (const span *)(void *)self.spans.data;
     size_t count = self.spans.size / sizeof(span);
+    size_t footer_end = count;
+    while (footer_end && is_filler(&self, spans[footer_end - 1]))
+        footer_end--;
     size_t i = 0;
     for (; i < count && !is_too_long(one, "error", spans[i].end - spans[i].start); i++) {
         record it = shaped(&self, spans[i]);
@@ -310,7 +357,7 @@ static void split_file(const test_case *one, const bytes *input, size_t file, un
         it.number = i + 1;
         it.offset = spans[i].start ? spans[i].start + mark : 0;
         if (i >= number_setting(one, "skip-header", 0) &&
-            i + number_setting(one, "skip-footer", 0) < count &&
+            i + number_setting(one, "skip-footer", 0) < footer_end &&
             !reaches_hadoop_limit(one, spans[i]) &&
             !is_too_long(one, "skip", spans[i].end - spans[i].start) &&
             !is_filler(&self, spans[i]) && passes_filters(one, &it))

@@ -17,6 +17,14 @@ void append_text(bytes *to, const char *text) {
     append(to, text, strlen(text));
 }
 
+void append_piece(bytes *to, const char *text) {
+    size_t start = to->size;
+    append_text(to, text);
+    for (size_t at = start; at < to->size; at++)
+        if (to->data[at] == '@')
+            to->data[at] = 0;
+}
+
 void clear(bytes *text) {
     free(text->data);
     *text = (bytes){0};

@@ -13,6 +13,7 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MOST_SETTINGS 28
 #define MOST_INPUTS 4
+#define MARK "\xEF\xBB\xBF"
 
 /* Test code allocates where the fault sweeps do not look. */
 void *plain_realloc(void *memory, size_t size);
@@ -24,6 +25,7 @@ typedef struct bytes {
 
 void append(bytes *to, const void *data, size_t size);
 void append_text(bytes *to, const char *text);
+void append_piece(bytes *to, const char *text); /* with a NUL for each @ */
 void clear(bytes *text);
 bool same_bytes(const bytes *a, const bytes *b);
 bool starts_with_bytes(const bytes *whole, const bytes *start);

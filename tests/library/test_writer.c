@@ -159,7 +159,8 @@ static const recsep_destination to_parts = {.kind = RECSEP_TO_DIRECTORY, .name =
 static void drop_selection(test_case *one) {
     size_t kept = 0;
     for (size_t i = 0; i < one->count; i++)
-        if (recsep_option_find(one->settings[i].name)->group != RECSEP_GROUP_SELECTION)
+        if (recsep_option_find(one->settings[i].name)->group != RECSEP_GROUP_SELECTION &&
+            strcmp(one->settings[i].name, "comment") != 0)
             one->settings[kept++] = one->settings[i];
     one->count = kept;
 }
