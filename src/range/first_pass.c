@@ -49,7 +49,7 @@ static bool advance(rs_serial_reader *serial, run *runs, size_t count, size_t ed
         for (run *one = runs; one < runs + count; one++) {
             if (one->valid &&
                 !rs_serial_scan(serial, &one->exit, serial->edges[edge], &one->count)) {
-                if (certain && !serial->from_start && serial->error->offset != RECSEP_UNKNOWN)
+                if (certain && !serial->from_start && rs_is_fault_in_data(serial->error))
                     serial->error->offset += (uint64_t)inside->start.offset;
                 RS_TRY(!certain && rs_is_fault_in_data(serial->error));
                 one->valid = false;

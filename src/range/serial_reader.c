@@ -129,7 +129,7 @@ bool rs_serial_scan(rs_serial_reader *serial, rs_state *state, int64_t limit, ui
         rs_rule_scan(&scan, state, RS_MIN(limit, serial->base + scan.window.size) - serial->base);
     rs_state_shift(state, serial->base);
     *count += scan.sink->count;
-    if (!ok && serial->error->offset != RECSEP_UNKNOWN)
+    if (!ok && rs_is_fault_in_data(serial->error))
         serial->error->offset += (uint64_t)serial->base;
     return ok;
 }

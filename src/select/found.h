@@ -30,9 +30,10 @@ static inline rs_span rs_found_span(const rs_found *found, size_t i) {
              : (rs_span){found->first_start, found->first_end};
 }
 
-/* Turns an error's position in the window into an offset that a user can look up. */
+/* Turns an error's position in the window into an offset that a user can look up. That position may
+ * be -1, so only the status tells whether there is one. */
 static inline void rs_found_locate(const rs_found *found, recsep_error *error) {
-    if (error->offset != RECSEP_UNKNOWN)
+    if (rs_is_fault_in_data(error))
         error->offset =
             found->offsets_true ? error->offset + (uint64_t)found->base : found->stored_position;
 }

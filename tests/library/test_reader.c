@@ -56,6 +56,23 @@ TEST(unclosed_things_name_where_they_opened) {
         "input: byte 4: the CDATA section that opens here never closes; the file may be cut short");
 }
 
+/* One byte before a window is position -1 in it, which must not be taken for RECSEP_UNKNOWN. */
+TEST(an_error_has_its_offset_wherever_a_chunk_or_a_part_starts) {
+    test_case one = case_of("quote", "\"", "ab\n\"");
+    while (one.input.size < 300) {
+        append_text(&one.input, "x");
+        outcome whole = {0};
+        outcome parts = {0};
+        way how = {.route = FROM_FILE, .columns = RECSEP_COUNT_ONLY, .threads = 1, .chunk_size = 1};
+        read_case(&one, how, &whole);
+        assert_int_equal(whole.error.offset, 3);
+        uint64_t edges[] = {0, MIN(one.input.size, 1 + one.input.size % 16), one.input.size};
+        read_after_first_pass(&one, how, edges, 2, &parts);
+        assert_int_equal(parts.error.offset, 3);
+    }
+    clear(&one.input);
+}
+
 TEST(batches_outlive_their_reader) {
     test_case one = table_of(20000);
     set(&one, "mmap", "true");
@@ -276,6 +293,7 @@ int main(void) {
         cmocka_unit_test(records_have_numbers_and_offsets),
         cmocka_unit_test(a_regex_sees_the_edges_of_lines_and_of_the_text),
         cmocka_unit_test(unclosed_things_name_where_they_opened),
+        cmocka_unit_test(an_error_has_its_offset_wherever_a_chunk_or_a_part_starts),
         cmocka_unit_test(batches_outlive_their_reader),
         cmocka_unit_test(a_file_that_shrinks_is_an_error),
         cmocka_unit_test(no_byte_outside_the_input_is_read),
