@@ -50,7 +50,7 @@ static rs_slab *new_slab(size_t size, size_t taken, recsep_error *error) {
 
 void *rs_arena_take(rs_arena *arena, size_t size, rs_slab **taken_from, recsep_error *error) {
     size = rs_arrow_aligned(size);
-    size_t taken = arena->taken += size;
+    size_t taken = atomic_fetch_add(&arena->taken, size) + size;
     rs_slab *slab = own_slab(arena);
     if (!slab || slab->memory.capacity - slab->memory.size < size) {
         rs_slab_release(slab);
@@ -65,10 +65,6 @@ void *rs_arena_take(rs_arena *arena, size_t size, rs_slab **taken_from, recsep_e
     arena->filling = slab;
     pthread_mutex_unlock(&arena->lock);
     return start;
-}
-
-void rs_slab_trim(rs_slab *slab, const void *end) {
-    slab->memory.size = rs_arrow_aligned((size_t)((const uint8_t *)end - slab->memory.data));
 }
 
 rs_slab *rs_slab_share(rs_slab *slab) {

@@ -31,9 +31,6 @@ void rs_arena_free(rs_arena *arena);
  */
 void *rs_arena_take(rs_arena *arena, size_t size, rs_slab **slab, recsep_error *error);
 
-/* Gives back all from `end` of what this thread last took. */
-void rs_slab_trim(rs_slab *slab, const void *end);
-
 /* Makes a slab of the buffer's memory, and leaves the buffer empty. NULL on failure. */
 rs_slab *rs_slab_adopt(rs_buffer *buffer, recsep_error *error);
 
