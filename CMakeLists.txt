@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 file(STRINGS include/recsep.h version_line REGEX "define RECSEP_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(recsep VERSION ${version} LANGUAGES C
+project(recsep VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "Reads files as records, whatever separates them")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
@@ -16,6 +16,7 @@ if(top_level AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

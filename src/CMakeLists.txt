@@ -5,6 +5,7 @@ find_package(PkgConfig REQUIRED)
 find_package(BZip2 REQUIRED)
 pkg_check_modules(libraries REQUIRED libpcre2-8 libzstd liblzma liblz4 zlib)
 find_library(snappy_library snappy REQUIRED)
+find_path(fast_float_headers fast_float/fast_float.h REQUIRED)
 if(RECSEP_ISAL)
   pkg_check_modules(isal QUIET libisal)
 endif()
@@ -27,11 +28,15 @@ endif()
 set_property(SOURCE ${kernels} simd/portable.c APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     */*.c)
+     */*.c */*.cpp)
 list(FILTER sources EXCLUDE REGEX "inflate_|^simd/")
 add_library(recsep_objects OBJECT ${sources} ${inflate} ${kernels} simd/portable.c simd/kernel.c)
 target_include_directories(recsep_objects PRIVATE . ../include)
-target_include_directories(recsep_objects SYSTEM PRIVATE ${libraries_INCLUDE_DIRS})
+target_include_directories(recsep_objects SYSTEM PRIVATE ${libraries_INCLUDE_DIRS} ${fast_float_headers})
+
+# The one C++ file needs nothing of that language's runtime, so all links as C.
+set_property(SOURCE table/floats.cpp PROPERTY COMPILE_OPTIONS -fno-exceptions -fno-rtti)
+set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 
 add_library(recsep_static STATIC $<TARGET_OBJECTS:recsep_objects>)
 add_library(recsep_shared SHARED $<TARGET_OBJECTS:recsep_objects>)
@@ -39,7 +44,7 @@ foreach(kind static shared)
   target_include_directories(recsep_${kind} INTERFACE
                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(recsep_${kind} PRIVATE ${links} -pthread)
-  set_target_properties(recsep_${kind} PROPERTIES OUTPUT_NAME recsep)
+  set_target_properties(recsep_${kind} PROPERTIES OUTPUT_NAME recsep LINKER_LANGUAGE C)
 endforeach()
 set_target_properties(recsep_static PROPERTIES EXPORT_NAME static)
 set_target_properties(recsep_shared PROPERTIES EXPORT_NAME recsep VERSION ${PROJECT_VERSION}

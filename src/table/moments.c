@@ -1,0 +1,150 @@
+/* Dates and times. */
+#include "table/values.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <time.h>
+
+#define LONGEST_FORMATTED 256
+#define FRACTION_DIGITS 6
+#define MOST_FRACTION_DIGITS 9
+
+typedef struct moment {
+    uint32_t year, month, day, hour, minute, second, microsecond;
+    bool has_time, has_zone, has_finer_digits;
+    int64_t zone; /* seconds east of UTC */
+} moment;
+
+typedef struct cursor {
+    const uint8_t *at, *end;
+} cursor;
+
+static bool take(cursor *text, int byte) {
+    bool found = text->at < text->end && *text->at == byte;
+    text->at += found;
+    return found;
+}
+
+static bool take_number(cursor *text, size_t least, size_t most, uint32_t *number) {
+    size_t digits = 0;
+    for (*number = 0; digits < most && text->at < text->end && rs_is_digit(*text->at); digits++)
+        *number = *number * 10 + (uint32_t)(*text->at++ - '0');
+    return digits >= least;
+}
+
+static bool take_fraction(cursor *text, moment *time) {
+    const uint8_t *start = text->at;
+    uint32_t finer = 0;
+    RS_TRY(take_number(text, 1, FRACTION_DIGITS, &time->microsecond));
+    for (ptrdiff_t digits = text->at - start; digits < FRACTION_DIGITS; digits++)
+        time->microsecond *= 10;
+    take_number(text, 0, MOST_FRACTION_DIGITS - FRACTION_DIGITS, &finer);
+    time->has_finer_digits = finer != 0;
+    return true;
+}
+
+static bool take_date(cursor *text, rs_date_order order, moment *time) {
+    bool year_first = order == RS_YEAR_FIRST;
+    uint32_t *first = year_first ? &time->year : order == RS_DAY_FIRST ? &time->day : &time->month;
+    RS_TRY(take_number(text, year_first ? 4 : 1, year_first ? 4 : 2, first) &&
+           text->at < text->end);
+    int mark = *text->at++;
+    RS_TRY(mark == '-' || mark == '/' || (mark == '.' && order == RS_DAY_FIRST));
+    return take_number(text, year_first ? 2 : 1, 2,
+                       order == RS_MONTH_FIRST ? &time->day : &time->month) &&
+           take(text, mark) &&
+           (year_first ? take_number(text, 2, 2, &time->day)
+                       : take_number(text, 4, 4, &time->year));
+}
+
+static bool take_zone(cursor *text, moment *time) {
+    time->has_zone = true;
+    if (take(text, 'Z'))
+        return true;
+    take(text, ' ');
+    bool west = take(text, '-');
+    uint32_t hours = 0;
+    uint32_t minutes = 0;
+    RS_TRY((west || take(text, '+')) && take_number(text, 2, 2, &hours) && hours < 24);
+    if (text->at < text->end) {
+        take(text, ':');
+        RS_TRY(take_number(text, 2, 2, &minutes) && minutes < 60);
+    }
+    time->zone = (int64_t)(hours * 60 + minutes) * (west ? -60 : 60);
+    return true;
+}
+
+static bool read_usual(rs_bytes bytes, rs_date_order order, moment *time) {
+    cursor text = {bytes.data, bytes.data + bytes.size};
+    RS_TRY(take_date(&text, order, time));
+    if (text.at == text.end)
+        return true;
+    time->has_time = true;
+    RS_TRY((take(&text, ' ') || take(&text, 'T')) && take_number(&text, 1, 2, &time->hour) &&
+           take(&text, ':') && take_number(&text, 2, 2, &time->minute));
+    if (take(&text, ':'))
+        RS_TRY(take_number(&text, 2, 2, &time->second) &&
+               (!take(&text, '.') || take_fraction(&text, time)));
+    return text.at == text.end || (take_zone(&text, time) && text.at == text.end);
+}
+
+static locale_t c_locale;
+
+static void make_c_locale(void) {
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+/* strptime has no %f, so the format goes to it in two halves. */
+static bool read_formatted(rs_bytes bytes, const char *format, moment *time) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    char text[LONGEST_FORMATTED + 1];
+    char first_half[RS_LONGEST_FORMAT + 1];
+    RS_TRY(bytes.size <= LONGEST_FORMATTED);
+    char *end = mempcpy(text, bytes.data, bytes.size);
+    *end = 0;
+    size_t length = 0;
+    while (format[length] && strncmp(format + length, "%f", 2) != 0)
+        length += format[length] == '%' && format[length + 1] ? 2 : 1;
+    *(char *)mempcpy(first_half, format, length) = 0;
+
+    pthread_once(&once, make_c_locale);
+    locale_t before = uselocale(c_locale);
+    struct tm parts = {.tm_mday = 1};
+    const char *rest = strptime(text, first_half, &parts);
+    if (rest && format[length]) {
+        cursor fraction = {(const uint8_t *)rest, (const uint8_t *)end};
+        rest = take_fraction(&fraction, time)
+                   ? strptime((const char *)fraction.at, format + length + 2, &parts)
+                   : NULL;
+    }
+    uselocale(before);
+    time->year = (uint32_t)(parts.tm_year + 1900);
+    time->month = (uint32_t)parts.tm_mon + 1;
+    time->day = (uint32_t)parts.tm_mday;
+    time->hour = (uint32_t)parts.tm_hour;
+    time->minute = (uint32_t)parts.tm_min;
+    time->second = (uint32_t)parts.tm_sec;
+    time->zone = parts.tm_gmtoff;
+    return rest == end;
+}
+
+bool rs_parse_moment(const rs_type *type, rs_bytes text, int64_t *value) {
+    moment time = {0};
+    if (type->format) {
+        RS_TRY(read_formatted(text, type->format, &time));
+    } else {
+        RS_TRY(read_usual(text, type->order, &time));
+        RS_TRY(time.has_zone == (type->kind == RS_TIMESTAMPTZ) &&
+               !(time.has_time && type->kind == RS_DATE) &&
+               !(time.has_finer_digits && type->inferred));
+    }
+    RS_TRY(rs_is_day(time.year, time.month, time.day) && time.hour < 24 && time.minute < 60 &&
+           time.second < 60);
+    int64_t days = rs_days_of(time.year, time.month, time.day);
+    int64_t seconds = days * RS_SECONDS_IN_A_DAY +
+                      ((time.hour * 60 + time.minute) * 60 + time.second) - time.zone;
+    *value = type->kind == RS_DATE ? days : seconds * RS_MICROSECONDS + time.microsecond;
+    /* A zone can move a time out of the years that every consumer has. */
+    return seconds >= (int64_t)rs_days_of(1, 1, 1) * RS_SECONDS_IN_A_DAY &&
+           seconds < ((int64_t)rs_days_of(9999, 12, 31) + 1) * RS_SECONDS_IN_A_DAY;
+}
