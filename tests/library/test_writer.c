@@ -323,7 +323,7 @@ TEST(a_callers_records_are_written_for_the_options_to_read) {
         {"trim", "false", "with=number", "a", "b", "with needs output-delimiter"},
         {"trim", "false", "with=number format=jsonl", "a", "b", "lacks the column number"},
         {"regex", "x+", "", "a", "b", "a regex gives no delimiter"},
-        {"trim", "false", "compress=zlib", "a", "b", "the name does not go with its codec"},
+        {"trim", "false", "compress=snappy", "a", "b", "the name does not go with its codec"},
         {"trim", "false", "records=1", "a", "b", "need a directory"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
