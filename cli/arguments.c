@@ -101,7 +101,8 @@ static text unescape(const char *option, char *word) {
     static const char letters[] = "nrt0\\";
     char *out = word;
     for (const char *in = word; *in;) {
-        if (*in != '\\' || (in == word && !in[1])) {
+        bool is_null_mark = strcmp(option, "null") == 0 && in[1] == 'N';
+        if (*in != '\\' || (in == word && !in[1]) || is_null_mark) {
             *out++ = *in++;
             continue;
         }

@@ -3,11 +3,15 @@
 
 #define HELP_COLUMN 30
 /* The reading groups come first. All other options are listed as one. */
-#define OWN_GROUP (RECSEP_GROUP_TUNING + 1)
+#define OWN_GROUP (RECSEP_GROUP_TABLE + 1)
 
 static const char *const group_titles[] = {
-    "What a record is (at most one rule; by default, a line)", "Which records come out", "Input",
-    "Tuning", "The command's own"};
+    "What a record is (at most one rule; by default, a line)",
+    "Which records come out",
+    "Input",
+    "Tuning",
+    "Tables",
+    "The command's own"};
 
 static const char about[] = "read files as records, whatever separates them";
 static const char notes[] =

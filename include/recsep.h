@@ -174,6 +174,7 @@ typedef struct recsep_column_info {
     const char *name;
     bool is_number;   /* and not text */
     unsigned request; /* what it needs from recsep_request */
+    const char *name_in_table;
 } recsep_column_info;
 
 typedef struct recsep_columns {
@@ -372,6 +373,57 @@ RECSEP_API const recsep_error *recsep_arrow_error(const struct ArrowArrayStream 
 /* Finds the type for an Arrow format string, such as "u". */
 RECSEP_API bool recsep_arrow_type_of(const char *format, recsep_arrow_type *type);
 
+/* ---- Tables ----
+ *
+ * With one of the options `separator`, `extract`, `widths` and `table`, a reader reads a table. Its
+ * batches then hold the records of the rows that come out, and recsep_export_arrow gives typed
+ * columns; `columns` may there be NULL, for those of the option. Any call that needs the names or
+ * the types first reads as much as that takes, and leaves the reader unread. */
+
+RECSEP_API bool recsep_is_table(const recsep_reader *reader);
+
+typedef struct recsep_field {
+    const char *name;
+    const char *type;        /* such as "bigint" or "decimal(9,2)" */
+    const char *declaration; /* the two, with any format, as the option `schema` takes them */
+    bool is_in_rows;         /* and not from a directory's name, or one of recsep's own */
+} recsep_field;
+
+/* The columns that will come out. They last until the next such call, or recsep_close. */
+RECSEP_API recsep_status recsep_get_schema(recsep_reader *reader, const recsep_field **fields,
+                                           size_t *count, recsep_error *error);
+
+/* For one who will take only the first rows: infers the types from the first 16 MiB, as for a pipe.
+ */
+RECSEP_API void recsep_infer_from_head(recsep_reader *reader);
+
+/* How many were skipped so far. Any thread may call it. */
+RECSEP_API uint64_t recsep_bad_rows(recsep_reader *reader);
+
+/* All of a table's columns, in memory, with text laid out as `type` says. This reads the input
+ * once, where a stream of inferred columns reads it twice. NULL on failure. The table outlives the
+ * reader, can be exported any number of times and from any thread, and lasts until its streams are
+ * released too. */
+typedef struct recsep_table recsep_table;
+RECSEP_API recsep_table *recsep_read_table(recsep_reader *reader, recsep_arrow_type type,
+                                           recsep_error *error);
+RECSEP_API uint64_t recsep_table_rows(const recsep_table *table);
+RECSEP_API recsep_status recsep_table_export(recsep_table *table, struct ArrowArrayStream *stream,
+                                             recsep_error *error);
+RECSEP_API void recsep_table_free(recsep_table *table);
+
+/* A description is the separator, names and types that a reader found, as plain bytes that last
+ * until recsep_close. Another reader with the same options, and any of those files or ranges, can
+ * use it in place of finding them again. It may choose fewer columns. */
+RECSEP_API recsep_status recsep_describe_table(recsep_reader *reader, const void **description,
+                                               size_t *size, recsep_error *error);
+RECSEP_API recsep_status recsep_use_description(recsep_reader *reader, const void *description,
+                                                size_t size, recsep_error *error);
+
+/* Says of the input added last, which recsep_find_files gave, that so many bytes at its name's end
+ * were not spelt out by the user. Its key=value directories there are columns. */
+RECSEP_API void recsep_mark_found(recsep_reader *reader, size_t length);
+
 /* ---- Clusters ----
  *
  * A reader with the option `range` is always exact, but for some rules and columns it has to scan
@@ -430,6 +482,7 @@ typedef enum recsep_option_group {
     RECSEP_GROUP_SELECTION, /* drops or alters records */
     RECSEP_GROUP_INPUT,
     RECSEP_GROUP_TUNING, /* never changes the records */
+    RECSEP_GROUP_TABLE,  /* fields and their types */
     /* Those of the writer. */
     RECSEP_GROUP_FORMAT,  /* how a record becomes bytes */
     RECSEP_GROUP_STORAGE, /* parts and codecs */

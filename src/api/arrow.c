@@ -1,6 +1,7 @@
 /* Batches as an Arrow C stream. The scanning threads lay out each batch's columns, and the stream
  * hands them out. */
-#include "engine/reader.h"
+#include "passes/prepare.h"
+#include "table/schema.h"
 #include "table/text_column.h"
 
 #include <errno.h>
@@ -103,8 +104,19 @@ static bool work(void *context, recsep_batch *batch) {
     return ok;
 }
 
+static bool prepare_table(const exporter *self, const char *columns, recsep_error *error) {
+    return rs_prepare_table(
+        self->reader,
+        &(rs_table_wish){.output = RS_TYPED_COLUMNS, .columns = columns, .text_type = self->type},
+        error);
+}
+
 static bool start(exporter *self) {
     rs_plan *plan = &self->reader->plan;
+    if (plan->table)
+        return prepare_table(self, NULL, &self->error) &&
+               rs_start_read(self->reader, (rs_consumer){.pulls = true, .keeps_columns = true},
+                             &self->error);
     bool as_text =
         has_column(self, RECSEP_COLUMN_VALUE) && self->type == rs_as_string_type(self->type);
     RS_TRY(recsep_request(self->reader, self->columns.request | (as_text ? RECSEP_TEXT : 0U),
@@ -112,7 +124,7 @@ static bool start(exporter *self) {
     if (plan->default_chunk_size)
         plan->chunk_size = may_view_read_buffers(self) ? VIEWED_CHUNK_SIZE : COPIED_CHUNK_SIZE;
     rs_consumer consumer = {.work = work, .context = self, .pulls = true};
-    return rs_reader_start(self->reader, consumer, &self->error);
+    return rs_start_read(self->reader, consumer, &self->error);
 }
 
 static int error_number(const recsep_error *error) {
@@ -130,7 +142,9 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
         return error_number(&self->error);
     if (!self->batch)
         return 0;
-    const rs_arrow_batch *columns = self->batch->output;
+    const rs_arrow_batch *columns = self->reader->plan.table
+                                        ? rs_rows_columns(&((rs_job *)self->batch)->rows)
+                                        : self->batch->output;
     if (!rs_arrow_export_slice(columns, self->rows_out, out, &self->error))
         return error_number(&self->error);
     self->rows_out += (size_t)out->length;
@@ -144,6 +158,8 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
     exporter *self = stream->private_data;
+    if (self->reader->plan.table)
+        return rs_table_export_schema(self->reader->plan.table, out, &self->error) ? 0 : ENOMEM;
     rs_arrow_field fields[RECSEP_COLUMN_COUNT];
     for (size_t i = 0; i < self->columns.count; i++) {
         recsep_column column = self->columns.list[i];
@@ -179,16 +195,19 @@ recsep_status recsep_export_arrow(recsep_reader *reader, const char *columns,
                                   recsep_arrow_type type, struct ArrowArrayStream *stream,
                                   recsep_error *out) {
     recsep_error error;
-    exporter *self = calloc(1, sizeof *self);
-    bool ok = (self || rs_fail_memory(&error)) && rs_reader_check_unread(reader, &error) &&
-              (type <= RECSEP_ARROW_LARGE_BINARY || rs_fail_option(&error, "unknown Arrow type")) &&
-              recsep_parse_columns(columns, &self->columns, &error) == RECSEP_OK;
+    exporter *self = malloc(sizeof *self);
+    if (self)
+        *self = (exporter){.reader = reader, .type = type};
+    bool ok =
+        (self || rs_fail_memory(&error)) && rs_reader_check_unread(reader, &error) &&
+        (type <= RECSEP_ARROW_LARGE_BINARY || rs_fail_option(&error, "unknown Arrow type")) &&
+        (reader->plan.table ? prepare_table(self, columns, &error)
+                            : recsep_parse_columns(columns, &self->columns, &error) == RECSEP_OK);
     if (!ok) {
         free(self);
         return rs_report(false, &error, out);
     }
-    self->reader = reader;
-    self->type = type;
+
     rs_arena_init(&self->arena);
     *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, self};
     return RECSEP_OK;

@@ -1,14 +1,16 @@
 /* The public calls of the first pass. */
 #include "range/first_pass.h"
 
-#include "engine/reader.h"
+#include "passes/prepare.h"
 
 /* NULL on failure. */
 static const rs_input *input_to_visit(recsep_reader *reader, size_t file, recsep_error *error) {
     reader->calling_thread = pthread_self();
     bool ok =
         rs_reader_check_unread(reader, error) &&
-        (file < recsep_file_count(reader) || rs_fail_option(error, "there is no file %zu", file));
+        (file < recsep_file_count(reader) || rs_fail_option(error, "there is no file %zu", file)) &&
+        (!reader->plan.table || reader->is_prepared ||
+         rs_settle_columns(reader, &(rs_table_wish){.output = RS_TYPED_COLUMNS}, error));
     return ok ? rs_inputs_at(rs_reader_inputs(reader), file) : NULL;
 }
 

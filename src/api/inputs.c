@@ -35,6 +35,10 @@ recsep_status recsep_add_callback(recsep_reader *reader, const char *name, recse
     return add(reader, name, input, error);
 }
 
+void recsep_mark_found(recsep_reader *reader, size_t length) {
+    rs_inputs_mark_found(rs_reader_inputs(reader), length);
+}
+
 size_t recsep_file_count(const recsep_reader *reader) {
     return rs_inputs_count(rs_reader_inputs(reader));
 }

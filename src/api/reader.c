@@ -1,5 +1,5 @@
 /* The public calls that open, read and close a reader. */
-#include "engine/reader.h"
+#include "passes/prepare.h"
 
 const char *recsep_version(void) {
     return RECSEP_VERSION;
@@ -50,7 +50,7 @@ recsep_status recsep_next(recsep_reader *reader, recsep_batch **batch, recsep_er
     recsep_error error;
     *batch = NULL;
     bool ok =
-        (reader->phase == RS_UNREAD ? rs_reader_start(reader, (rs_consumer){.pulls = true}, &error)
+        (reader->phase == RS_UNREAD ? rs_start_read(reader, (rs_consumer){.pulls = true}, &error)
                                     : rs_reader_check_process(reader, &error)) &&
         drive(reader, batch, &error);
     return rs_report(ok, &error, out);
@@ -60,8 +60,8 @@ recsep_status recsep_run(recsep_reader *reader, recsep_batch_fn *work, recsep_ba
                          void *context, recsep_error *out) {
     recsep_error error;
     rs_consumer consumer = {.work = work, .commit = commit, .context = context};
-    return rs_report(rs_reader_start(reader, consumer, &error) && drive(reader, NULL, &error),
-                     &error, out);
+    return rs_report(rs_start_read(reader, consumer, &error) && drive(reader, NULL, &error), &error,
+                     out);
 }
 
 recsep_status recsep_count(recsep_reader *reader, uint64_t *count, recsep_error *error) {

@@ -41,6 +41,18 @@ static inline bool rs_is_line_end(int byte) {
     return byte == '\n' || byte == '\r';
 }
 
+static inline bool rs_is_blank(int byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+static inline rs_bytes rs_without_blanks(rs_bytes text) {
+    for (; text.size && rs_is_blank(text.data[0]); text.size--)
+        text.data++;
+    while (text.size && rs_is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
 static inline bool rs_is_letter(int byte) {
     return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
 }

@@ -25,7 +25,7 @@ RS_OPTION(keep, CHOICE, RULE, "keep", "where the delimiter goes",
           .info.argument = "drop|end|start", .info.fallback = "drop")
 RS_OPTION(eol, FLAG, RULE, "eol", "a line end straight after the delimiter is part of it", )
 RS_OPTION(quote, BYTES, RULE, "quote", "no delimiter starts between a pair of these",
-          .info.argument = "BYTE", .least = 1, .most = 1)
+          .info.argument = "BYTE", .most = 1)
 RS_OPTION(quote_anywhere, FLAG, RULE, "quote-anywhere",
           "a quote may open in mid-field, as in prose and SQL", )
 RS_OPTION(escape, BYTES, RULE, "escape", "hides the next byte, or a whole CRLF",
@@ -57,6 +57,34 @@ RS_OPTION(exclude, TEXT_LIST, SELECTION, "exclude", "drop the records that hold 
           .info.argument = "REGEX", .alters = true)
 RS_OPTION(ignore_case, FLAG, SELECTION, "ignore-case",
           "ignore case in contains, lacks, match and exclude", .info.letter = 'i')
+
+RS_OPTION(separator, BYTES, TABLE, "separator", "fields lie between occurrences of these bytes",
+          .info.letter = 's', .info.argument = "BYTES", .info.aliases = "sep",
+          .least = 1, .most = 255)
+RS_OPTION(extract, TEXT, TABLE, "extract", "the fields are the named groups of the first match",
+          .info.argument = "REGEX", .least = 1)
+RS_OPTION(widths, TEXT, TABLE, "widths", "the fields have so many characters each",
+          .info.argument = "N,N,...", .least = 1)
+RS_OPTION(table, FLAG, TABLE, "table", "find the separator from the first rows",
+          .info.letter = 't')
+RS_OPTION(header, NUMBER, TABLE, "header", "so many rows are the header, and the last has the names",
+          .info.argument = "N", .info.fallback = "by the first row", .words = {{"false", 0}, {"true", 1}})
+RS_OPTION(schema, TEXT, TABLE, "schema", "the name of every column, each with any type",
+          .info.argument = "COLUMNS", .least = 1)
+RS_OPTION(types, TEXT, TABLE, "types", "the types of some columns, by name",
+          .info.argument = "COLUMNS", .least = 1)
+RS_OPTION(columns, TEXT, TABLE, "columns",
+          "the columns to give, in order; also _value, _path, _offset and _number",
+          .info.argument = "NAMES", .least = 1)
+RS_OPTION(null, BYTES, TABLE, "null", "an unquoted field with this text is null",
+          .info.argument = "BYTES", .info.aliases = "nullValue")
+RS_OPTION(infer, NUMBER, TABLE, "infer", "infer the types from so many rows, all or none",
+          .info.argument = "N", .info.fallback = "all", .initial = UINT64_MAX,
+          .words = {{"none", 0}, {"all", UINT64_MAX}})
+RS_OPTION(decimal_mark, CHOICE, TABLE, "decimal-mark", "what comes before a number's fraction",
+          .info.argument = "auto|.|,", .info.fallback = "auto")
+RS_OPTION(bad_rows, CHOICE, TABLE, "bad-rows", "what to do with a row that does not fit the table",
+          .info.argument = "error|skip|keep", .info.fallback = "error")
 
 RS_OPTION(recursive, FLAG, INPUT, "recursive", "descend into subdirectories", .info.letter = 'r',
           .info.aliases = "mapreduce.input.fileinputformat.input.dir.recursive recursiveFileLookup")

@@ -10,6 +10,8 @@
 enum { RS_KEEP_DROP, RS_KEEP_END, RS_KEEP_START };
 enum { RS_TOO_LONG_ERROR, RS_TOO_LONG_SKIP, RS_TOO_LONG_TRUNCATE };
 enum { RS_ERRORS_STRICT, RS_ERRORS_REPLACE };
+enum { RS_MARK_AUTO, RS_MARK_DOT, RS_MARK_COMMA };
+enum { RS_BAD_ROWS_ERROR, RS_BAD_ROWS_SKIP, RS_BAD_ROWS_KEEP };
 enum { RS_COMPRESSION_AUTO, RS_COMPRESSION_NONE, RS_FIRST_CODEC };
 
 typedef struct rs_bytes_list {
@@ -54,9 +56,15 @@ typedef struct rs_settings {
 
     /* Whether each option was given; a flag or a choice, as other than its default. */
     bool is_set[RS_OPTION_COUNT];
+    bool is_given[RS_OPTION_COUNT]; /* with any value */
     /* Whether a record can come out other than as the rule cut it, headers and footers aside. */
     bool alters_records;
     bool as_bytes; /* `encoding` is bytes */
+
+    /* See rs_adjust_for_table. */
+    bool is_table;
+    rs_bytes field_quote, field_escape;
+    bool trim_fields, skip_empty_rows;
 } rs_settings;
 
 const char *rs_option_name(rs_option_id id);

@@ -48,8 +48,10 @@ typedef struct rs_job {
     rs_guess guess;
     rs_sink sink;
     rs_found found;
-    unsigned advice; /* a bit for each kind */
+    unsigned advice;       /* a bit for each kind */
+    rs_file_layout layout; /* of a table's file, as far as it is known by then */
     rs_selected selected;
+    rs_rows rows;
     rs_buffer scratch;                 /* the consumer's */
     void (*free_output)(void *output); /* if what is in it holds anything else */
     rs_fault fault;

@@ -21,6 +21,7 @@ static void free_job(rs_job *job) {
     rs_sink_free(&job->sink);
     rs_buffer_free(&job->selected.columns);
     rs_buffer_free(&job->selected.repaired);
+    rs_rows_free(&job->rows);
     rs_buffer_free(&job->scratch);
     free(job);
 }
@@ -48,10 +49,11 @@ void rs_job_pool_close(rs_job_pool *pool) {
 
 size_t rs_job_weight(const rs_job *job) {
     const rs_piece *piece = &job->piece;
-    return sizeof *job + piece->buffer.capacity + piece->packed.capacity +
-           piece->converted.capacity + job->block.capacity +
-           job->sink.capacity * 2 * sizeof(uint32_t) + job->selected.columns.capacity +
-           job->selected.repaired.capacity + job->scratch.capacity;
+    const rs_arrow_batch *columns = rs_rows_columns(&job->rows);
+    return sizeof *job + job->rows.columns.capacity + (columns ? columns->size : 0) +
+           piece->buffer.capacity + piece->packed.capacity + piece->converted.capacity +
+           job->block.capacity + job->sink.capacity * 2 * sizeof(uint32_t) +
+           job->selected.columns.capacity + job->selected.repaired.capacity + job->scratch.capacity;
 }
 
 rs_job *rs_job_take(rs_job_pool *pool, const void *thread) {
@@ -124,6 +126,7 @@ void rs_job_recycle(rs_job *job) {
     if (job->free_output)
         job->free_output(job->batch.output);
     job->free_output = NULL;
+    rs_rows_clear(&job->rows);
     rs_job_end_loan(job);
     drop_user(job);
 }

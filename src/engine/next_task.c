@@ -57,7 +57,7 @@ static bool may_cut(const rs_scheduler *s, const rs_file_queue *file) {
 
 static bool may_open(const rs_scheduler *s) {
     size_t threads = s->plan->threads;
-    return s->next_file < rs_inputs_count(&s->jobs->inputs) &&
+    return s->next_file < s->end_file &&
            (!s->head || (s->open_files < threads && s->files < FILES_PER_THREAD * threads &&
                          later_files_have_room(s, s->tail->outlook.compressed)));
 }

@@ -45,6 +45,9 @@ bool rs_reader_init(recsep_reader *reader, const recsep_options *options, recsep
 
 void rs_reader_free(recsep_reader *reader) {
     rs_reader_stop(reader);
+    rs_buffer_free(&reader->fields);
+    rs_buffer_free(&reader->field_texts);
+    rs_buffer_free(&reader->description);
     rs_plan_free(&reader->plan);
     recsep_options_free(reader->options);
     if (reader->jobs)
@@ -62,17 +65,21 @@ bool rs_reader_check_process(const recsep_reader *reader, recsep_error *error) {
 }
 
 bool rs_reader_check_unread(const recsep_reader *reader, recsep_error *error) {
+    if (reader->failed_to_prepare)
+        return rs_fail_option(error, "this reader has failed already; open a new one");
     return reader->phase == RS_UNREAD ||
            rs_fail_option(error, "this reader has been read from already; open a new one");
 }
 
-bool rs_reader_start(recsep_reader *reader, rs_consumer consumer, recsep_error *error) {
-    rs_plan *plan = &reader->plan;
-    RS_TRY(rs_reader_check_process(reader, error) && rs_reader_check_unread(reader, error));
-    RS_TRY(rs_plan_finish(plan, rs_reader_inputs(reader), error));
-    rs_scheduler_start(&reader->scheduler, plan, reader->jobs, &reader->warnings, consumer);
+bool rs_reader_finish_plan(recsep_reader *reader, recsep_error *error) {
+    return rs_reader_check_process(reader, error) && rs_reader_check_unread(reader, error) &&
+           rs_plan_finish(&reader->plan, rs_reader_inputs(reader), error);
+}
+
+void rs_reader_start(recsep_reader *reader, rs_consumer consumer) {
+    rs_scheduler_start(&reader->scheduler, &reader->plan, reader->jobs, &reader->warnings,
+                       consumer);
     reader->phase = RS_READING;
-    return true;
 }
 
 bool rs_reader_drive(recsep_reader *reader, recsep_batch **batch, recsep_error *error) {

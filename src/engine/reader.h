@@ -20,6 +20,10 @@ struct recsep_reader {
 
     rs_scheduler scheduler;
     rs_warnings warnings;
+
+    /* For a table. */
+    bool infers_from_head, is_prepared, failed_to_prepare;
+    rs_buffer fields, field_texts, description; /* that the caller has been given */
 };
 
 /* The reader starts zeroed. Free it even if this fails. */
@@ -38,7 +42,9 @@ bool rs_reader_check_unread(const recsep_reader *reader, recsep_error *error);
 
 void rs_reader_set_tick(recsep_reader *reader, recsep_tick_fn *tick, void *context);
 
-bool rs_reader_start(recsep_reader *reader, rs_consumer consumer, recsep_error *error);
+/* rs_start_read calls these two, with what a table needs in between. */
+bool rs_reader_finish_plan(recsep_reader *reader, recsep_error *error);
+void rs_reader_start(recsep_reader *reader, rs_consumer consumer);
 
 /* Reads on until there is a batch to return or, if `batch` is NULL, until the end. The threads then
  * stay, for side tasks, until rs_reader_stop. */

@@ -103,11 +103,12 @@ static void open_file(rs_scheduler *s) {
 static void drop_finished_files(rs_scheduler *s) {
     for (rs_file_queue *file; (file = s->head) && file->phase == RS_FILE_CLOSED && !file->first;
          free(file)) {
+        rs_file_free(&file->read);
         s->head = file->next;
         s->files--;
         s->progress.files++;
     }
-    if (!s->head && s->next_file == rs_inputs_count(&s->jobs->inputs))
+    if (!s->head && s->next_file == s->end_file)
         end(s, NULL);
 }
 
@@ -271,6 +272,9 @@ static void merge_counts(rs_scheduler *s, rs_file_queue *file) {
         first->batch.count += job->batch.count;
         first->selected.skipped += job->selected.skipped;
         first->selected.truncated += job->selected.truncated;
+        if (!first->rows.skipped && job->rows.skipped)
+            first->rows.first_skipped = job->rows.first_skipped;
+        first->rows.skipped += job->rows.skipped;
         first->advice |= job->advice;
         first->piece.stored_end = job->piece.stored_end;
         rs_job_end_loan(first);
@@ -286,7 +290,7 @@ static void work(rs_scheduler *s, rs_worker *worker, rs_job *job) {
     bool trivial = !consumer->work && rs_plan_only_counts(s->plan);
     if (!trivial)
         unlock(s);
-    rs_stage_select(s->plan, job, before_footer, &worker->workspace);
+    rs_stage_select(&file->read, job, before_footer, &worker->workspace);
     if (consumer->work && rs_job_has_batch(job) && !consumer->work(consumer->context, &job->batch))
         rs_stage_refused(job);
     if (!trivial)
@@ -305,6 +309,8 @@ static void tally(rs_scheduler *s, rs_file_queue *file, const rs_job *job) {
     s->progress.records += job->batch.count;
     s->progress.skipped += job->selected.skipped;
     s->progress.truncated += job->selected.truncated;
+    if (job->rows.skipped)
+        rs_count_bad_rows(s->warnings, &job->rows, &job->batch);
     if (job->advice)
         rs_warn_of_advice(s->warnings, &file->read.adviser, job->advice, &job->batch);
 }
@@ -384,10 +390,22 @@ void rs_scheduler_start(rs_scheduler *s, const rs_plan *plan, rs_job_pool *jobs,
     s->jobs = jobs;
     s->warnings = warnings;
     s->consumer = consumer;
+    s->next_file = plan->first_input;
+    s->end_file = RS_MIN(plan->end_input, rs_inputs_count(&jobs->inputs));
     size_t output_limit = RS_MAX(RS_BUDGET / plan->threads, LEAST_OUTPUT_LIMIT);
     rs_pool_start(&s->pool, plan->threads, output_limit, work_until_stopped, s);
     s->pool.caller.workspace.matcher.stop_check = plan->stop_check;
     drop_finished_files(s);
+}
+
+void rs_scheduler_reset(rs_scheduler *s, recsep_progress progress) {
+    rs_pool_lock(&s->pool);
+    s->open = s->tail = NULL;
+    s->to_decode = s->to_work = NULL;
+    s->files = s->open_files = s->weight = s->steps = 0;
+    s->over = s->failed = s->stopping = false;
+    s->progress = progress;
+    rs_pool_unlock(&s->pool);
 }
 
 bool rs_scheduler_drive(rs_scheduler *s, recsep_batch **batch, recsep_error *error) {
@@ -425,6 +443,6 @@ void rs_scheduler_stop(rs_scheduler *s) {
         s->head = file->next;
         for (rs_job *job; (job = file->first); rs_job_recycle(job))
             file->first = job->place.next;
-        rs_file_close(&file->read);
+        rs_file_free(&file->read);
     }
 }

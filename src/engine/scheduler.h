@@ -33,6 +33,7 @@ typedef struct rs_consumer {
     recsep_batch_fn *work, *commit;
     void *context;
     bool pulls;
+    bool keeps_columns; /* of a table, for which batches are then made larger */
 } rs_consumer;
 
 typedef struct rs_scheduler {
@@ -44,7 +45,7 @@ typedef struct rs_scheduler {
     rs_thread_pool pool;        /* its lock guards the rest */
     rs_file_queue *head, *tail; /* the files that are not yet committed to their end */
     rs_file_queue *open;        /* of those, the ones that are not closed */
-    size_t files, open_files, next_file, weight;
+    size_t files, open_files, next_file, end_file, weight;
     rs_job *to_decode, *to_work; /* queues */
     uint64_t steps;              /* the work seen so far; see rs_may_start_thread */
     bool committing, failed;
@@ -57,6 +58,9 @@ typedef struct rs_scheduler {
 /* The scheduler starts zeroed, but for rs_pool_init. */
 void rs_scheduler_start(rs_scheduler *scheduler, const rs_plan *plan, rs_job_pool *jobs,
                         rs_warnings *warnings, rs_consumer consumer);
+
+/* After rs_scheduler_stop: makes it ready to start again. */
+void rs_scheduler_reset(rs_scheduler *scheduler, recsep_progress progress);
 
 /* Works on the calling thread until it has a batch to return or, if `batch` is NULL, until the end.
  */

@@ -1,6 +1,7 @@
 #include "engine/stages.h"
 
 #include "codec/codec.h"
+#include "table/directories.h"
 
 /* A reader that wants only the first records should not pay for a whole chunk. */
 #define FIRST_PIECE (32 * RS_KIB)
@@ -20,13 +21,20 @@ void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input
                            .codec_threads = codec_threads,
                            .first_size = FIRST_PIECE,
                            .tail_size = FIRST_TAIL};
-    rs_stitcher_init(&file->stitcher, plan);
+    file->numbers_true = true;
+    rs_stitcher_init(&file->stitcher, plan, rs_plan_range(plan, index));
     rs_adviser_init(&file->adviser, plan, rs_plan_range(plan, index), &file->text_source.root);
 }
 
 void rs_file_close(rs_file_read *file) {
     rs_text_source_close(&file->text_source);
     rs_stitcher_free(&file->stitcher);
+}
+
+void rs_file_free(rs_file_read *file) {
+    rs_file_close(file);
+    rs_header_free(&file->header);
+    rs_buffer_free(&file->directory_values);
 }
 
 static void name_batch(const rs_file_read *file, rs_job *job) {
@@ -45,15 +53,28 @@ static void check_stored_bytes(rs_job *job, bool ok) {
 
 /* ---- Fetch ---- */
 
+static bool open_table(rs_file_read *file, recsep_error *error) {
+    const rs_plan *plan = file->plan;
+    if (rs_plan_range(plan, file->index).start)
+        file->header = (rs_header){.phase = RS_PAST_HEADER, .layout = plan->entered->layout};
+    RS_TRY(!plan->table->keys.count ||
+           rs_directory_values(plan->table, file->input, &file->directory_values, error));
+    file->header.layout.directory_values = (const rs_cell *)file->directory_values.data;
+    file->header.layout.path = rs_bytes_of(file->input->name_as_text);
+    return true;
+}
+
 static bool open_text(rs_file_read *file, rs_workspace *workspace, recsep_error *error) {
     const rs_plan *plan = file->plan;
     rs_range_start start = {.place = RS_FROM_THE_START};
     file->opened = RS_HAS_NO_TEXT;
+    RS_TRY(!plan->table || open_table(file, error));
     RS_TRY(rs_text_source_open(&file->text_source, plan, file->codec_threads, error));
     RS_TRY(!plan->ranged || rs_range_find_start(plan, rs_plan_range(plan, file->index),
                                                 &file->text_source, workspace, &start, error));
     if (start.place == RS_AT_THE_EDGE)
         rs_stitcher_start_at_edge(&file->stitcher, &start);
+    file->numbers_true = start.place != RS_AT_THE_EDGE || plan->has_given_start;
     file->decoded = file->stitcher.offset;
     file->opened = start.place == RS_OWNS_NOTHING ? RS_HAS_NO_TEXT : RS_HAS_TEXT;
     return true;
@@ -245,6 +266,30 @@ static void note_edges(rs_file_read *file, const rs_job *job) {
     file->decoded += (int64_t)job->accepted.decoded_size;
 }
 
+/* Takes a table's header off the front of what was found. */
+static void take_header(rs_file_read *file, rs_job *job, rs_matcher *matcher) {
+    const rs_table *table = file->plan->table;
+    rs_header *header = &file->header;
+    rs_found *found = &job->found;
+    const uint8_t *data = found->window.data;
+    for (size_t i = found->keep_from; i < found->keep_to && header->phase != RS_PAST_HEADER; i++) {
+        uint32_t start = found->starts[i];
+        uint32_t end = found->ends[i];
+        recsep_error error;
+        if (rs_is_comment(table->settings->comment, data, start, end) ||
+            rs_header_take(header, table, NULL, (rs_bytes){data + start, end - start},
+                           found->records_before + i + 1, matcher, &error))
+            continue;
+        error.offset = (uint64_t)rs_found_span(found, i).start;
+        rs_found_locate(found, &error);
+        rs_job_fail(job, &error);
+        found->keep_to = found->keep_from;
+    }
+    uint64_t left = header->records - RS_MIN(header->records, found->records_before);
+    found->keep_from = (size_t)RS_MIN(RS_MAX(found->keep_from, left), found->keep_to);
+    job->layout = header->layout;
+}
+
 bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     rs_stitcher *stitcher = &file->stitcher;
     rs_piece *piece = &job->piece;
@@ -274,23 +319,49 @@ bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     if (range_done && rs_job_has_failed(job) && outcome != RS_STITCH_TOO_LONG &&
         rs_is_fault_in_data(&job->fault.error))
         job->fault.kind = RS_NO_FAULT;
+    if (file->plan->table)
+        take_header(file, job, &workspace->matcher);
     return !range_done && !piece->last && !rs_job_has_failed(job);
 }
 
 /* ---- Select ---- */
 
-void rs_stage_select(const rs_plan *plan, rs_job *job, uint64_t before_footer,
+static void make_rows(const rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    const rs_plan *plan = file->plan;
+    recsep_batch *batch = &job->batch;
+    recsep_error error;
+    if (!workspace->rows && !(workspace->rows = calloc(1, sizeof *workspace->rows))) {
+        (void)rs_fail_memory(&error);
+        rs_job_fail(job, &error);
+        batch->count = 0;
+        return;
+    }
+    rs_row_maker maker = {plan->table,        &job->layout,        plan->arena,    plan->sample,
+                          file->numbers_true, &workspace->matcher, workspace->rows};
+    bool ok = rs_make_rows(&maker, &job->selected.records, &job->rows, &error);
+    batch->count = job->selected.records.count;
+    if (!job->found.offsets_true)
+        job->rows.first_skipped.offset = error.offset = job->found.stored_position;
+    if (!ok)
+        rs_job_fail(job, &error);
+}
+
+void rs_stage_select(const rs_file_read *file, rs_job *job, uint64_t before_footer,
                      rs_workspace *workspace) {
+    const rs_plan *plan = file->plan;
     rs_found found = job->found;
     uint64_t allowed = before_footer - RS_MIN(before_footer, found.records_before);
     found.keep_to = RS_MAX((size_t)RS_MIN(found.keep_to, allowed), found.keep_from);
-    rs_selector selector = {plan->rule, &plan->filters, plan->columns};
+    rs_selector selector = {plan->rule, &plan->filters,
+                            plan->columns | (plan->table ? RECSEP_NUMBERS | RECSEP_KEYS : 0U)};
     recsep_error error;
     if (rs_plan_only_counts(plan))
         job->batch.count = found.keep_to - found.keep_from;
     else if (!rs_select(&selector, &found, &workspace->matcher, &job->selected, &job->batch,
                         &error))
         rs_job_fail(job, &error);
+    if (plan->table && job->batch.count)
+        make_rows(file, job, workspace);
 }
 
 void rs_stage_refused(rs_job *job) {

@@ -33,7 +33,10 @@ typedef struct rs_file_read {
     /* Stitching's. */
     rs_stitcher stitcher;
     rs_adviser adviser;
-    int64_t decoded; /* the offset after the last piece, if nothing is converted */
+    int64_t decoded;  /* the offset after the last piece, if nothing is converted */
+    rs_header header; /* of a table */
+    rs_buffer directory_values;
+    bool numbers_true; /* see rs_row_maker */
 } rs_file_read;
 
 typedef enum rs_fetch_cost {
@@ -53,8 +56,9 @@ typedef struct rs_outlook {
 void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
                   unsigned codec_threads);
 
-/* Leaves what the warnings need. It may be called twice. */
+/* The first leaves what the last stages and the warnings need. The second may follow it, or not. */
 void rs_file_close(rs_file_read *file);
+void rs_file_free(rs_file_read *file);
 
 /* Returns false, with no piece, if all it did was to find that the next fetch may wait. */
 bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs_outlook *outlook);
@@ -77,7 +81,7 @@ void rs_stage_scan(const rs_file_read *file, rs_job *job, rs_workspace *workspac
 bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace);
 
 /* Takes the records up to the number `before_footer`. */
-void rs_stage_select(const rs_plan *plan, rs_job *job, uint64_t before_footer,
+void rs_stage_select(const rs_file_read *file, rs_job *job, uint64_t before_footer,
                      rs_workspace *workspace);
 
 /* These note that a consumer's `work`, or its `commit`, returned false. */

@@ -7,8 +7,9 @@
 /* Positions in a batch are 32 bits. */
 #define LARGEST_CARRY ((int64_t)3 << 30)
 
-void rs_stitcher_init(rs_stitcher *stitcher, const rs_plan *plan) {
+void rs_stitcher_init(rs_stitcher *stitcher, const rs_plan *plan, rs_range range) {
     *stitcher = (rs_stitcher){.plan = plan,
+                              .header = rs_plan_header(plan, range),
                               .state = rs_rule_initial(plan->rule, 0),
                               .offsets_true = true,
                               .own_from = RS_TO_THE_END,
@@ -249,7 +250,7 @@ static bool carry_on(rs_stitcher *stitcher, rs_piece *piece, rs_found *found, co
 static void count_records(rs_stitcher *stitcher, rs_found *found) {
     const rs_settings *settings = stitcher->plan->settings;
     uint64_t before = stitcher->records;
-    uint64_t header_left = settings->skip_header - RS_MIN(settings->skip_header, before);
+    uint64_t header_left = stitcher->header - RS_MIN(stitcher->header, before);
     found->keep_from = (size_t)RS_MIN(RS_MAX(found->keep_from, header_left), found->keep_to);
     if (found->keep_to > found->keep_from)
         stitcher->last_owned = before + found->keep_to;

@@ -29,6 +29,7 @@ typedef struct rs_stitcher {
     uint64_t records;
     uint64_t last_owned;   /* that was kept */
     uint64_t last_counted; /* that can be part of a footer */
+    uint64_t header;       /* so many records at the start are dropped */
     int64_t raw_offset;    /* how far RECSEP_RAW has come */
     rs_sink seam;
 } rs_stitcher;
@@ -48,7 +49,7 @@ typedef enum rs_stitch_outcome {
     RS_STITCH_TOO_LONG
 } rs_stitch_outcome;
 
-void rs_stitcher_init(rs_stitcher *stitcher, const rs_plan *plan);
+void rs_stitcher_init(rs_stitcher *stitcher, const rs_plan *plan, rs_range range);
 void rs_stitcher_free(rs_stitcher *stitcher);
 
 /* For a text that is entered at a range's edge. It takes the lead-in's memory. */

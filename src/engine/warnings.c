@@ -44,6 +44,33 @@ void rs_warn_of_advice(rs_warnings *warnings, const rs_adviser *adviser, unsigne
     }
 }
 
+void rs_warn_of_ambiguity(rs_warnings *warnings, const char *column, rs_ambiguity ambiguity) {
+    size_t before = warnings->ambiguous_columns++;
+    if (before == RS_WARNINGS_PER_KIND)
+        WARN(warnings, RECSEP_UNKNOWN,
+             "more columns stay text for such reasons, from \"%.200s\" on", column);
+    else if (before < RS_WARNINGS_PER_KIND && ambiguity == RS_DAY_OR_MONTH_FIRST)
+        WARN(warnings, RECSEP_UNKNOWN,
+             "column \"%.200s\" stays text, as its dates could have the day or the month first; "
+             "declare "
+             "it in types as date 'dmy' or date 'mdy', or likewise as a timestamp",
+             column);
+    else if (before < RS_WARNINGS_PER_KIND)
+        WARN(warnings, RECSEP_UNKNOWN,
+             "column \"%.200s\" stays text, as its commas could group thousands; if they come "
+             "before "
+             "fractions, set decimal-mark to a comma",
+             column);
+}
+
+void rs_count_bad_rows(rs_warnings *warnings, const rs_rows *rows, const recsep_batch *batch) {
+    if (!warnings->bad_rows) {
+        warnings->first_bad_row = rows->first_skipped;
+        rs_error_locate(&warnings->first_bad_row, batch->path, batch->file);
+    }
+    warnings->bad_rows += rows->skipped;
+}
+
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
@@ -58,6 +85,9 @@ void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progre
             WARN(warnings, RECSEP_UNKNOWN, "the warning about %s holds for %zu more file%s",
                  topics[kind], more, plural(more));
     }
+    if (warnings->bad_rows)
+        WARN(warnings, RECSEP_UNKNOWN, "skipped %" PRIu64 " bad row%s; the first is %s",
+             warnings->bad_rows, plural(warnings->bad_rows), warnings->first_bad_row.message);
     bool hadoop = plan->settings->hadoop_max_length != UINT64_MAX;
     if (totals.skipped)
         WARN(warnings, RECSEP_UNKNOWN, "skipped %" PRIu64 " record%s too long for %s",

@@ -6,17 +6,22 @@
 #include "engine/advice.h"
 
 #define RS_WARNINGS_PER_KIND 3
-#define RS_WARNINGS_OF_TOTALS 2
+#define RS_WARNINGS_OF_TOTALS 3
 
 typedef struct rs_warnings {
     size_t files[RS_ADVICE_KINDS];
+    size_t ambiguous_columns;
+    uint64_t bad_rows; /* that were skipped */
+    recsep_error first_bad_row;
     size_t count, taken;
-    recsep_error list[RS_ADVICE_KINDS * (RS_WARNINGS_PER_KIND + 1) + RS_WARNINGS_OF_TOTALS];
+    recsep_error list[(RS_ADVICE_KINDS + 1) * (RS_WARNINGS_PER_KIND + 1) + RS_WARNINGS_OF_TOTALS];
 } rs_warnings;
 
 /* `advice` has a bit for each kind, about the batch's file. */
 void rs_warn_of_advice(rs_warnings *warnings, const rs_adviser *adviser, unsigned advice,
                        const recsep_batch *batch);
+void rs_warn_of_ambiguity(rs_warnings *warnings, const char *column, rs_ambiguity ambiguity);
+void rs_count_bad_rows(rs_warnings *warnings, const rs_rows *rows, const recsep_batch *batch);
 void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progress totals);
 
 #endif

@@ -33,6 +33,7 @@ static void apply(recsep_options *options, rs_option_id id) {
     settings->is_set[id] = option->info.type == RECSEP_TYPE_FLAG     ? values->value.flag
                            : option->info.type == RECSEP_TYPE_CHOICE ? values->value.choice != 0
                                                                      : true;
+    settings->is_given[id] = true;
     settings->alters_records = false;
     for (size_t i = 0; i < RS_OPTION_COUNT; i++)
         settings->alters_records |= settings->is_set[i] && rs_option_table[i].alters;

@@ -30,7 +30,7 @@ bool recsep_parse_size(const char *text, uint64_t *size) {
 static bool parse_bytes(const rs_option *option, rs_bytes text, rs_value *value,
                         recsep_error *error) {
     const char *name = option->info.name;
-    if (option->most == 1 && (text.size != 1 || text.data[0] >= 0x80))
+    if (option->most == 1 && (text.size > 1 || text.size < option->least || text.data[0] >= 0x80))
         return rs_fail_option(error, "%s takes one ASCII byte", name);
     if (text.size < option->least)
         return rs_fail_option(error, "%s must not be empty", name);
@@ -49,6 +49,11 @@ static bool parse_number(const rs_option *option, rs_bytes text, rs_value *value
                          recsep_error *error) {
     RS_TRY(check_no_nul(option, text, error));
     const char *digits = (const char *)text.data;
+    for (size_t i = 0; i < RS_LENGTH(option->words) && option->words[i].text; i++) {
+        value->number = option->words[i].number;
+        if (rs_same_name(digits, option->words[i].text))
+            return true;
+    }
     bool negative = option->negative_is_zero && *digits == '-';
     if (!recsep_parse_size(digits + negative, &value->number) || value->number < option->least ||
         value->number > most_of(option))

@@ -26,8 +26,12 @@ struct rs_option {
     size_t field, field_size; /* in rs_settings */
     uint64_t least, most;     /* a number, or a length. If `most` is 0 there is no limit */
     uint64_t initial;         /* a number's, until it is set */
-    bool alters;              /* see rs_settings.alters_records */
-    bool is_name;             /* spellings that differ in case, '-' or '_' are one value */
+    struct {
+        const char *text;
+        uint64_t number;
+    } words[2];   /* that stand for numbers */
+    bool alters;  /* see rs_settings.alters_records */
+    bool is_name; /* spellings that differ in case, '-' or '_' are one value */
     bool negative_is_zero;
 };
 

@@ -3,15 +3,27 @@
 #include "base/cpus.h"
 #include "range/shard.h"
 #include "scan/prefilter.h"
+#include "table/settings.h"
 #include "text/text.h"
 
 /* Half of a usual second-level cache: a piece is still there when it is scanned and formatted. */
 #define CHUNK_SIZE (256 * RS_KIB)
 
+static bool init_table(rs_plan *plan, recsep_error *error) {
+    plan->table = calloc(1, sizeof *plan->table);
+    if ((plan->arena = malloc(sizeof *plan->arena)))
+        rs_arena_init(plan->arena);
+    return plan->table && plan->arena
+               ? rs_table_init(plan->table, plan->settings, plan->kernel, error)
+               : rs_fail_memory(error);
+}
+
 bool rs_plan_init(rs_plan *plan, const rs_settings *settings, rs_stop_check stop_check,
                   recsep_error *error) {
     *plan =
-        (rs_plan){.settings = settings,
+        (rs_plan){.own_settings = *settings,
+                  .settings = &plan->own_settings,
+                  .end_input = SIZE_MAX,
                   .chunk_size = settings->chunk_size ? (size_t)settings->chunk_size : CHUNK_SIZE,
                   .default_chunk_size = !settings->chunk_size,
                   .ranged = settings->is_set[RS_OPTION_range] || settings->is_set[RS_OPTION_shard],
@@ -19,13 +31,37 @@ bool rs_plan_init(rs_plan *plan, const rs_settings *settings, rs_stop_check stop
                   .stop_check = stop_check};
     if (settings->is_set[RS_OPTION_range] && settings->is_set[RS_OPTION_shard])
         return rs_fail_option(error, "range and shard do not go together; choose one");
-    return (plan->kernel = rs_kernel_choose(error)) &&
+    settings = plan->settings;
+    return rs_adjust_for_table(&plan->own_settings, error) &&
+           (plan->kernel = rs_kernel_choose(error)) &&
            (plan->rule = rs_rule_new(settings, plan->kernel, error)) &&
            rs_text_check_encoding(settings, error) &&
-           rs_filters_init(&plan->filters, settings, plan->kernel, error);
+           rs_filters_init(&plan->filters, settings, plan->kernel, error) &&
+           (!settings->is_table || init_table(plan, error));
+}
+
+bool rs_plan_init_again(rs_plan *plan, const rs_settings *settings, recsep_error *error) {
+    rs_plan before = *plan;
+    rs_plan_free(plan);
+    bool ok = rs_plan_init(plan, settings, before.stop_check, error);
+    plan->columns = before.columns;
+    plan->ranged = before.ranged;
+    plan->range = before.range;
+    plan->has_given_start = before.has_given_start;
+    plan->given_start = before.given_start;
+    return ok;
 }
 
 void rs_plan_free(rs_plan *plan) {
+    if (plan->table)
+        rs_table_free(plan->table);
+    if (plan->arena)
+        rs_arena_free(plan->arena);
+    if (plan->entered)
+        rs_header_free(plan->entered);
+    free(plan->table);
+    free(plan->arena);
+    free(plan->entered);
     rs_filters_free(&plan->filters);
     rs_rule_free(plan->rule);
     rs_buffer_free(&plan->shard_ranges);
@@ -69,6 +105,12 @@ static bool find_shard_ranges(rs_plan *plan, const rs_inputs *inputs, recsep_err
     return true;
 }
 
+void rs_plan_choose_threads(rs_plan *plan) {
+    if (!plan->threads)
+        plan->threads =
+            plan->settings->threads ? (unsigned)plan->settings->threads : rs_usable_cpus();
+}
+
 bool rs_plan_finish(rs_plan *plan, const rs_inputs *inputs, recsep_error *error) {
     const rs_settings *settings = plan->settings;
     /* A part is a range that was cut from the shard already. */
@@ -77,13 +119,17 @@ bool rs_plan_finish(rs_plan *plan, const rs_inputs *inputs, recsep_error *error)
     else if (plan->ranged && rs_inputs_count(inputs) != 1)
         return rs_fail_option(error, "a range is of one file, but there are %zu",
                               rs_inputs_count(inputs));
-    plan->threads = settings->threads ? (unsigned)settings->threads : rs_usable_cpus();
+    rs_plan_choose_threads(plan);
     if (!(plan->columns & RECSEP_NUMBERS) && rs_prefilter_suits(plan->rule))
         plan->prefilter = rs_filters_needle(&plan->filters);
     return true;
 }
 
 void rs_workspace_free(rs_workspace *workspace) {
+    if (workspace->rows)
+        rs_row_workspace_free(workspace->rows);
+    free(workspace->rows);
+    workspace->rows = NULL;
     rs_matcher_free(&workspace->matcher);
     rs_block_decoder_free(&workspace->block_decoder);
 }

@@ -5,6 +5,8 @@
 #include "codec/decoder.h"
 #include "scan/rule.h"
 #include "select/select.h"
+#include "table/header.h"
+#include "table/rows.h"
 
 /* The exact state at a range's start, from the first pass. Positions count from that start. */
 typedef struct rs_given_start {
@@ -15,13 +17,15 @@ typedef struct rs_given_start {
 } rs_given_start;
 
 typedef struct rs_plan {
-    const rs_settings *settings;
+    rs_settings own_settings;
+    const rs_settings *settings; /* those, or in a copy of a plan the original's */
     const rs_kernel *kernel;
     rs_rule *rule;
     rs_filters filters;
     const rs_needle *prefilter; /* if set, lines without it need not be found */
     unsigned columns;
-    unsigned threads;
+    size_t first_input, end_input; /* the second may be past the last */
+    unsigned threads;              /* 0 until chosen */
     size_t chunk_size;
     bool default_chunk_size;
     bool ranged; /* by `range`, `shard` or a part; see rs_plan_range */
@@ -30,6 +34,11 @@ typedef struct rs_plan {
     bool has_given_start;
     rs_given_start given_start;
     rs_stop_check stop_check;
+
+    rs_table *table; /* NULL for records, as the rest then are */
+    rs_arena *arena;
+    rs_header *entered; /* of the file whose range starts past its first byte, if there is one */
+    rs_sample *sample;
 } rs_plan;
 
 /* Free the plan even if this fails. */
@@ -37,8 +46,13 @@ bool rs_plan_init(rs_plan *plan, const rs_settings *settings, rs_stop_check stop
                   recsep_error *error);
 void rs_plan_free(rs_plan *plan);
 
+/* For settings that have changed. It keeps the columns and the part. */
+bool rs_plan_init_again(rs_plan *plan, const rs_settings *settings, recsep_error *error);
+
 /* Takes the flags of recsep_request. */
 bool rs_plan_set_columns(rs_plan *plan, unsigned columns, recsep_error *error);
+
+void rs_plan_choose_threads(rs_plan *plan);
 
 /* Makes the choices that wait until reading starts. */
 bool rs_plan_finish(rs_plan *plan, const rs_inputs *inputs, recsep_error *error);
@@ -49,10 +63,17 @@ static inline rs_range rs_plan_range(const rs_plan *plan, size_t input) {
                                    : plan->range;
 }
 
+/* How many records at the start of a file with this range are none of its own. */
+static inline uint64_t rs_plan_header(const rs_plan *plan, rs_range range) {
+    return RS_MAX(plan->settings->skip_header,
+                  range.start && plan->entered ? plan->entered->records : 0);
+}
+
 /* What one thread keeps for itself. */
 typedef struct rs_workspace {
     rs_matcher matcher;
     rs_block_decoder block_decoder;
+    rs_row_workspace *rows; /* made when it is first needed */
 } rs_workspace;
 
 void rs_workspace_free(rs_workspace *workspace);

@@ -9,12 +9,12 @@ bool rs_range_stands_alone(const rs_plan *plan, const rs_text_source *text_sourc
            !(plan->columns & RECSEP_OFFSETS && text_source->decoder.codec);
 }
 
-static bool pass_header(rs_serial_reader *serial, bool *passed) {
+static bool pass_header(rs_serial_reader *serial, uint64_t header, bool *passed) {
     const rs_rule *rule = serial->plan->rule;
     rs_state state = rs_rule_initial(rule, serial->text_source->text.mark);
     for (uint64_t count = 0;;) {
         RS_TRY(rs_serial_scan(serial, &state, serial->edges[0], &count));
-        *passed = count >= serial->plan->settings->skip_header;
+        *passed = count >= header;
         if (*passed || serial->edges[0] != RS_TO_THE_END)
             return true;
         rs_serial_forget_before(serial, state.position - rule->look_behind);
@@ -23,17 +23,18 @@ static bool pass_header(rs_serial_reader *serial, bool *passed) {
 }
 
 /* Sets `start` and `found` if the range need not be reached from the file's start. */
-static bool find_start(rs_serial_reader *serial, rs_given_start *start, bool *found) {
+static bool find_start(rs_serial_reader *serial, uint64_t header, rs_given_start *start,
+                       bool *found) {
     const rs_plan *plan = serial->plan;
     size_t look_behind = (size_t)plan->rule->look_behind + 4;
     if (plan->has_given_start) {
         *start = plan->given_start;
         return rs_serial_lead_in(serial, look_behind, NULL, found);
     }
-    bool passed = !plan->settings->skip_header;
+    bool passed = !header;
     if (!rs_range_stands_alone(plan, serial->text_source))
         return true;
-    RS_TRY(passed || pass_header(serial, &passed));
+    RS_TRY(passed || pass_header(serial, header, &passed));
     RS_TRY(!passed || rs_serial_lead_in(serial, look_behind, &start->state, found));
     if (!*found)
         return true;
@@ -41,7 +42,7 @@ static bool find_start(rs_serial_reader *serial, rs_given_start *start, bool *fo
     start->state.start = start->state.position - 1;
     start->offset = (int64_t)(decoder->codec ? rs_decoder_position(decoder) * KEYS_PER_STORED_BYTE
                                              : decoder->edges[0]);
-    start->records_before = plan->settings->skip_header;
+    start->records_before = header;
     return true;
 }
 
@@ -62,9 +63,10 @@ bool rs_range_find_start(const rs_plan *plan, rs_range range, rs_text_source *te
     bool splittable = true;
     bool found = false;
     /* A fault in the data will be met again, in order, on the way from the start. */
-    bool ok = (rs_serial_head(&serial, &splittable) &&
-               (!splittable || find_start(&serial, &start->at, &found))) ||
-              rs_is_fault_in_data(error);
+    bool ok =
+        (rs_serial_head(&serial, &splittable) &&
+         (!splittable || find_start(&serial, rs_plan_header(plan, range), &start->at, &found))) ||
+        rs_is_fault_in_data(error);
     if (!splittable || (found && serial.ended)) {
         start->place = RS_OWNS_NOTHING;
     } else if (found) {

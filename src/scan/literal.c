@@ -86,8 +86,8 @@ static int64_t last_quote(const rs_probe *probe, const uint8_t *data, int64_t fr
 static void end_slice(const rs_literal *self, const uint8_t *data, const rs_state *before,
                       int64_t record_at, uint32_t hiding, rs_state *state) {
     state->mode = hiding;
-    if (self->follows_fields && state->position == record_at)
-        state->mode |= RS_AT_RECORD_START;
+    if (state->position == record_at)
+        state->mode |= self->record_start_mode;
     if (!(hiding & RS_IN_QUOTES)) {
         state->opened = RS_NOWHERE;
         return;
@@ -144,9 +144,22 @@ static bool take_hits(const rs_scan *scan, rs_state *state, const rs_search *sea
         record_at = *undecided ? record_at : last;
         state->position = *undecided ? first : RS_MAX((int64_t)search->to, last);
     }
+    uint32_t hiding = search->hiding;
+    if (self->has_fields && search->at_field_start && !(hiding & RS_IN_QUOTES))
+        hiding |= RS_QUOTE_MAY_OPEN;
     end_slice(self, window->data, &before, record_at,
-              state->position == (int64_t)search->to ? search->hiding : 0, state);
+              state->position == (int64_t)search->to ? hiding : 0, state);
     return true;
+}
+
+/* Where a separator may be starting at the window's end, or that end. */
+static int64_t before_unsure_separator(const rs_literal *self, const rs_window *window) {
+    rs_bytes separator = self->separator.bytes;
+    int64_t at = RS_MAX(window->floor, window->size - (int64_t)separator.size + 1);
+    while (at < window->size &&
+           rs_has_at(window, at, separator.data, separator.size) != RS_UNDECIDED)
+        at++;
+    return at;
 }
 
 static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
@@ -156,6 +169,11 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
     rs_sink *sink = scan->sink;
     int64_t whole = self->lines ? rs_settled_size(window) : window->size - probe->extent;
     int64_t stop = window->final ? limit : RS_MIN(limit, whole);
+    if (self->has_fields && !probe->has_fields) {
+        bool undecided = false;
+        return rs_literal_scan_by_steps(
+            scan, state, RS_MIN(stop, before_unsure_separator(self, window)), &undecided);
+    }
     rs_verifier verifier = {.stop = (size_t)RS_MAX(RS_MIN(stop, whole), 0)};
     rs_search search = {.data = window->data, .size = (size_t)window->size, .slots = 2};
     bool by_popcount =
@@ -173,8 +191,10 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
         search.hits = by_popcount ? NULL : sink->ends + sink->listed;
         search.hiding = state->mode;
         search.at_field_start =
-            probe->checks_quotes &&
-            (state->mode & RS_AT_RECORD_START || rs_is_field_edge(probe, window->data[from - 1]));
+            self->has_fields
+                ? state->mode & RS_QUOTE_MAY_OPEN
+                : probe->checks_quotes && (state->mode & RS_AT_RECORD_START ||
+                                           rs_is_field_edge(probe, window->data[from - 1]));
         size_t count = self->rule.kernel->search(probe, &search);
         if (self->needs_sifting && search.hits)
             count = sift(&self->needle, &verifier, &search, count);
@@ -267,15 +287,26 @@ static bool init(rs_rule *rule, recsep_error *error) {
     probe->escaped = settings->escape.data;
     probe->escape = probe->escaped ? settings->escape.data[0] : 0;
 
-    probe->checks_quotes = probe->quoted && !settings->quote_anywhere;
+    self->has_fields = probe->quoted && settings->separator.data;
+    if (self->has_fields) {
+        rs_needle_init(&self->separator, settings->separator);
+        probe->separator = settings->separator.data[0];
+        probe->has_fields = self->lines && settings->separator.size == 1 && !probe->escaped &&
+                            !settings->trim_fields;
+        self->field_start_mode =
+            RS_QUOTE_MAY_OPEN | (settings->trim_fields ? RS_PASSES_BLANKS : 0U);
+    }
+    probe->checks_quotes = probe->quoted && !settings->quote_anywhere && !self->has_fields;
     uint8_t one = probe->quoted ? probe->quote : probe->escape;
     uint8_t other = probe->escaped ? probe->escape : probe->quote;
     self->hiders = (rs_probe){.kind = RS_PROBE_ANY, .bytes = {one, other, one, other}};
     if (probe->quoted || probe->escaped)
         self->comment = settings->comment;
-    self->follows_fields = probe->checks_quotes || self->comment.data;
+    self->record_start_mode =
+        self->field_start_mode |
+        (probe->checks_quotes || self->comment.data ? RS_AT_RECORD_START : 0U);
 
-    rule->initial.mode = self->follows_fields ? RS_AT_RECORD_START : 0;
+    rule->initial.mode = self->record_start_mode;
     rule->scan = scan_literal;
     rule->finish = finish_literal;
     rule->guess = guess_literal;

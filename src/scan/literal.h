@@ -6,8 +6,14 @@
 #include "scan/needle.h"
 #include "scan/rule.h"
 
-/* A mode holds these and the kernel's bits. They are set only if the rule `follows_fields`. */
-enum { RS_AT_RECORD_START = 16, RS_IN_COMMENT = 32 };
+/* A mode holds these and the kernel's bits. Each is set only by a rule that needs it. Within a
+ * separator, a state's `depth` is the bytes left of it. */
+enum {
+    RS_AT_RECORD_START = 16,
+    RS_IN_COMMENT = 32,
+    RS_QUOTE_MAY_OPEN = 64, /* in a table: at a field's start, or after a closing quote */
+    RS_PASSES_BLANKS = 128  /* and it still may after spaces and tabs */
+};
 
 typedef struct rs_literal {
     rs_rule rule;
@@ -17,7 +23,11 @@ typedef struct rs_literal {
     rs_bytes comment;   /* if there is anything that it could keep from hiding */
     bool lines;
     bool needs_sifting; /* some hits of the probe are false, or overlap */
-    bool follows_fields;
+
+    /* For a table with quotes. The kernel follows the usual kind; see the probe's `has_fields`. */
+    bool has_fields;
+    rs_needle separator;
+    uint32_t field_start_mode, record_start_mode;
 } rs_literal;
 
 /* Where the delimiter at `at` ends, or RS_NOWHERE if bytes that have not come decide it. */

@@ -7,10 +7,6 @@ enum { IN_TEXT, AFTER_TEXT, BETWEEN };
 
 static const rs_probe blank_probe = {.kind = RS_PROBE_BLANK, .reach = 1};
 
-static bool is_blank(int byte) {
-    return byte == ' ' || byte == '\t';
-}
-
 /* Where the line end whose last byte is `at` begins. */
 static int64_t line_end_start(const rs_window *window, int64_t at) {
     return at - (window->data[at] == '\n' && at > window->floor && window->data[at - 1] == '\r');
@@ -34,7 +30,7 @@ static bool scan_paragraphs(const rs_scan *scan, rs_state *state, int64_t limit)
             state->mode = AFTER_TEXT;
             state->end = line_end_start(window, hit);
             at = hit + 1;
-        } else if (is_blank(data[at])) {
+        } else if (rs_is_blank(data[at])) {
             at++;
         } else if (rs_is_line_end(data[at])) {
             RS_TRY(state->mode == BETWEEN || rs_emit(scan, state->start, state->end));
@@ -58,7 +54,7 @@ static bool finish_paragraphs(const rs_scan *scan, rs_state *state) {
 static bool pin_paragraphs(const rs_rule *rule, const rs_window *window, rs_state *state) {
     for (; state->position - rule->look_behind >= window->floor; state->position--) {
         int byte = window->data[state->position];
-        if (!is_blank(byte) && !rs_is_line_end(byte))
+        if (!rs_is_blank(byte) && !rs_is_line_end(byte))
             return true;
     }
     return false;

@@ -9,8 +9,9 @@
 bool rs_prefilter_suits(const rs_rule *rule) {
     const rs_settings *settings = rule->settings;
     return rule->row->ending == RS_BY_LINE_END && settings->keep == RS_KEEP_DROP &&
-           !settings->quote.data && !settings->escape.data && !settings->skip_header &&
-           !settings->skip_footer && settings->hadoop_max_length == UINT64_MAX;
+           !settings->is_table && !settings->quote.data && !settings->escape.data &&
+           !settings->skip_header && !settings->skip_footer &&
+           settings->hadoop_max_length == UINT64_MAX;
 }
 
 /* Where the line that holds `at` starts, if that is after `from`. */

@@ -50,6 +50,9 @@ static bool check_options(const rs_rule_row *rule, const rs_settings *s, recsep_
     if (s->comment.data && s->keep == RS_KEEP_START)
         return rs_fail_option(error, "comment does not go with keep set to start, under which each "
                                      "record starts with its delimiter");
+    if (s->quote.data && !s->quote.size)
+        return rs_fail_option(error,
+                              "quote takes one ASCII byte; it can be empty only with a separator");
     if (s->quote_anywhere && !s->quote.data)
         return rs_fail_option(error, "quote-anywhere needs quote");
     if (s->quote.data && s->escape.data && s->quote.data[0] == s->escape.data[0])

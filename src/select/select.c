@@ -71,19 +71,26 @@ static inline void trim_one(const uint8_t *data, uint32_t *start, uint32_t *end)
         --*end;
 }
 
-static inline bool is_comment(rs_bytes comment, const uint8_t *data, uint32_t start, uint32_t end) {
-    return comment.data && end - start >= comment.size && data[start] == comment.data[0] &&
-           memcmp(data + start, comment.data, comment.size) == 0;
+bool rs_is_blank_record(const rs_settings *settings, rs_bytes record) {
+    for (size_t at = 0; at < record.size; at++) {
+        uint8_t byte = record.data[at];
+        if (byte && byte != CTRL_Z && !rs_is_blank(byte) && !rs_is_line_end(byte))
+            return false;
+    }
+    rs_bytes separator = settings->separator;
+    return !separator.data || !memmem(record.data, record.size, separator.data, separator.size);
 }
 
 static bool is_filler(const rs_settings *settings, const rs_found *found, size_t i) {
     const uint8_t *data = found->window.data;
     uint32_t start = found->starts[i];
     uint32_t end = found->ends[i];
-    if (is_comment(settings->comment, data, start, end))
+    if (rs_is_comment(settings->comment, data, start, end))
         return true;
     if (end - start > settings->max_length)
         end = truncated_end(settings, data, start);
+    if (settings->is_table)
+        return rs_is_blank_record(settings, (rs_bytes){data + start, end - start});
     if (settings->trim)
         trim_one(data, &start, &end);
     /* Tapes, crashes and old systems pad a file's end. */
@@ -111,7 +118,7 @@ static void apply_comments_and_lengths(const rs_rule *rule, const rs_found *foun
     bool counts_delimiter = rule->row->ending <= RS_BY_DELIMITER;
     size_t kept = 0;
     for (size_t i = 0; i < records->count; i++) {
-        if (is_comment(settings->comment, records->data, records->starts[i], records->ends[i]))
+        if (rs_is_comment(settings->comment, records->data, records->starts[i], records->ends[i]))
             continue;
         rs_span whole = rs_found_span(found, found->keep_from + i);
         int64_t after = counts_delimiter ? records->starts[i + 1] : whole.end;
@@ -210,6 +217,7 @@ bool rs_select(const rs_selector *selector, const rs_found *found, rs_matcher *m
     if (!ok)
         rs_found_locate(found, error);
 
+    selected->records = records;
     batch->data = (const char *)records.data;
     batch->size = records.size;
     batch->count = records.count;

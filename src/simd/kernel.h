@@ -26,7 +26,8 @@ typedef struct rs_probe {
     uint32_t extent; /* bytes after a hit that must exist */
     bool quoted, escaped;
     bool checks_quotes; /* for those that open in mid-field */
-    uint8_t quote, escape;
+    bool has_fields; /* for line ends: a quote opens only at a line's start, or after `separator` */
+    uint8_t quote, escape, separator;
 } rs_probe;
 
 /* Besides control bytes, the quote and the comma, which are the usual ones. */
@@ -55,18 +56,45 @@ typedef struct rs_search {
     uint32_t *hits;          /* NULL to count alone, for the first five kinds */
     unsigned slots;          /* hits to expect in 64 bytes; each search sets it for the next */
     unsigned hiding;         /* in; and out, less RS_MID_FIELD */
-    bool at_field_start;     /* `from` is */
+    bool at_field_start;     /* in: `from` is. Out, with `has_fields`: a quote at `to` would open */
     unsigned line_end_width; /* out, when listing: that of every line end before the last hit, or 0
                                 if they differ */
     size_t last;             /* out, when counting: the last hit */
     bool doubtful;           /* out: a quote that follows no field edge hid a hit */
 } rs_search;
 
+/* What makes a row plain: it has `width` fields and neither special byte, and any quotes that are
+ * followed are the first and last bytes of a field. */
+typedef struct rs_field_probe {
+    rs_bytes separator;
+    bool overlaps; /* itself */
+    size_t width;
+    bool quoted; /* only for a separator of one byte */
+    bool has_special;
+    uint8_t quote, special[2];
+} rs_field_probe;
+
+/* Room that `edges` needs beyond its rows. */
+#define RS_EDGE_SLACK 80
+
+/* After each row, 64 bytes and a separator's length can be read. */
+typedef struct rs_row_cut {
+    const uint8_t *data;
+    const uint32_t *starts, *ends;
+    size_t count;
+    bool only_checks; /* `edges` may then be left unset, and a quote may be doubled */
+    /* Out, for each plain row: where each field starts, and where one more would. */
+    uint32_t *edges;
+    uint32_t *unplain; /* out: the places of the other rows. It has room for one more */
+} rs_row_cut;
+
 typedef struct rs_kernel {
     const char *name;
     size_t (*search)(const rs_probe *probe, rs_search *search);
     /* A length up to which the text is valid but for a character that may be cut there. */
     size_t (*skim_utf8)(const uint8_t *data, size_t size, bool *ascii);
+    /* Returns how many rows are not plain. */
+    size_t (*cut_rows)(const rs_field_probe *probe, const rs_row_cut *rows);
 } rs_kernel;
 
 /* The best that this CPU runs, or the one that RECSEP_KERNEL names. NULL if that cannot run. */

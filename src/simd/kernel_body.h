@@ -111,7 +111,7 @@ typedef struct carries {
 } carries;
 
 /* ESCAPES may come with quotes too. */
-typedef enum hiding { PLAIN, QUOTES, ESCAPES } hiding;
+typedef enum hiding { PLAIN, QUOTES, ESCAPES, FIELD_QUOTES } hiding;
 enum { COUNTING = 9 };
 
 /* Which parts of the loop to compile. */
@@ -196,10 +196,30 @@ RS_INLINE uint64_t in_mid_field(const rs_probe *probe, const rs_search *search, 
     return openers & ~(bits(edges) << 1 | edge_before);
 }
 
+/* The bytes in quotes, where one opens only at a field's start, or straight after one that closed.
+ * Any other is only text, and is rare enough to be taken out one at a time. */
+RS_INLINE uint64_t in_field_quotes(const rs_probe *probe, block here, size_t top, carries *carry) {
+    uint64_t quotes = bits(equal(here, probe->quote));
+    uint64_t edges =
+        bits(either(equal(here, probe->separator), either(equal(here, '\r'), equal(here, '\n'))));
+    for (;;) {
+        uint64_t inside = prefix_xor(quotes) ^ -carry->in_quotes;
+        uint64_t strays = quotes & inside & ~((edges | quotes) << 1 | carry->usual_edge);
+        if (__builtin_expect(!strays, 1)) {
+            carry->in_quotes = inside >> top & 1;
+            carry->usual_edge = (edges | quotes) >> top & 1;
+            return inside;
+        }
+        quotes ^= strays & -strays;
+    }
+}
+
 /* Takes out of the hits those that an escape or a quote hides, in a block whose last byte is `top`.
  */
 RS_INLINE uint64_t unhidden(const rs_probe *probe, hiding hides, const rs_search *search, size_t at,
                             block here, size_t top, uint64_t hits, carries *carry) {
+    if (hides == FIELD_QUOTES)
+        return hits & ~in_field_quotes(probe, here, top, carry);
     uint64_t escaped = hides == ESCAPES ? escaped_bytes(probe, here, top, carry) : 0;
     hits &= ~escaped;
     if (hides == ESCAPES && !probe->quoted)
@@ -332,15 +352,19 @@ typedef void quick_loop(const rs_probe *probe, const rs_search *search, size_t s
 #define FOR_ALL(EACH)                                                                              \
     FOR_DELIMITER(EACH, ONE)   FOR_DELIMITER(EACH, TWO)      FOR_DELIMITER(EACH, TWIN)             \
     FOR_DELIMITER(EACH, THREE) FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, FOLDED)             \
-    FOR_LISTING(EACH, ANY)     FOR_LISTING(EACH, BLANK)      FOR_LISTING(EACH, MARKUP)
+    FOR_LISTING(EACH, ANY)     FOR_LISTING(EACH, BLANK)      FOR_LISTING(EACH, MARKUP)            \
+    EACH(LINE_END, FIELD_QUOTES, 3) EACH(LINE_END, FIELD_QUOTES, COUNTING)
 // clang-format on
 
 FOR_ALL(LOOP)
 
 static size_t search_any(const rs_probe *probe, rs_search *search) {
-    static quick_loop *const loops[RS_PROBE_MARKUP + 1][ESCAPES + 1][COUNTING + 1] = {
+    static quick_loop *const loops[RS_PROBE_MARKUP + 1][FIELD_QUOTES + 1][COUNTING + 1] = {
         FOR_ALL(ENTRY)};
-    hiding hides = probe->escaped ? ESCAPES : probe->quoted ? QUOTES : PLAIN;
+    hiding hides = probe->has_fields ? FIELD_QUOTES
+                   : probe->escaped  ? ESCAPES
+                   : probe->quoted   ? QUOTES
+                                     : PLAIN;
     variant is = {probe->kind, hides, !search->hits ? COUNTING : hides ? 3 : search->slots};
     progress now = {.at = search->from,
 
@@ -359,6 +383,7 @@ static size_t search_any(const rs_probe *probe, rs_search *search) {
         (unsigned)(now.carry.in_quotes * RS_IN_QUOTES | now.carry.hide_next * RS_HIDE_NEXT |
                    now.carry.hide_lf * RS_HIDE_LF);
     search->doubtful = now.carry.any_doubtful != 0;
+    search->at_field_start = now.carry.usual_edge;
     search->last = now.last;
     search->line_end_width = !now.carry.any_cr ? 1 : !now.carry.any_lone ? 2 : 0;
     size_t bytes = search->to - search->from;
@@ -398,4 +423,6 @@ static size_t skim_utf8(const uint8_t *data, size_t size, bool *ascii) {
     return at;
 }
 
-const rs_kernel KERNEL = {KERNEL_NAME, search_any, skim_utf8};
+#include "simd/fields_body.h"
+
+const rs_kernel KERNEL = {KERNEL_NAME, search_any, skim_utf8, cut_rows};

@@ -129,9 +129,48 @@ bool rs_inputs_add_entry(rs_inputs *inputs, const char *path, ino_t inode, recse
     return add_path(inputs, path, identity, error);
 }
 
-void rs_inputs_free(rs_inputs *inputs) {
+static rs_input *input_at(const rs_inputs *inputs, size_t index) {
+    return (rs_input *)inputs->list.data + index;
+}
+
+void rs_inputs_mark_found(const rs_inputs *inputs, size_t length) {
+    size_t count = rs_inputs_count(inputs);
+    rs_input *last = count ? input_at(inputs, count - 1) : NULL;
+    if (last)
+        last->found_length = RS_MIN(length, strlen(last->name));
+}
+
+bool rs_inputs_allow_rereading(const rs_inputs *inputs, recsep_error *error) {
+    for (size_t i = 0; i < rs_inputs_count(inputs); i++) {
+        rs_input *input = input_at(inputs, i);
+        if (input->replay || input->identity.known || input->kind == RS_MEMORY)
+            continue;
+        RS_TRY((input->replay = malloc(sizeof *input->replay)) || rs_fail_memory(error));
+        *input->replay = (rs_replay){.records = true, .descriptor = -1};
+    }
+    return true;
+}
+
+void rs_inputs_read_for_last_time(const rs_inputs *inputs) {
     for (size_t i = 0; i < rs_inputs_count(inputs); i++)
+        if (rs_inputs_at(inputs, i)->replay)
+            rs_inputs_at(inputs, i)->replay->records = false;
+}
+
+static void free_replay(rs_replay *replay) {
+    if (!replay)
+        return;
+    if (replay->descriptor >= 0)
+        close(replay->descriptor);
+    rs_buffer_free(&replay->bytes);
+    free(replay);
+}
+
+void rs_inputs_free(rs_inputs *inputs) {
+    for (size_t i = 0; i < rs_inputs_count(inputs); i++) {
         free_names(rs_inputs_at(inputs, i));
+        free_replay(rs_inputs_at(inputs, i)->replay);
+    }
     rs_buffer_free(&inputs->list);
     rs_buffer_free(&inputs->descriptors);
     free(inputs->working_directory);

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "source/identity.h"
+#include "source/replay.h"
 
 typedef enum rs_input_kind { RS_PATH, RS_DESCRIPTOR, RS_MEMORY, RS_CALLBACK } rs_input_kind;
 
@@ -18,6 +19,8 @@ typedef struct rs_input {
     void *context;
     char *full_path; /* for a relative path: from the working directory at the time of listing */
     rs_identity identity;
+    size_t found_length; /* the bytes at the end of the name that the user did not spell out */
+    rs_replay *replay;   /* if it may be read more than once */
 } rs_input;
 
 /* It starts zeroed. */
@@ -38,6 +41,13 @@ bool rs_inputs_add_file(rs_inputs *inputs, const char *path, const struct stat *
 /* The same for a regular file known by its directory entry. In a long listing this does without
  * the file's status, which would cost half as much again as reading a small file. */
 bool rs_inputs_add_entry(rs_inputs *inputs, const char *path, ino_t inode, recsep_error *error);
+
+void rs_inputs_mark_found(const rs_inputs *inputs, size_t length);
+
+/* Between these two, a stream keeps what it gives, so that each read of it has it from the start.
+ */
+bool rs_inputs_allow_rereading(const rs_inputs *inputs, recsep_error *error);
+void rs_inputs_read_for_last_time(const rs_inputs *inputs);
 
 void rs_inputs_free(rs_inputs *inputs);
 

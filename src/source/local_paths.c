@@ -65,13 +65,15 @@ static int list_directory(void *context, const char *path, recsep_listing *listi
 }
 
 static int add_file(void *context, const char *path, size_t below, size_t id) {
-    (void)below;
+
     local_files *files = context;
     const ino_t *inodes = (const ino_t *)files->inodes.data;
     const struct stat *statuses = (const struct stat *)files->statuses.data;
     files->add_failed =
         id % 2 ? !rs_inputs_add_entry(files->inputs, path, inodes[id / 2], &files->error)
                : !rs_inputs_add_file(files->inputs, path, &statuses[id / 2], &files->error);
+    if (!files->add_failed)
+        rs_inputs_mark_found(files->inputs, strlen(path + below));
     return files->add_failed ? -1 : 0;
 }
 

@@ -102,13 +102,32 @@ static bool check_unchanged(const rs_source *source, recsep_error *error) {
            check_sample(source, source->tail, source->size - RS_SAMPLE_SIZE, error);
 }
 
+static bool read_stream(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
+                        size_t *size, recsep_error *error) {
+    rs_replay *replay = source->replay;
+    if (replay && offset < replay->bytes.size) {
+        *size = RS_MIN(capacity, replay->bytes.size - (size_t)offset);
+        memcpy(buffer, replay->bytes.data + offset, *size);
+        return true;
+    }
+    if (replay && replay->ended)
+        return true;
+    bool records = replay && replay->records;
+    RS_TRY((!records || rs_buffer_reserve(&replay->bytes, replay->bytes.size + capacity, error)) &&
+           read_once(source, buffer, capacity, offset, size, error));
+    if (!records)
+        return true;
+    replay->ended = capacity && !*size;
+    return rs_buffer_append(&replay->bytes, buffer, *size, error);
+}
+
 bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                     size_t *size, recsep_error *error) {
     *size = 0;
     if (!source->stop_check.goes_on(source->stop_check.context))
         return rs_fail_stopped(error);
     if (rs_source_is_stream(source))
-        return read_once(source, buffer, capacity, offset, size, error);
+        return read_stream(source, buffer, capacity, offset, size, error);
     if (offset >= source->size)
         return true;
     size_t wanted = (size_t)RS_MIN(capacity, source->size - offset);
@@ -142,6 +161,8 @@ bool rs_source_may_wait(const rs_source *source, bool last_read_was_short) {
 }
 
 static void close_descriptor(rs_source *source) {
+    if (source->replay && source->replay->records && source->input->kind == RS_PATH)
+        RS_SWAP(int, source->descriptor, source->replay->descriptor);
     if (source->descriptor >= 0 && source->input->kind == RS_PATH)
         close(source->descriptor);
     source->descriptor = -1;
@@ -208,7 +229,9 @@ static void try_to_map(rs_source *source) {
 /* The holder of a lease, such as a file server, is told by the first try and has a while to let go.
  */
 static bool open_path(rs_source *source, recsep_error *error) {
-    while ((source->descriptor = rs_input_open(source->input)) < 0) {
+    if (source->replay)
+        RS_SWAP(int, source->descriptor, source->replay->descriptor);
+    while (source->descriptor < 0 && (source->descriptor = rs_input_open(source->input)) < 0) {
         if (errno != EWOULDBLOCK && errno != EINTR)
             return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot open");
         if (!source->stop_check.goes_on(source->stop_check.context))
@@ -230,15 +253,18 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_
                           .stop_check = stop_check,
                           .descriptor = -1,
                           .size = input->size,
-                          .memory = input->memory};
+                          .memory = input->memory,
+                          .replay = input->replay};
     if (input->kind == RS_MEMORY || input->kind == RS_CALLBACK)
         return true;
-    source->descriptor = input->descriptor;
+    source->descriptor = input->kind == RS_PATH ? -1 : input->descriptor;
     RS_TRY(input->kind != RS_PATH || open_path(source, error));
     struct stat status;
     if (fstat(source->descriptor, &status) != 0)
         return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot open");
     source->size = known_size(&status);
+    if (input->kind == RS_PATH && S_ISREG(status.st_mode))
+        source->replay = NULL;
     if (S_ISFIFO(status.st_mode) && fcntl(source->descriptor, F_GETPIPE_SZ) < PIPE_SIZE)
         fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_SIZE);
     if (rs_source_is_stream(source))

@@ -36,6 +36,7 @@ typedef struct rs_source {
     uint64_t size; /* RECSEP_UNKNOWN for a stream, which is read in order and may keep us waiting */
     const uint8_t *memory; /* all of it, where it may be lent to batches */
     rs_mapping *mapping;
+    rs_replay *replay;        /* for a stream that would not start again if it were opened again */
     rs_decoded_stream stream; /* if it has `read`, the bytes are its, and not the input's own */
     rs_buffer small;          /* all of a small file */
 

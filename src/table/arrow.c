@@ -60,7 +60,7 @@ typedef struct child {
 
 typedef struct array_memory {
     atomic_size_t users;
-    rs_slab *slabs[2];
+    rs_slab *slabs[RS_SLABS_PER_BATCH];
     const void *no_validity;
     child children[]; /* then their addresses */
 } array_memory;

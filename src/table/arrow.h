@@ -4,6 +4,8 @@
 
 #include "table/arena.h"
 
+#define RS_SLABS_PER_BATCH 4
+
 typedef struct rs_arrow_field {
     const char *name, *format;
 } rs_arrow_field;
@@ -18,7 +20,8 @@ typedef struct rs_arrow_column {
 
 /* A batch's columns. It holds a share of each slab that they point into. */
 typedef struct rs_arrow_batch {
-    rs_slab *slabs[2];
+    rs_slab *slabs[RS_SLABS_PER_BATCH];
+    size_t size; /* of what it has in them, where that is counted */
     size_t rows;
     size_t slice_rows; /* the most in one array, which is all that a column that `repeats` has */
     size_t count;

@@ -2,10 +2,10 @@
 #include "base/error.h"
 
 static const recsep_column_info columns[RECSEP_COLUMN_COUNT] = {
-    [RECSEP_COLUMN_VALUE] = {"value", false, 0},
-    [RECSEP_COLUMN_PATH] = {"path", false, 0},
-    [RECSEP_COLUMN_OFFSET] = {"offset", true, RECSEP_OFFSETS},
-    [RECSEP_COLUMN_NUMBER] = {"number", true, RECSEP_NUMBERS},
+    [RECSEP_COLUMN_VALUE] = {"value", false, 0, "_value"},
+    [RECSEP_COLUMN_PATH] = {"path", false, 0, "_path"},
+    [RECSEP_COLUMN_OFFSET] = {"offset", true, RECSEP_OFFSETS, "_offset"},
+    [RECSEP_COLUMN_NUMBER] = {"number", true, RECSEP_NUMBERS, "_number"},
 };
 
 const recsep_column_info *recsep_column_at(size_t column) {

@@ -9,7 +9,8 @@ static inline bool read_number(const char *text, size_t size, char mark, Number 
     return result.ec == std::errc() && result.ptr == text + size;
 }
 
-__attribute__((flatten)) bool rs_read_double(const char *text, size_t size, char mark, double *value) {
+__attribute__((flatten)) bool rs_read_double(const char *text, size_t size, char mark,
+                                             double *value) {
     return read_number(text, size, mark, value);
 }
 

@@ -1,5 +1,7 @@
 #include "write/writer.h"
 
+#include "passes/prepare.h"
+
 #include "options/table.h"
 #include "text/text.h"
 
@@ -204,7 +206,7 @@ static bool prepare(recsep_writer *writer, const recsep_destination *to, recsep_
 
 static bool start(recsep_writer *writer, rs_consumer consumer, recsep_error *error) {
     recsep_reader *reader = writer->reader;
-    return rs_reader_start(reader, consumer, error) &&
+    return rs_start_read(reader, consumer, error) &&
            rs_destination_open(&writer->destination, &reader->scheduler.pool, reader->plan.threads,
                                error);
 }

@@ -1,0 +1,126 @@
+#include "passes/separator.h"
+
+#include "options/options.h"
+#include "passes/read_ahead.h"
+#include "table/settings.h"
+
+#define ROWS_TO_TRY 100
+/* Under the wrong separator, a quote may never close. */
+#define LONGEST_ROW_TO_TRY (16 * RS_MIB)
+
+static const uint8_t candidates[] = {',', ';', '\t', '|', 1};
+
+typedef struct trial {
+    const rs_table *table;
+    size_t rows, file;
+    size_t width; /* of every row; 0 if they differ */
+    int named;    /* by a sep= line, or -1 */
+    rs_buffer text;
+    bool out_of_memory;
+} trial;
+
+static bool try_rows(void *context, recsep_batch *batch) {
+    trial *self = context;
+    if (self->rows && batch->file != self->file)
+        return false;
+    self->file = batch->file;
+    for (size_t i = 0; i < batch->count; i++) {
+        rs_bytes record = rs_record_of(batch, i);
+        if (!self->rows && record.size &&
+            rs_is_separator_line(record, (rs_bytes){record.data + record.size - 1, 1})) {
+            self->named = record.data[record.size - 1];
+            return false;
+        }
+        if (rs_is_blank_record(self->table->settings, record))
+            continue;
+        recsep_error error;
+        rs_cut_row row;
+        self->out_of_memory = !rs_buffer_reset(&self->text, record.size, &error);
+        if (self->out_of_memory ||
+            !rs_cut_fields(&self->table->cutter, record, false,
+                           &(rs_cut_space){.text = self->text.data}, &row, &error))
+            return false;
+        self->width = !row.fault && (!self->rows || row.count == self->width) ? row.count : 0;
+        if (++self->rows == ROWS_TO_TRY || !self->width)
+            return false;
+    }
+    return true;
+}
+
+static bool try_separator(recsep_reader *reader, const uint8_t *separator, trial *result,
+                          recsep_error *error) {
+    rs_settings settings = *rs_options_settings(reader->options);
+    settings.separator = (rs_bytes){separator, 1};
+    if (settings.too_long == RS_TOO_LONG_ERROR)
+        settings.max_length = RS_MIN(settings.max_length, LONGEST_ROW_TO_TRY);
+    rs_plan plan;
+    bool ok = rs_plan_init(&plan, &settings, reader->plan.stop_check, error);
+    *result = (trial){.table = plan.table, .width = 1, .named = -1};
+    rs_plan head = rs_plan_for_head(&plan);
+    ok = ok && rs_read_ahead(reader, &head, try_rows, result, error) &&
+         (!result->out_of_memory || rs_fail_memory(error));
+    rs_buffer_free(&result->text);
+    rs_plan_free(&plan);
+    return ok;
+}
+
+static bool fail_to_choose(const recsep_reader *reader, size_t file, const uint8_t *fitting,
+                           size_t count, recsep_error *error) {
+    if (count)
+        rs_error_set(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
+                     "both \"%c\" and \"%c\" cut the first rows evenly; set separator", fitting[0],
+                     fitting[1]);
+    else
+        rs_error_set(
+            error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
+            "no comma, semicolon, tab, bar or Ctrl-A cuts the first rows evenly; set separator, "
+            "or skip-header if a title is above the header, or skip-footer if a total is below the "
+            "rows");
+    rs_error_locate(error, rs_inputs_at(rs_reader_inputs(reader), file)->name, file);
+    return false;
+}
+
+static bool choose(recsep_reader *reader, uint8_t *chosen, recsep_error *error) {
+    uint8_t fitting[sizeof candidates];
+    size_t count = 0;
+    size_t with_one_column = 0;
+    size_t failures = 0;
+    size_t file = 0;
+    for (size_t i = 0; i < sizeof candidates; i++) {
+        trial result;
+        recsep_error fault;
+        if (!try_separator(reader, &candidates[i], &result, &fault)) {
+            bool is_its_own = fault.status == RECSEP_BAD_DATA || fault.status == RECSEP_BAD_OPTION;
+            if (!failures++ || !is_its_own)
+                *error = fault;
+            RS_TRY(is_its_own);
+            continue;
+        }
+        if (result.named >= 0) {
+            *chosen = (uint8_t)result.named;
+            return true;
+        }
+        file = result.file;
+        with_one_column += result.width == 1;
+        if (result.width > 1)
+            fitting[count++] = candidates[i];
+    }
+    *chosen = count ? fitting[0] : candidates[0];
+    if (count == 1 || with_one_column == sizeof candidates)
+        return true;
+    /* What went wrong says more than that nothing fits. */
+    return (count || !failures) && fail_to_choose(reader, file, fitting, count, error);
+}
+
+bool rs_set_separator(recsep_reader *reader, rs_bytes separator, recsep_error *error) {
+    return recsep_set_bytes(reader->options, rs_option_name(RS_OPTION_separator), separator.data,
+                            separator.size, error) == RECSEP_OK &&
+           rs_plan_init_again(&reader->plan, rs_options_settings(reader->options), error);
+}
+
+bool rs_settle_separator(recsep_reader *reader, recsep_error *error) {
+    uint8_t separator = 0;
+    return !rs_seeks_separator(reader->plan.settings) ||
+           (choose(reader, &separator, error) &&
+            rs_set_separator(reader, (rs_bytes){&separator, 1}, error));
+}

@@ -1,0 +1,288 @@
+/* Values go straight to their place in the arena. How long a column's text is shows only at the
+ * end, so it is gathered in a buffer that stays in the cache, and then copied. */
+#include "table/builder.h"
+
+#include "table/bad_row.h"
+#include "table/convert.h"
+#include "table/text_column.h"
+
+/* Less than the arena's own, as a wide table has many short columns. */
+#define ALIGNMENT 16
+#define SHORT_TEXT 32
+
+typedef struct growing_column {
+    rs_type type;
+    uint8_t *validity;
+    uint8_t *values; /* for text, its offsets */
+    rs_buffer text;
+} growing_column;
+
+static growing_column *column_at(const rs_builder *builder, size_t index) {
+    return (growing_column *)builder->columns.data + index;
+}
+
+void rs_builder_free(rs_builder *builder) {
+    for (size_t i = 0; i < builder->column_count; i++)
+        rs_buffer_free(&column_at(builder, i)->text);
+    rs_buffer_free(&builder->columns);
+    builder->column_count = 0;
+}
+
+static size_t aligned(size_t size) {
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static size_t values_size(rs_kind kind, size_t rows) {
+    return aligned(rs_is_text(kind) ? (rows + 1) * sizeof(uint32_t) : rows * rs_kind_width(kind));
+}
+
+bool rs_builder_begin(rs_builder *builder, const rs_table *table, rs_arena *arena, size_t most_rows,
+                      rs_arrow_batch *out, recsep_error *error) {
+    size_t count = table->column_count;
+    builder->table = table;
+    builder->arena = arena;
+    builder->out = out;
+    *out = (rs_arrow_batch){.count = count};
+    for (; builder->column_count < count; builder->column_count++)
+        RS_TRY(rs_buffer_append(&builder->columns, &(growing_column){0}, sizeof(growing_column),
+                                error));
+    size_t validity_size = aligned((most_rows + 7) / 8);
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        column_at(builder, i)->type = rs_column_type(table, &table->columns[i]);
+        size += validity_size + values_size(column_at(builder, i)->type.kind, most_rows);
+    }
+    uint8_t *space = rs_arena_take(arena, size, &out->slabs[0], error);
+    RS_TRY(space);
+    out->size = size;
+    for (size_t i = 0; i < count; i++) {
+        growing_column *column = column_at(builder, i);
+        column->validity = memset(space, 0xFF, validity_size);
+        column->values = space + validity_size;
+        column->text.size = 0;
+        space = column->values + values_size(column->type.kind, most_rows);
+        if (rs_is_text(column->type.kind))
+            *(uint32_t *)column->values = 0;
+    }
+    return true;
+}
+
+/* ---- Text ---- */
+
+static bool check_text_size(const growing_column *column, size_t more, recsep_error *error) {
+    return column->text.size + more <= INT32_MAX ||
+           rs_fail(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN, "one column of a batch passes 2 GiB");
+}
+
+static bool add_cells(growing_column *column, size_t first_row, const rs_cell *cells, size_t count,
+                      recsep_error *error) {
+    size_t size = 0;
+    bool any_null = false;
+    for (size_t i = 0; i < count; i++) {
+        size += cells[i].size;
+        any_null |= cells[i].is_null;
+    }
+    RS_TRY(check_text_size(column, size, error) &&
+           rs_buffer_reserve(&column->text, column->text.size + size + RS_CELL_SLACK, error));
+    uint8_t *text = column->text.data;
+    uint32_t *ends = (uint32_t *)column->values + first_row + 1;
+    uint32_t end = (uint32_t)column->text.size;
+    for (size_t i = 0; i < count; i++) {
+        rs_cell cell = cells[i];
+        memcpy(text + end, cell.text, SHORT_TEXT);
+        if (cell.size > SHORT_TEXT && cell.size <= RS_CELL_SLACK)
+            memcpy(text + end + SHORT_TEXT, cell.text + SHORT_TEXT, RS_CELL_SLACK - SHORT_TEXT);
+        else if (cell.size > SHORT_TEXT)
+            memcpy(text + end, cell.text, cell.size);
+        ends[i] = end += cell.size;
+    }
+    column->text.size = end;
+    for (size_t i = 0; any_null && i < count; i++)
+        column->validity[(first_row + i) / 8] &=
+            (uint8_t)~((unsigned)cells[i].is_null << (first_row + i) % 8);
+    return true;
+}
+
+/* For text that may be invalid, or that cannot be read past its end. */
+static bool add_one_cell(const rs_tile *tile, growing_column *column, size_t first_row, size_t row,
+                         rs_cell cell, recsep_error *error) {
+    const rs_table *table = tile->table;
+    bool ascii = true;
+    size_t valid = column->type.kind == RS_STRING
+                       ? rs_utf8_valid(table->kernel, cell.text, cell.size, &ascii)
+                       : cell.size;
+    if (valid < cell.size && table->settings->errors != RS_ERRORS_REPLACE) {
+        const rs_records *records = tile->records;
+        size_t record = rs_tile_record(tile, row);
+        size_t start = records->starts[record];
+        size_t fault = rs_utf8_valid(table->kernel, records->data + start,
+                                     records->ends[record] - start, &ascii);
+        return rs_fail(error, RECSEP_BAD_TEXT, records->offsets[record] + fault,
+                       "this is not valid UTF-8; set encoding to the file's own, or errors to "
+                       "replace, or declare the column as binary");
+    }
+    RS_TRY(valid < cell.size
+               ? rs_utf8_repair(table->kernel, cell.text, cell.size, &column->text, error)
+               : rs_buffer_append(&column->text, cell.text, cell.size, error));
+    ((uint32_t *)column->values)[first_row + row + 1] = (uint32_t)column->text.size;
+    if (cell.is_null)
+        rs_set_null(column->validity, first_row + row);
+    return check_text_size(column, 0, error);
+}
+
+static rs_cell cell_of_row(const rs_tile *tile, const rs_column *source, size_t row,
+                           char space[RS_LONGEST_CAUSE]) {
+    const rs_records *records = tile->records;
+    size_t record = rs_tile_record(tile, row);
+    if (source->source == RS_FROM_FAULT) {
+        bool bad = tile->rows[row].fault;
+        return (rs_cell){(const uint8_t *)space,
+                         bad ? (uint32_t)rs_describe_bad_row(tile, row, space) : 0, !bad};
+    }
+    if (source->index == RECSEP_COLUMN_PATH)
+        return (rs_cell){tile->layout->path.data, (uint32_t)tile->layout->path.size, false};
+    return (rs_cell){records->data + records->starts[record],
+                     records->ends[record] - records->starts[record], false};
+}
+
+/* ---- A tile ---- */
+
+/* The next three return how many rows they added. */
+static size_t add_from_rows(const rs_tile *tile, const rs_column *source, growing_column *column,
+                            size_t first_row, recsep_error *error) {
+    char space[RS_LONGEST_CAUSE];
+    const uint64_t *numbers =
+        source->index == RECSEP_COLUMN_OFFSET ? tile->records->offsets : tile->records->numbers;
+    for (size_t row = 0; row < tile->count; row++) {
+        if (!rs_is_text(column->type.kind))
+            ((uint64_t *)column->values)[first_row + row] = numbers[rs_tile_record(tile, row)];
+        else if (!add_one_cell(tile, column, first_row, row, cell_of_row(tile, source, row, space),
+                               error))
+            return row;
+    }
+    return tile->count;
+}
+
+static size_t add_text(const rs_tile *tile, growing_column *column, size_t first_row,
+                       const rs_cell *cells, bool is_valid, recsep_error *error) {
+    if (is_valid || column->type.kind == RS_BINARY)
+        return add_cells(column, first_row, cells, tile->count, error) ? tile->count : 0;
+    size_t row = 0;
+    while (row < tile->count && add_one_cell(tile, column, first_row, row, cells[row], error))
+        row++;
+    return row;
+}
+
+static size_t add_values(rs_tile *tile, size_t name, const growing_column *column, size_t first_row,
+                         const rs_cell *cells, rs_evidence *evidence, recsep_error *error) {
+    rs_conversion conversion = {.type = &column->type,
+                                .cells = cells,
+                                .count = tile->count,
+                                .values =
+                                    column->values + first_row * rs_kind_width(column->type.kind),
+                                .validity = column->validity,
+                                .first_bit = first_row,
+                                .evidence = evidence,
+                                .rows = tile->rows};
+    size_t row = rs_convert_cells(&conversion, 0);
+    /* In a row that is known to be bad it is a null; and where the type is only a guess, the guess
+     * is at fault. */
+    while (row < tile->count && (tile->rows[row].fault || evidence))
+        row = rs_convert_cells(&conversion, row + 1);
+    if (row < tile->count) {
+        tile->rows[row].fault = RS_UNFIT_VALUE;
+        tile->rows[row].faulty_field = (uint32_t)name;
+        rs_report_bad_row(tile, row, error);
+    }
+    return row;
+}
+
+static size_t add_column(const rs_builder *builder, size_t index, rs_tile *tile,
+                         rs_evidence *all_evidence, recsep_error *error) {
+    const rs_table *table = builder->table;
+    const rs_column *source = &table->columns[index];
+    growing_column *column = column_at(builder, index);
+    size_t first_row = builder->out->rows;
+    if (source->source >= RS_FROM_RECORD)
+        return add_from_rows(tile, source, column, first_row, error);
+    rs_cell cells[RS_TILE_ROWS];
+    bool is_field = source->source == RS_FROM_FIELD;
+    rs_evidence *evidence =
+        is_field && table->uses[source->index] & RS_WATCHED ? &all_evidence[source->index] : NULL;
+    rs_tile_gather(tile, source->index, cells);
+    if (!rs_is_text(column->type.kind))
+        return add_values(tile, source->index, column, first_row, cells, evidence, error);
+    if (evidence)
+        rs_watch_cells(evidence, cells, tile->rows, tile->count);
+    return add_text(tile, column, first_row, cells, is_field && tile->is_text, error);
+}
+
+bool rs_builder_add(rs_builder *builder, rs_tile *tile, rs_evidence *evidence,
+                    recsep_error *error) {
+    size_t count = tile->count;
+    for (size_t i = 0; i < builder->table->column_count && tile->count; i++)
+        tile->count = add_column(builder, i, tile, evidence, error);
+    builder->out->rows += tile->count;
+    return tile->count == count;
+}
+
+/* ---- The end ---- */
+
+static int64_t count_nulls(const uint8_t *validity, size_t rows) {
+    int64_t nulls = 0;
+    for (size_t row = 0; row < rows; row += 64) {
+        uint64_t word;
+        memcpy(&word, validity + row / 8, sizeof word);
+        word = ~word & (rows - row < 64 ? (1ULL << (rows - row)) - 1 : ~0ULL);
+        nulls += word ? __builtin_popcountll(word) : 0;
+    }
+    return nulls;
+}
+
+static void pack_booleans(uint8_t *values, size_t rows) {
+    for (size_t row = 0; row < rows; row += 8) {
+        uint64_t bytes = 0;
+        memcpy(&bytes, values + row, RS_MIN(rows - row, sizeof bytes));
+        values[row / 8] = (uint8_t)(bytes * 0x0102040810204080U >> 56);
+    }
+}
+
+static size_t text_size_of(const growing_column *column, size_t rows) {
+    return ((const uint32_t *)column->values)[rows];
+}
+
+bool rs_builder_finish(rs_builder *builder, recsep_error *error) {
+    rs_arrow_batch *out = builder->out;
+    recsep_arrow_type type = builder->table->text_type;
+    bool has_own_offsets = rs_as_string_type(type) == RECSEP_ARROW_STRING;
+    size_t rows = out->slice_rows = out->rows;
+    size_t size = 1;
+    for (size_t i = 0; i < out->count; i++) {
+        const growing_column *column = column_at(builder, i);
+        if (rs_is_text(column->type.kind))
+            size += has_own_offsets ? aligned(text_size_of(column, rows))
+                                    : rs_text_column_space(type, rows, text_size_of(column, rows));
+    }
+    uint8_t *space = rs_arena_take(builder->arena, size, &out->slabs[1], error);
+    for (size_t i = 0; space && i < out->count; i++) {
+        const growing_column *column = column_at(builder, i);
+        rs_arrow_column *made = &out->columns[i];
+        *made = (rs_arrow_column){.buffers[1] = column->values, .buffer_count = 2};
+        if (column->type.kind == RS_BOOLEAN) {
+            pack_booleans(column->values, rows);
+        } else if (rs_is_text(column->type.kind) && has_own_offsets) {
+            made->buffers[made->buffer_count++] =
+                memcpy(space, column->text.data, text_size_of(column, rows));
+            space += aligned(text_size_of(column, rows));
+        } else if (rs_is_text(column->type.kind)) {
+            const uint32_t *offsets = (const uint32_t *)column->values;
+            *made = rs_text_column_copy(
+                type, &(rs_texts){column->text.data, column->text.size, offsets, offsets + 1, rows},
+                &space);
+        }
+        made->null_count = count_nulls(column->validity, rows);
+        made->buffers[0] = made->null_count ? column->validity : NULL;
+    }
+    out->size += size;
+    return space;
+}

@@ -1,0 +1,16 @@
+#ifndef RS_TABLE_SETTINGS_H
+#define RS_TABLE_SETTINGS_H
+
+#include "base/settings.h"
+
+/* Checks the options of tables. For a table, it fills in the defaults, and moves what acts on
+ * fields out of the way of what acts on records. */
+bool rs_adjust_for_table(rs_settings *settings, recsep_error *error);
+
+/* Whether `table` leaves the separator to be found in the data. A comma stands in until then. */
+static inline bool rs_seeks_separator(const rs_settings *settings) {
+    return settings->table && !settings->is_set[RS_OPTION_separator] && !settings->extract.data &&
+           !settings->widths.data;
+}
+
+#endif

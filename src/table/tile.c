@@ -1,0 +1,230 @@
+#include "table/tile.h"
+
+#include "select/select.h"
+
+/* Four bytes each, so that a tile's edges and its text fit a first- or second-level cache. */
+#define EDGES_PER_TILE 16384
+#define LONGEST_PLAIN_SEPARATOR 32
+/* The kernel reads whole blocks, and then a separator's length more. */
+#define PLAIN_ROW_SLACK (RS_CELL_SLACK + LONGEST_PLAIN_SEPARATOR)
+
+void rs_tile_free(rs_tile *tile) {
+    rs_buffer_free(&tile->edges);
+    rs_buffer_free(&tile->own_cells);
+    rs_buffer_free(&tile->own_text);
+}
+
+static bool overlaps_itself(rs_bytes bytes) {
+    for (size_t shift = 1; shift < bytes.size; shift++)
+        if (memcmp(bytes.data, bytes.data + shift, bytes.size - shift) == 0)
+            return true;
+    return false;
+}
+
+void rs_tile_begin(rs_tile *tile, const rs_table *table, const rs_file_layout *layout,
+                   const rs_records *records, bool is_text, rs_matcher *matcher) {
+    rs_bytes separator = table->settings->separator;
+    rs_bytes quote = table->cutter.quote;
+    rs_bytes escape = table->cutter.escape;
+    tile->table = table;
+    tile->layout = layout;
+    tile->records = records;
+    tile->matcher = matcher;
+    tile->is_text = is_text;
+    tile->has_plain_rows = separator.data && separator.size <= LONGEST_PLAIN_SEPARATOR;
+    rs_field_probe *probe = &tile->probe;
+    *probe = (rs_field_probe){.separator = separator,
+                              .overlaps = overlaps_itself(separator),
+                              .width = table->width + layout->has_spare_separator,
+                              .quoted = quote.data && separator.size == 1,
+                              .quote = quote.data ? quote.data[0] : 0};
+    rs_bytes unfollowed_quote = probe->quoted ? (rs_bytes){0} : quote;
+    probe->has_special = escape.data || unfollowed_quote.data;
+    if (probe->has_special) {
+        probe->special[0] = escape.data ? escape.data[0] : probe->quote;
+        probe->special[1] = unfollowed_quote.data ? probe->quote : probe->special[0];
+    }
+}
+
+static rs_bytes record_at(const rs_tile *tile, size_t i) {
+    const rs_records *records = tile->records;
+    size_t index = tile->first + i;
+    return (rs_bytes){records->data + records->starts[index],
+                      records->ends[index] - records->starts[index]};
+}
+
+/* Whether a row with the right separators may still be no row, or a bad one. */
+static bool needs_a_look(const rs_tile *tile, size_t i) {
+    const rs_settings *settings = tile->table->settings;
+    const uint32_t *edges = (const uint32_t *)tile->edges.data + i * (tile->probe.width + 1);
+    size_t separator_size = settings->separator.size;
+    size_t width = tile->probe.width;
+    bool starts_blank = tile->records->data[edges[0]] <= ' ';
+    size_t first_size = edges[1] - edges[0] - separator_size;
+    return (width == 1 && (starts_blank || !first_size)) ||
+           (settings->skip_empty_rows &&
+            (starts_blank || first_size <= 2 || first_size <= settings->null.size ||
+             settings->trim_fields)) ||
+           (tile->layout->has_spare_separator && edges[width] - edges[width - 1] != separator_size);
+}
+
+/* Lists the records that are not plain rows, in order, and returns how many. */
+static size_t cut_plain_rows(const rs_tile *tile, uint32_t *others) {
+    const rs_table *table = tile->table;
+    const rs_records *records = tile->records;
+    size_t count = tile->has_plain_rows ? tile->record_count : 0;
+    while (count &&
+           records->ends[tile->first + count - 1] + (size_t)PLAIN_ROW_SLACK > records->size)
+        count--;
+    bool looks = tile->probe.width == 1 || table->settings->skip_empty_rows ||
+                 tile->layout->has_spare_separator;
+    rs_row_cut cut = {.data = records->data,
+                      .starts = records->starts + tile->first,
+                      .ends = records->ends + tile->first,
+                      .count = count,
+                      .only_checks = !table->output && !table->checks && !table->watches && !looks,
+                      .edges = (uint32_t *)tile->edges.data,
+                      .unplain = others};
+    size_t found = count ? table->kernel->cut_rows(&tile->probe, &cut) : 0;
+    if (looks) {
+        bool unplain[RS_TILE_ROWS] = {0};
+        while (found)
+            unplain[others[--found]] = true;
+        for (size_t i = 0; i < count; i++)
+            if (unplain[i] || needs_a_look(tile, i))
+                others[found++] = (uint32_t)i;
+    }
+    while (count < tile->record_count)
+        others[found++] = (uint32_t)count++;
+    return found;
+}
+
+/* Adds the record as a row with cells of its own, unless it is no row. */
+static bool cut_other_row(rs_tile *tile, uint32_t record, uint32_t place, uint8_t **text,
+                          recsep_error *error) {
+    const rs_table *table = tile->table;
+    const rs_settings *settings = table->settings;
+    size_t width = tile->probe.width;
+    rs_bytes bytes = record_at(tile, record);
+    bool is_one_null = !bytes.size && table->width == 1 && settings->separator.data;
+    if (!is_one_null && rs_is_blank_record(settings, bytes))
+        return true;
+    if (bytes.data + bytes.size + RS_CELL_SLACK > tile->records->data + tile->records->size) {
+        bytes.data = memcpy(*text, bytes.data, bytes.size);
+        *text += bytes.size;
+    }
+    rs_cut_space space = {(rs_cell *)tile->own_cells.data + place * width, width, *text,
+                          tile->matcher};
+    rs_cut_row cut;
+    RS_TRY(rs_cut_fields(&table->cutter, bytes, tile->is_text, &space, &cut, error));
+    *text = space.text;
+    if (settings->skip_empty_rows && !cut.has_text && cut.fault != RS_NO_EXTRACT_MATCH)
+        return true;
+    for (size_t i = cut.count; i < width; i++)
+        space.cells[i] = (rs_cell){bytes.data, 0, true};
+    bool has_text_in_spare = tile->layout->has_spare_separator && !space.cells[width - 1].is_null;
+    if (!cut.fault && (cut.count != width || has_text_in_spare))
+        cut.fault = cut.count < width ? RS_TOO_FEW_FIELDS : RS_TOO_MANY_FIELDS;
+    tile->rows[tile->count++] =
+        (rs_tile_row){record, place, cut.fault, (uint32_t)cut.count, (uint32_t)cut.faulty_field};
+    tile->any_fault |= cut.fault != RS_GOOD_ROW;
+    return true;
+}
+
+static void add_plain_rows(rs_tile *tile, uint32_t from, uint32_t to) {
+    rs_tile_row *row = tile->rows + tile->count;
+    tile->count += to - from;
+    for (; from < to; from++, row++) {
+        row->record = from;
+        row->cells = RS_PLAIN_ROW;
+        row->fault = RS_GOOD_ROW;
+    }
+}
+
+bool rs_tile_cut(rs_tile *tile, size_t first, recsep_error *error) {
+    size_t width = tile->probe.width;
+    size_t count = RS_MIN(RS_MIN(RS_MAX(EDGES_PER_TILE / (width + 1), 1), RS_TILE_ROWS),
+                          tile->records->count - first);
+    tile->first = first;
+    tile->count = tile->record_count = 0;
+    tile->any_fault = false;
+    RS_TRY(rs_buffer_reset(&tile->edges, (count * (width + 1) + RS_EDGE_SLACK) * sizeof(uint32_t),
+                           error));
+    uint32_t others[RS_TILE_ROWS + 1];
+    tile->record_count = count;
+    size_t other_count = cut_plain_rows(tile, others);
+    size_t other_size = 0;
+    for (size_t i = 0; i < other_count; i++)
+        other_size += record_at(tile, others[i]).size;
+
+    tile->record_count = 0;
+    RS_TRY(rs_buffer_reset(&tile->own_cells, other_count * width * sizeof(rs_cell), error) &&
+           rs_buffer_reset(&tile->own_text, 2 * other_size + RS_CELL_SLACK, error));
+    uint8_t *text = tile->own_text.data;
+    for (uint32_t i = 0; i < other_count; i++) {
+        add_plain_rows(tile, (uint32_t)tile->record_count, others[i]);
+        tile->record_count = others[i];
+        RS_TRY(cut_other_row(tile, others[i], i, &text, error));
+        tile->record_count++;
+    }
+    add_plain_rows(tile, (uint32_t)tile->record_count, (uint32_t)count);
+    tile->record_count = count;
+    return true;
+}
+
+/* `extras` is whether there is a null's text to look for, or anything to trim. */
+RS_INLINE void gather(const rs_tile *tile, size_t place, bool quoted, bool extras, size_t first,
+                      size_t count, rs_cell *restrict cells) {
+    const rs_settings *settings = tile->table->settings;
+    const uint8_t *data = tile->records->data;
+    const uint32_t *all_edges = (const uint32_t *)tile->edges.data + place;
+    const rs_cell *own_cells = (const rs_cell *)tile->own_cells.data + place;
+    size_t width = tile->probe.width;
+    uint32_t separator_size = (uint32_t)settings->separator.size;
+    uint8_t quote = tile->probe.quote;
+    for (size_t i = 0; i < count; i++) {
+        const rs_tile_row *row = &tile->rows[first + i];
+        if (row->cells != RS_PLAIN_ROW) {
+            cells[i] = own_cells[row->cells * width];
+            continue;
+        }
+        const uint32_t *edges = all_edges + row->record * (width + 1);
+        rs_bytes text = {data + edges[0], edges[1] - edges[0] - separator_size};
+        bool is_null = !text.size;
+        size_t quotes = quoted && (text.data[0] == quote) & !is_null;
+        if (extras && !quotes) {
+            text = settings->trim_fields ? rs_without_blanks(text) : text;
+            is_null = !text.size || rs_is_null_text(settings, text.data, text.size);
+            text.size = is_null ? 0 : text.size;
+        }
+        cells[i] = (rs_cell){text.data + quotes, (uint32_t)(text.size - 2 * quotes), is_null};
+    }
+}
+
+static void gather_rows(const rs_tile *tile, size_t name, size_t first, size_t count,
+                        rs_cell *cells) {
+    const rs_settings *settings = tile->table->settings;
+    size_t width = tile->table->width;
+    if (name >= width) {
+        for (size_t i = 0; i < count; i++)
+            cells[i] = tile->layout->directory_values[name - width];
+        return;
+    }
+    size_t place = tile->layout->order ? tile->layout->order[name] : name;
+    if (settings->null.data || settings->trim_fields)
+        gather(tile, place, tile->probe.quoted, true, first, count, cells);
+    else if (tile->probe.quoted)
+        gather(tile, place, true, false, first, count, cells);
+    else
+        gather(tile, place, false, false, first, count, cells);
+}
+
+void rs_tile_gather(const rs_tile *tile, size_t name, rs_cell *cells) {
+    gather_rows(tile, name, 0, tile->count, cells);
+}
+
+rs_cell rs_tile_cell(const rs_tile *tile, size_t row, size_t name) {
+    rs_cell cell;
+    gather_rows(tile, name, row, 1, &cell);
+    return cell;
+}
