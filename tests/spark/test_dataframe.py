@@ -168,6 +168,7 @@ def test_listing_and_packing(load, write, tmp_path):
     assert load(tmp_path / "in", pathGlobFilter="none").count() == 0
     assert column(load(tmp_path / "table", threads=2)) == ["table/_zone=n/day=1/a"]
     assert column(load(tmp_path / "in/{01.txt,_SUCCESS}")) == ["1", "in/_SUCCESS"]
+    write(os.fsdecode(b"latin/caf\xe9"), "Java cannot spell this name")
     (tmp_path / "links").mkdir()
     (tmp_path / "links/broken").symlink_to("nowhere")
     for path, options, cause in [
@@ -176,6 +177,7 @@ def test_listing_and_packing(load, write, tmp_path):
         ("in/{01,gone}.txt", {}, "braces name a path that is missing"),
         ("*/" * 3000, {}, "256 levels"),
         ("links", {}, "broken: cannot open"),
+        ("latin", {}, "latin/caf.*: cannot open"),
         ("in", {"delimiter": "a", "lineSep": "b"}, "given twice"),
         ("in", {"columns": "value,size"}, "the columns are value, path"),
         ("in", {"delimeter": "x"}, "unknown option"),

@@ -82,7 +82,7 @@ def test_an_unsupported_platform_gets_a_clear_error(write):
     probe = write(
         "Probe.java",
         "class Probe { public static void main(String[] a) {"
-        'System.setProperty("os.arch", "sparc"); recsep.io.Options.nameOf("x"); } }',
+        'System.setProperty("os.arch", "sparc"); recsep.io.Columns.allNames(); } }',
     )
     jars = f"{recsep.spark.jar()}:{os.environ['SPARK_HOME']}/jars/*"
     done = subprocess.run(["java", "-cp", jars, probe], capture_output=True, text=True)
