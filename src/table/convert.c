@@ -67,8 +67,9 @@ RS_INLINE bool read_double(rs_cell cell, const rs_type *type, double *value) {
 RS_INLINE bool read_boolean(rs_cell cell, bool *value) {
     uint64_t lower = word_at(cell.text) | EACH_BYTE(0x20);
     *value = cell.size == 4;
-    return (*value & ((uint32_t)lower == (uint32_t)word_at("true...."))) |
-           ((cell.size == 5) & (lower << 24 == word_at("false...") << 24));
+    bool is_true = *value & ((uint32_t)lower == (uint32_t)word_at("true...."));
+    bool is_false = (cell.size == 5) & (lower << 24 == word_at("false...") << 24);
+    return is_true | is_false;
 }
 
 /* Where a word matches a pattern of zeros and marks, its digits. Byte i of `pairs` is the number
