@@ -247,8 +247,9 @@ static void stitch(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
         file->before_footer = rs_stitcher_before_footer(&file->read.stitcher);
         file->phase = goes_on ? file->phase : RS_FILE_ENDED;
         /* Behind a job that is held, there is no end to how many of these could pile up. */
-        adds_nothing =
-            goes_on && file->held && !job->advice && last_counted <= job->found.records_before;
+        adds_nothing = goes_on && file->held && !job->advice &&
+                       last_counted <= job->found.records_before &&
+                       !(s->plan->table && rs_table_has_empty_rows(s->plan->table));
         set_weight(s, job, rs_job_weight(job));
     }
     if (adds_nothing) {

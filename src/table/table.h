@@ -114,4 +114,9 @@ unsigned rs_table_request(const rs_table *table);
 /* Bytes of input at a time, up to `usual`, such that their columns cannot take much memory. */
 size_t rs_table_chunk_size(const rs_table *table, const rs_inputs *inputs, size_t usual);
 
+/* Whether an empty record is a row, of one null. */
+static inline bool rs_table_has_empty_rows(const rs_table *table) {
+    return table->width == 1 && table->settings->separator.data;
+}
+
 #endif

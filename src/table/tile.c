@@ -106,7 +106,7 @@ static bool cut_other_row(rs_tile *tile, uint32_t record, uint32_t place, uint8_
     const rs_settings *settings = table->settings;
     size_t width = tile->probe.width;
     rs_bytes bytes = record_at(tile, record);
-    bool is_one_null = !bytes.size && table->width == 1 && settings->separator.data;
+    bool is_one_null = !bytes.size && rs_table_has_empty_rows(table);
     if (!is_one_null && rs_is_blank_record(settings, bytes))
         return true;
     if (bytes.data + bytes.size + RS_CELL_SLACK > tile->records->data + tile->records->size) {
