@@ -17,8 +17,9 @@ target_link_libraries(properties PRIVATE support)
 foreach(kernel avx2 sse2 neon portable)
   if(kernel STREQUAL portable OR "${recsep_kernels}" MATCHES ${kernel})
     add_test(NAME properties_${kernel} COMMAND properties ${RECSEP_PROPERTY_CASES})
-    set_tests_properties(properties_${kernel} PROPERTIES ENVIRONMENT RECSEP_KERNEL=${kernel}
-                         SKIP_RETURN_CODE 77 TIMEOUT 600)
+    add_test(NAME tables_${kernel} COMMAND test_tables)
+    set_tests_properties(properties_${kernel} tables_${kernel} PROPERTIES
+                         ENVIRONMENT RECSEP_KERNEL=${kernel} SKIP_RETURN_CODE 77 TIMEOUT 600)
   endif()
 endforeach()
 
@@ -26,8 +27,10 @@ foreach(source ${tests})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" topic ${source})
   add_executable(test_${topic} ${source})
   target_link_libraries(test_${topic} PRIVATE support PkgConfig::cmocka)
-  add_test(NAME ${topic} COMMAND test_${topic})
-  set_tests_properties(${topic} PROPERTIES TIMEOUT 600)
+  if(NOT TEST ${topic}_portable)
+    add_test(NAME ${topic} COMMAND test_${topic})
+    set_tests_properties(${topic} PROPERTIES TIMEOUT 600)
+  endif()
 
   # A line that starts with "WRAP(type, call," sends the library's uses of that call to the test.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})

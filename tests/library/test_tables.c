@@ -1,0 +1,107 @@
+/* Tables against the naive reader. TABLE_SEED and TABLE_CASES choose other random cases. */
+#include "tables.h"
+#include "unit.h"
+
+static uint64_t from_environment(const char *name, uint64_t fallback) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : fallback;
+}
+
+static void check(dice *chance, table_case *table, uint64_t seed) {
+    const char *fault = find_table_disagreement(chance, table);
+    clear_table(table);
+    if (fault)
+        fail_msg("case %" PRIu64 " reads wrongly %s", seed, fault);
+}
+
+TEST(random_tables_read_as_the_naive_reader_has_them) {
+    uint64_t first = from_environment("TABLE_SEED", 0);
+    for (uint64_t seed = first; seed < first + from_environment("TABLE_CASES", 500); seed++) {
+        dice chance = {.state = seed * 0x9E3779B97F4A7C15U};
+        table_case table;
+        random_table(&chance, &table);
+        check(&chance, &table, seed);
+    }
+}
+
+TEST(odd_values_of_each_declared_type_convert_or_are_bad) {
+    for (size_t i = 0; i < LENGTH(declared_types); i++) {
+        dice chance = {.state = i};
+        table_case table = {.width = 1, .declared = {&declared_types[i]}};
+        char schema[32];
+        snprintf(schema, sizeof schema, "a %s", declared_types[i].name);
+        set(table.files, "separator", ";");
+        set(table.files, "schema", schema);
+        set(table.files, "bad-rows", "keep");
+        append_text(&table.files->input, "a");
+        for (size_t row = 0; row < 3000; row++) {
+            append_text(&table.files->input, "\n");
+            add_random_value(&chance, &table.files->input, declared_types[i], 1 + row % 2);
+        }
+        check(&chance, &table, i);
+    }
+}
+
+/* A whole table's types are guessed from its first 256 KiB. */
+TEST(late_values_widen_their_columns) {
+    static const char *const columns[MOST_FIELDS][2] = {{"1", "1.5"},
+                                                        {"7", "007"},
+                                                        {"01/02/2024", "13/02/2024"},
+                                                        {"01/02/2024", "01/13/2024"},
+                                                        {"2024-12-31", "2024-12-31 03:04:05"},
+                                                        {"1,234", "1,5"},
+                                                        {"", "5"},
+                                                        {"9007199254740993", "1.5"},
+                                                        {"1.5", "1,5"},
+                                                        {"nan", "1"},
+                                                        {"true", "1"},
+                                                        {"12", "13"}};
+    for (size_t seed = 0; seed < 2; seed++) {
+        dice chance = {.state = seed};
+        table_case table = {.width = MOST_FIELDS};
+        bytes *input = &table.files->input;
+        set(table.files, "separator", ";");
+        append_text(input, "a;b;c;d;e;f;g;h;i;j;k;l");
+        for (size_t row = 0; row < 4200; row++) {
+            for (size_t i = 0; i < MOST_FIELDS; i++) {
+                append_text(input, i ? ";" : "\n");
+                append_text(input, columns[i][row == 4199 - i * (1 + 20 * seed)]);
+            }
+        }
+        naive_table wanted = read_table_naively(&table);
+        assert_holds(wanted.rows.records.data, "a g 0x1p+0;b u =7;c tdD 0/19754;d tdD 0/19724;");
+        outcome got = {0};
+        read_table_case(table.files, (way){.threads = 2, .chunk_size = 30000 * seed},
+                        BY_WHOLE_TABLE, NULL, &got);
+        assert_true(same_bytes(&got.records, &wanted.rows.records));
+        clear(&got.records);
+        clear(&wanted.rows.records);
+        check(&chance, &table, seed);
+    }
+}
+
+TEST(nulls_of_one_column_outlast_the_wait_for_a_footer) {
+    test_case one = {0};
+    set(&one, "separator", ",");
+    set(&one, "skip-footer", "1");
+    append_text(&one.input, "a\n1\n\n\n\n\n\n\n\n\n\n\n2\ntotal\n\n\n");
+    for (size_t chunk_size = 1; chunk_size < 10; chunk_size++) {
+        outcome got = {0};
+        read_table_case(&one, (way){.chunk_size = chunk_size}, BY_COUNT, NULL, &got);
+        assert_int_equal(got.count, 12);
+    }
+    clear(&one.input);
+}
+
+int main(void) {
+    const char *kernel = getenv("RECSEP_KERNEL");
+    if (kernel && strcmp(kernel, recsep_kernel()) != 0)
+        return 77; /* this CPU lacks it */
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_tables_read_as_the_naive_reader_has_them),
+        cmocka_unit_test(odd_values_of_each_declared_type_convert_or_are_bad),
+        cmocka_unit_test(late_values_widen_their_columns),
+        cmocka_unit_test(nulls_of_one_column_outlast_the_wait_for_a_footer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
