@@ -258,7 +258,9 @@ bool rs_builder_finish(rs_builder *builder, recsep_error *error) {
     size_t rows = out->slice_rows = out->rows;
     size_t size = 1;
     for (size_t i = 0; i < out->count; i++) {
-        const growing_column *column = column_at(builder, i);
+        growing_column *column = column_at(builder, i);
+        /* A buffer with nothing in it is gone after it failed to grow. */
+        RS_TRY(!rs_is_text(column->type.kind) || rs_buffer_reserve(&column->text, 0, error));
         if (rs_is_text(column->type.kind))
             size += has_own_offsets ? aligned(text_size_of(column, rows))
                                     : rs_text_column_space(type, rows, text_size_of(column, rows));

@@ -79,6 +79,7 @@ static bool make_tile(const rs_row_maker *maker, size_t first, rs_rows *rows, re
     bool ok = rs_tile_cut(tile, first, error);
     if (!ok && error->offset != RECSEP_UNKNOWN)
         error->offset = tile->records->offsets[first + tile->record_count];
+    RS_TRY(ok || tile->count);
     /* Where the first bad value ends the read, converting finds it. */
     bool checks_first = table->checks &&
                         (table->bad_rows != RS_BAD_ROWS_ERROR || table->output != RS_TYPED_COLUMNS);

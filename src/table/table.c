@@ -80,8 +80,8 @@ bool rs_table_settle_fields(rs_table *table, recsep_error *error) {
         table->evidence[i] = rs_evidence_initial(table->settings);
     for (size_t i = 0; i < table->schema.count; i++)
         table->types[i] = table->schema.list[i].type;
-    for (const rs_declaration *one = table->typed.list;
-         one != table->typed.list + table->typed.count; one++) {
+    for (size_t i = 0; i < table->typed.count; i++) {
+        const rs_declaration *one = &table->typed.list[i];
         size_t index = rs_names_find(&table->names, one->name);
         /* Files with no rows have no columns to disagree with. */
         if (index == RS_NO_NAME && !table->width)

@@ -300,6 +300,7 @@ naive_table read_table_naively(const table_case *table) {
     dialect it = dialect_of(table->files);
     naive_table result = {0};
     bytes list = {0};
+    append_text(&list, "");
     for (const test_case *one = table->files; one; one = one->next)
         result.count_fails |= !add_file(&it, table->width, &one->input, &list);
     row *rows = (row *)list.data;
