@@ -15,6 +15,7 @@
 #define MOST_REPEATED_BYTES (2 * RS_MIB)
 
 typedef struct exporter {
+    recsep_error error; /* first, for recsep_arrow_error */
     recsep_reader *reader;
     recsep_columns columns;
     recsep_arrow_type type;
@@ -23,7 +24,6 @@ typedef struct exporter {
                    */
     recsep_batch *batch; /* if some of its rows are still to go out */
     size_t rows_out;
-    recsep_error error;
 } exporter;
 
 static bool has_column(const exporter *self, recsep_column column) {
@@ -172,7 +172,7 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
 }
 
 const recsep_error *recsep_arrow_error(const struct ArrowArrayStream *stream) {
-    return &((const exporter *)stream->private_data)->error;
+    return stream->private_data;
 }
 
 static const char *get_last_error(struct ArrowArrayStream *stream) {

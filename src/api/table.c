@@ -107,37 +107,37 @@ void recsep_table_free(recsep_table *whole) {
 }
 
 typedef struct table_stream {
+    recsep_error error; /* first, for recsep_arrow_error */
     recsep_table *whole;
     size_t next;
 } table_stream;
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
-    const struct ArrowSchema *schema = &((table_stream *)stream->private_data)->whole->schema;
+    table_stream *self = stream->private_data;
+    const struct ArrowSchema *schema = &self->whole->schema;
     size_t count = (size_t)schema->n_children;
     rs_arrow_field *fields = calloc(count + 1, sizeof *fields);
     for (size_t i = 0; fields && i < count; i++)
         fields[i] = (rs_arrow_field){schema->children[i]->name, schema->children[i]->format};
-    recsep_error ignored;
-    bool ok = fields && rs_arrow_export_schema(fields, count, out, &ignored);
+    bool ok = fields ? rs_arrow_export_schema(fields, count, out, &self->error)
+                     : rs_fail_memory(&self->error);
     free(fields);
     return ok ? 0 : ENOMEM;
 }
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
     table_stream *self = stream->private_data;
-    recsep_error ignored;
     *out = (struct ArrowArray){0};
     if (self->next == rs_whole_table_count(self->whole))
         return 0;
-    if (!rs_arrow_export_slice(rs_whole_table_at(self->whole, self->next), 0, out, &ignored))
+    if (!rs_arrow_export_slice(rs_whole_table_at(self->whole, self->next), 0, out, &self->error))
         return ENOMEM;
     self->next++;
     return 0;
 }
 
 static const char *get_last_error(struct ArrowArrayStream *stream) {
-    (void)stream;
-    return "out of memory";
+    return recsep_arrow_error(stream)->message;
 }
 
 static void release_stream(struct ArrowArrayStream *stream) {
