@@ -98,6 +98,18 @@ static bool check_not_data(const first_row *row, recsep_error *error) {
     return true;
 }
 
+/* A spreadsheet pads its title with separators, to the width of the rows below. */
+static bool check_not_title(const first_row *row, uint64_t number, recsep_error *error) {
+    bool is_title = row->cut.count > 2;
+    for (size_t i = 1; is_title && i < row->cut.count; i++)
+        is_title = !row->cells[i].size;
+    return !is_title ||
+           rs_fail(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
+                   "the first row is empty after its first field, like a title; set skip-header to "
+                   "%llu to pass over it, or header to 1 if it is the header",
+                   (unsigned long long)number);
+}
+
 static bool fail_other_names(const rs_table *table, const rs_names *row, recsep_error *error) {
     const rs_names *known = table->first_header.count ? &table->first_header : &table->names;
     const char *whose =
@@ -156,7 +168,8 @@ static bool take_row(rs_header *header, const rs_table *table, rs_table *learner
         bool optional = !is_header && table->schema.count;
         bool named = take_names(table, row, error);
         RS_TRY(named || (optional && error->status == RECSEP_BAD_TEXT));
-        RS_TRY(is_header || optional || !learner || check_not_data(row, error));
+        RS_TRY(is_header || optional || !learner ||
+               (check_not_title(row, number, error) && check_not_data(row, error)));
         is_header = !optional || (named && has_names(&row->names, &table->names, table->width));
     }
     if (is_header) {
