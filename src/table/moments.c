@@ -94,29 +94,43 @@ static void make_c_locale(void) {
     c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-/* strptime has no %f, so the format goes to it in two halves. */
-static bool read_formatted(rs_bytes bytes, const char *format, moment *time) {
+/* strptime has no %f, so that and its digits are cut out. The rest must go to it in one call, or
+ * %p would not act on an earlier %I. */
+static bool cut_fraction(char *text, char *format, moment *time) {
+    char *place = format;
+    while (*place && strncmp(place, "%f", 2) != 0)
+        place += *place == '%' && place[1] ? 2 : 1;
+    if (!*place)
+        return true;
+    *place = 0;
+    char *digits = strptime(text, format, &(struct tm){0});
+    RS_TRY(digits);
+    cursor rest = {(const uint8_t *)digits, (const uint8_t *)strchr(digits, 0)};
+    RS_TRY(take_fraction(&rest, time));
+    memmove(digits, rest.at, (size_t)(rest.end - rest.at) + 1);
+    memmove(place, place + 2, strlen(place + 2) + 1);
+    return true;
+}
+
+/* %Y would take the 24 of 31/12/24 for a year in antiquity. */
+static bool has_whole_year(const char *text, uint32_t year) {
+    const char digits[] = {'0', (char)('0' + year / 100), (char)('0' + year / 10 % 10),
+                           (char)('0' + year % 10), 0};
+    return year >= 1000 || strstr(text, digits);
+}
+
+static bool read_formatted(rs_bytes bytes, const char *given_format, moment *time) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     char text[LONGEST_FORMATTED + 1];
-    char first_half[RS_LONGEST_FORMAT + 1];
-    RS_TRY(bytes.size <= LONGEST_FORMATTED);
-    char *end = mempcpy(text, bytes.data, bytes.size);
-    *end = 0;
-    size_t length = 0;
-    while (format[length] && strncmp(format + length, "%f", 2) != 0)
-        length += format[length] == '%' && format[length + 1] ? 2 : 1;
-    *(char *)mempcpy(first_half, format, length) = 0;
+    char format[RS_LONGEST_FORMAT + 1];
+    RS_TRY(bytes.size <= LONGEST_FORMATTED && !rs_holds(bytes, 0));
+    *(char *)mempcpy(text, bytes.data, bytes.size) = 0;
+    memcpy(format, given_format, strlen(given_format) + 1);
 
     pthread_once(&once, make_c_locale);
     locale_t before = uselocale(c_locale);
     struct tm parts = {.tm_mday = 1};
-    const char *rest = strptime(text, first_half, &parts);
-    if (rest && format[length]) {
-        cursor fraction = {(const uint8_t *)rest, (const uint8_t *)end};
-        rest = take_fraction(&fraction, time)
-                   ? strptime((const char *)fraction.at, format + length + 2, &parts)
-                   : NULL;
-    }
+    const char *rest = cut_fraction(text, format, time) ? strptime(text, format, &parts) : NULL;
     uselocale(before);
     time->year = (uint32_t)(parts.tm_year + 1900);
     time->month = (uint32_t)parts.tm_mon + 1;
@@ -125,7 +139,7 @@ static bool read_formatted(rs_bytes bytes, const char *format, moment *time) {
     time->minute = (uint32_t)parts.tm_min;
     time->second = (uint32_t)parts.tm_sec;
     time->zone = parts.tm_gmtoff;
-    return rest == end;
+    return rest && !*rest && has_whole_year(text, time->year);
 }
 
 bool rs_parse_moment(const rs_type *type, rs_bytes text, int64_t *value) {

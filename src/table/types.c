@@ -148,6 +148,10 @@ static bool set_format(const parser *self, rs_type *type, const char *format) {
                          "a format is one of strptime's, such as '%d/%m/%Y', of up to 100 bytes");
     if (has_conversion(format, 's') || has_conversion(format, 'Z'))
         return fail_here(self, "%s and %Z cannot be read without knowing a time zone");
+    /* strptime takes these, but may leave the day unset. */
+    for (const char *letter = "GgVUW"; *letter; letter++)
+        if (has_conversion(format, *letter))
+            return fail_here(self, "a date cannot be read from the number of its week");
     return has_conversion(format, 'z') == (type->kind == RS_TIMESTAMPTZ) ||
            fail_here(self, "%z goes with timestamptz, which needs it");
 }
