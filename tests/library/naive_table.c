@@ -301,15 +301,15 @@ naive_table read_table_naively(const table_case *table) {
     naive_table result = {0};
     bytes list = {0};
     append_text(&list, "");
-    for (const test_case *one = table->files; one; one = one->next)
-        result.count_fails |= !add_file(&it, table->width, &one->input, &list);
+    for (size_t i = 0; !i || table->files[i - 1].next; i++)
+        result.count_fails |= !add_file(&it, table->width, &table->files[i].input, &list);
     row *rows = (row *)list.data;
     size_t count = list.size / sizeof *rows;
     char all[] = "a,b,c,d,e,f,g,h,i,j,k,l";
     all[2 * table->width - 1] = 0;
     const char *columns = setting(it.settings, "columns") ? setting(it.settings, "columns") : all;
     const char *mode = setting(it.settings, "bad-rows");
-    naive_type types[MOST_FIELDS];
+    naive_type types[MOST_FIELDS] = {0};
     find_types(table, &it, rows, 0, types);
     bool fails = false;
     bytes unused = {0};

@@ -235,10 +235,10 @@ static void choose_types(dice *chance, style *it, table_case *table, bool needs_
         const naive_type *type = &declared_types[roll(chance, 3) ? roll(chance, 14) : 0];
         it->types[i] = *type;
         table->declared[i] = roll(chance, 2) < declaring ? type : NULL;
-        it->types[i].mark = marked               ? *mark
-                            : table->declared[i] ? '.'
-                                                 : *PICK(chance, ".", ".", ",");
-        it->types[i].order = table->declared[i] ? 'y' : *PICK(chance, "y", "y", "d", "m");
+        it->types[i].mark = *(marked               ? mark
+                              : table->declared[i] ? "."
+                                                   : PICK(chance, ".", ".", ","));
+        it->types[i].order = *(table->declared[i] ? "y" : PICK(chance, "y", "y", "d", "m"));
         if (!table->declared[i] && !has_schema)
             continue;
         append_text(&list, list.size ? "," : "");
@@ -268,6 +268,8 @@ void random_table(dice *chance, table_case *table) {
     test_case *one = table->files;
     style it = {.separator = "", .quote = "", .escape = ""};
     it.delimiter = PICK(chance, "\n", "\n", "\r\n", "\r");
+    for (size_t i = 0; i < MOST_FIELDS; i++)
+        it.types[i] = declared_types[0];
     it.odd_values = rarities[roll(chance, 5)];
     it.odd_text = rarities[roll(chance, 4)];
     it.dirt = 3 * rarities[roll(chance, 5)];

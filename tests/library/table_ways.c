@@ -122,7 +122,7 @@ void read_table_case(const test_case *one, way how, table_call call, const bytes
                                                 RECSEP_ARROW_LARGE_STRING};
     recsep_arrow_type layout = layouts[(how.chunk_size + how.threads) % LENGTH(layouts)];
     recsep_error *error = &result->error;
-    struct ArrowArrayStream stream;
+    struct ArrowArrayStream stream = {0};
     session open;
     uint64_t count = 0;
     recsep_status status = open_session(&open, one, how, error);
@@ -137,7 +137,8 @@ void read_table_case(const test_case *one, way how, table_call call, const bytes
                                   : recsep_export_arrow(open.reader, NULL, layout, &stream, error);
     }
     result->count += count;
-    if (!(result->status = status) && call != BY_COUNT)
+    result->status = status;
+    if (stream.release)
         drain(&stream, result);
     close_session(&open);
 }
