@@ -298,7 +298,8 @@ RECSEP_API void recsep_writer_free(recsep_writer *writer);
 RECSEP_API recsep_status recsep_writer_set(recsep_writer *writer, const char *name,
                                            const void *value, size_t size, recsep_error *error);
 
-/* Writes all of an unread reader's records, on its threads, and requests the columns itself. */
+/* Writes all of an unread reader's records, on its threads, and requests the columns itself. A
+ * table is written as rows: by default as csv, with a header in each file. */
 RECSEP_API recsep_status recsep_write_all(recsep_writer *writer, recsep_reader *reader,
                                           const recsep_destination *to, recsep_error *error);
 /* The option `parts` needs this before that, with another reader of the same inputs. */
@@ -314,8 +315,41 @@ RECSEP_API recsep_status recsep_write_batch(recsep_writer *writer, const recsep_
                                             recsep_error *error);
 RECSEP_API recsep_status recsep_write_end(recsep_writer *writer, recsep_error *error);
 
+/* Or the caller brings rows, as a stream of struct arrays, which is borrowed and is called only on
+ * this thread. They are written as csv, or in the writer's format, for `options` (NULL: the
+ * defaults) to read: the separator is a comma unless set, and there is a header unless `header` is
+ * 0. A value is quoted or escaped where it needs that and the options allow it; otherwise the call
+ * fails, and names its row and column. The columns may hold integers, floats, decimals, booleans,
+ * dates, timestamps, text, bytes or nulls, with or without a dictionary. */
+struct ArrowArrayStream;
+RECSEP_API recsep_status recsep_write_arrow(recsep_writer *writer, const recsep_options *options,
+                                            struct ArrowArrayStream *stream,
+                                            const recsep_destination *to, recsep_error *error);
+
 /* As recsep_next_warning, for after the write. */
 RECSEP_API const char *recsep_writer_next_warning(recsep_writer *writer);
+
+/* For those who print a table themselves. After this call, which must be the last before the read,
+ * any thread may ask a batch for the columns of recsep_get_schema, until recsep_close. */
+RECSEP_API recsep_status recsep_request_cells(recsep_reader *reader, recsep_error *error);
+
+typedef struct recsep_cell {
+    const char *text; /* as the format jsonl has it, less quotes and escapes; NULL for a null */
+    size_t size;
+    bool is_string;   /* in JSON */
+    uint8_t rank[16]; /* a column's values are in the order of these bytes, and then of `text` */
+    char space[64];   /* `text` points here, or into the batch */
+} recsep_cell;
+
+typedef struct recsep_extremes {
+    size_t nulls;
+    size_t least, greatest; /* rows, unless all are null */
+} recsep_extremes;
+
+RECSEP_API void recsep_get_cell(const recsep_reader *reader, const recsep_batch *batch,
+                                size_t column, size_t row, recsep_cell *cell);
+RECSEP_API recsep_extremes recsep_find_extremes(const recsep_reader *reader,
+                                                const recsep_batch *batch, size_t column);
 
 /* ---- Arrow ---- */
 

@@ -6,6 +6,8 @@ find_package(BZip2 REQUIRED)
 pkg_check_modules(libraries REQUIRED libpcre2-8 libzstd liblzma liblz4 zlib)
 find_library(snappy_library snappy REQUIRED)
 find_path(fast_float_headers fast_float/fast_float.h REQUIRED)
+file(GLOB dragonbox_folders /usr/include/dragonbox-* /usr/local/include/dragonbox-*)
+find_path(dragonbox_headers dragonbox/dragonbox.h HINTS ${dragonbox_folders} REQUIRED)
 if(RECSEP_ISAL)
   pkg_check_modules(isal QUIET libisal)
 endif()
@@ -32,10 +34,12 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX "inflate_|^simd/")
 add_library(recsep_objects OBJECT ${sources} ${inflate} ${kernels} simd/portable.c simd/kernel.c)
 target_include_directories(recsep_objects PRIVATE . ../include)
-target_include_directories(recsep_objects SYSTEM PRIVATE ${libraries_INCLUDE_DIRS} ${fast_float_headers})
+target_include_directories(recsep_objects SYSTEM PRIVATE ${libraries_INCLUDE_DIRS} ${fast_float_headers}
+                           ${dragonbox_headers})
 
-# The one C++ file needs nothing of that language's runtime, so all links as C.
-set_property(SOURCE table/floats.cpp PROPERTY COMPILE_OPTIONS -fno-exceptions -fno-rtti)
+# The C++ files need nothing of that language's runtime, so all links as C.
+set_property(SOURCE table/floats.cpp write/shortest.cpp PROPERTY COMPILE_OPTIONS -fno-exceptions
+             -fno-rtti)
 set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 
 add_library(recsep_static STATIC $<TARGET_OBJECTS:recsep_objects>)

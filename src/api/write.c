@@ -1,4 +1,5 @@
 /* The public calls that write. */
+#include "passes/prepare.h"
 #include "write/writer.h"
 
 recsep_writer *recsep_writer_new(void) {
@@ -66,6 +67,30 @@ recsep_status recsep_write_batch(recsep_writer *writer, const recsep_batch *batc
 recsep_status recsep_write_end(recsep_writer *writer, recsep_error *out) {
     recsep_error error;
     return rs_report(rs_write_end(writer, &error), &error, out);
+}
+
+recsep_status recsep_write_arrow(recsep_writer *writer, const recsep_options *options,
+                                 struct ArrowArrayStream *stream, const recsep_destination *to,
+                                 recsep_error *out) {
+    recsep_error error;
+    bool ok = check_exists(writer, &error) && rs_write_arrow(writer, options, stream, to, &error);
+    return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_request_cells(recsep_reader *reader, recsep_error *out) {
+    recsep_error error;
+    rs_table_wish wish = {.output = RS_TYPED_COLUMNS, .text_type = RECSEP_ARROW_STRING};
+    return rs_report(rs_prepare_table(reader, &wish, &error), &error, out);
+}
+
+void recsep_get_cell(const recsep_reader *reader, const recsep_batch *batch, size_t column,
+                     size_t row, recsep_cell *cell) {
+    rs_get_cell(reader->plan.table, batch, column, row, cell);
+}
+
+recsep_extremes recsep_find_extremes(const recsep_reader *reader, const recsep_batch *batch,
+                                     size_t column) {
+    return rs_find_extremes(reader->plan.table, batch, column);
 }
 
 const char *recsep_writer_next_warning(recsep_writer *writer) {

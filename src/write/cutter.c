@@ -270,9 +270,10 @@ static bool try_cut(rs_cutter *self, const recsep_batch *slice, size_t i, bool *
     uint64_t lead = has_header ? rs_excerpt_value(&self->header, 0).at
                                : slice->starts[i] - bound(self, slice, i);
     bool keeps_records =
-        (self->literal || reads_back(self, &self->last)) &&
-        ((self->literal && !has_header) ||
-         reads_back_with(self, &self->header, (rs_bytes){0}, (rs_bytes){0}, slice, i));
+        self->sound ||
+        ((self->literal || reads_back(self, &self->last)) &&
+         ((self->literal && !has_header) ||
+          reads_back_with(self, &self->header, (rs_bytes){0}, (rs_bytes){0}, slice, i)));
     size_t head_checked = keeps_records ? check_next_head(self, slice, i, lead) : 0;
     *made = head_checked;
     self->refused_in_a_row = *made ? 0 : self->refused_in_a_row + 1;
@@ -320,16 +321,19 @@ static bool add_header(rs_cutter *self, const recsep_batch *slice, size_t count,
 /* Files share a part only where the join reads back. */
 static bool begin_file(rs_cutter *self, const recsep_batch *slice, rs_bytes *joint,
                        recsep_error *error) {
+    bool is_first = self->file == SIZE_MAX;
     self->file = slice->file;
+    if (self->one_header && !is_first)
+        return true;
     self->offset = 0;
-    self->header_left = self->options->header;
+    self->header_left = self->header_records;
     rs_excerpt_shorten(&self->header, 0, 0);
     bool parts = self->out->kind == RECSEP_TO_DIRECTORY;
     if (!self->out->size || (!parts && !self->raw))
         return true;
     bool always_joins = !self->raw && !self->checks_slices;
     rs_bytes text = text_before_units(self, slice);
-    if (!self->options->header &&
+    if (!self->parts_by_file &&
         (always_joins || (slice->count && rs_excerpt_count(&self->last) && head_takes(self, text) &&
                           reads_back_with(self, &self->last, *joint, text, slice, 0))))
         return true;
@@ -364,7 +368,8 @@ bool rs_cutter_finish(rs_cutter *self, recsep_error *error) {
                        " came the second time; the input has changed",
                        self->total_records, self->records);
     RS_TRY(end_part(self, error));
-    if (self->out->finished < self->options->parts && !reads_back(self, &self->header))
+    if (self->out->finished < self->options->parts && !self->sound &&
+        !reads_back(self, &self->header))
         return refuse_part(self, "the header is not a whole file by itself", error);
     while (self->out->finished < self->options->parts)
         RS_TRY(put_header(self, error) && end_part(self, error));
@@ -411,12 +416,22 @@ bool rs_cutter_init(rs_cutter *self, rs_destination *out, const rs_format *forma
     self->raw = !format;
     self->ending = by_rule ? reader->plan.rule->row->ending : RS_BY_DELIMITER;
     self->literal = !by_rule || self->ending == RS_BY_LINE_END || settings->delimiter.data;
-    self->checks_slices = format && !(format->json && !options->output_delimiter.data);
+    self->one_header = format && format->rows;
+    self->parts_by_file = options->header || settings->is_table;
+    self->header_records = options->header;
+    /* JSON's strings are not quotes to a reader, so any other delimiter could lie in them. */
+    self->sound =
+        self->one_header
+            ? !format->json || (format->separator.size == 1 && *format->separator.data == '\n')
+            : settings->is_table && by_rule && self->literal && !options->output_delimiter.data;
+    self->checks_slices = format && !self->sound &&
+                          !(format->json && !format->rows && !options->output_delimiter.data);
     self->checks_files = by_rule && may_look_far(settings->regex) && rs_destination_has_files(out);
     self->part_size = options->size ? options->size : unlimited ? UINT64_MAX : DEFAULT_PART_SIZE;
     self->lead = UINT64_MAX;
     self->file = SIZE_MAX;
-    RS_TRY(rs_read_back_init(&self->check, reader->options, by_rule, options->output_delimiter,
+    RS_TRY(rs_read_back_init(&self->check, reader->options, settings->is_table, by_rule,
+                             self->one_header ? format->separator : options->output_delimiter,
                              out->encoder, error));
     bool named_by_caller = out->kind != RECSEP_TO_DIRECTORY || options->suffix.data;
     if (!named_by_caller ||

@@ -22,6 +22,9 @@ typedef struct rs_cutter {
     bool raw;
     rs_ending ending;   /* of the rule that reads the parts */
     bool literal;       /* that rule finds a delimiter by the bytes up to its end alone */
+    bool sound;         /* a table's rows, which read back wherever they are put */
+    bool one_header;    /* that serves all files */
+    bool parts_by_file; /* no two files share a part */
     bool checks_slices; /* every record */
     bool checks_files;  /* each again as a whole */
     uint64_t part_size, total_records;
@@ -37,7 +40,8 @@ typedef struct rs_cutter {
 
     /* The input. */
     size_t file;
-    uint64_t offset; /* of the slice in its file, if `raw` */
+    uint64_t offset;         /* of the slice in its file, if `raw` */
+    uint64_t header_records; /* of the next file; for a table, the writer sets it */
     uint64_t header_left;
     rs_excerpt header;
     uint64_t records, records_before_slice;

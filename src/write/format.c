@@ -1,6 +1,7 @@
 #include "write/format.h"
 
 #include "write/json.h"
+#include "write/row_format.h"
 
 #define STRIDE 64
 #define SHORT_COPY 16
@@ -396,6 +397,8 @@ bool rs_format_init(rs_format *format, const rs_write_options *options, const rs
 }
 
 size_t rs_format_room(const rs_format *format, const recsep_batch *batch, size_t i) {
+    if (format->rows)
+        return rs_row_text_size(format->rows, batch, i) * format->growth + format->overhead;
     size_t own = format->delimiting.place == RS_AFTER_VALUE
                      ? rs_own_delimiter(&format->delimiting, batch, i).size
                      : 0;
@@ -405,6 +408,8 @@ size_t rs_format_room(const rs_format *format, const recsep_batch *batch, size_t
 size_t rs_format_estimate(const rs_format *format, const recsep_batch *batch) {
     size_t span = batch->ends[batch->count - 1] - batch->starts[0];
     size_t added = format->put == put_values ? batch->count * format->separator.size : span / 2;
+    if (format->rows)
+        added += batch->count * format->rows->keys.size;
     return span + added + overhead_for(format, batch);
 }
 
@@ -413,6 +418,14 @@ bool rs_format_joint(const rs_format *format, rs_joint joint, rs_bytes delimiter
     RS_TRY(rs_buffer_reset(out, delimiter.size * PRINTABLE_GROWTH + 1, error));
     char *start = (char *)out->data;
     out->size = (size_t)(put_joint(start, format, joint, delimiter) - start);
+    return true;
+}
+
+bool rs_format_for_terminal(const rs_format *format, rs_bytes bytes, rs_buffer *out,
+                            recsep_error *error) {
+    RS_TRY(rs_buffer_reset(out, bytes.size * PRINTABLE_GROWTH + 1, error));
+    char *start = (char *)out->data;
+    out->size = (size_t)(put_shown(start, format, (const char *)bytes.data, bytes.size) - start);
     return true;
 }
 

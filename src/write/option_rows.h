@@ -2,10 +2,13 @@
  * purpose. */
 // clang-format off
 
-RS_OPTION(format, CHOICE, FORMAT, "format", "plain text, or a JSON object on each line",
-          .info.argument = "text|jsonl", .info.fallback = "text")
+RS_OPTION(format, CHOICE, FORMAT, "format",
+          "plain text, a JSON object on each line, or a table's fields",
+          .info.argument = "text|jsonl|csv|tsv", .info.fallback = "text, or csv for a table")
 RS_OPTION(output_delimiter, BYTES, FORMAT, "output-delimiter", "what follows each record",
           .info.letter = 'o', .info.argument = "BYTES")
+RS_OPTION(output_separator, BYTES, FORMAT, "output-separator", "what lies between a row's fields",
+          .info.argument = "BYTES", .least = 1, .most = 255)
 RS_OPTION(with, TEXT, FORMAT, "with", "put any of path,number,offset before each record",
           .info.argument = "COLUMNS")
 

@@ -8,7 +8,7 @@
 #define RS_MOST_PARTS 100000
 #define RS_LONGEST_SUFFIX 200
 
-enum { RS_FORMAT_TEXT, RS_FORMAT_JSONL };
+enum { RS_FORMAT_TEXT, RS_FORMAT_JSONL, RS_FORMAT_CSV, RS_FORMAT_TSV };
 
 typedef enum rs_write_option_id {
 #define RS_OPTION(field, ...) RS_WRITE_##field,

@@ -67,8 +67,9 @@ static bool copy_decoding(recsep_options *to, const recsep_options *input,
            (!settings->as_bytes || rs_options_copy_one(to, input, RS_OPTION_encoding, error));
 }
 
-bool rs_read_back_init(rs_read_back *check, const recsep_options *input, bool by_rule,
-                       rs_bytes delimiter, const rs_encoder *encoder, recsep_error *error) {
+bool rs_read_back_init(rs_read_back *check, const recsep_options *input, bool is_table,
+                       bool by_rule, rs_bytes delimiter, const rs_encoder *encoder,
+                       recsep_error *error) {
     check->encoder = encoder;
     check->has_marks = !rs_options_settings(input)->as_bytes;
     recsep_options *options = check->for_file = rs_options_copy(NULL, error);
@@ -78,6 +79,7 @@ bool rs_read_back_init(rs_read_back *check, const recsep_options *input, bool by
            set(check->for_head, "keep", "end", error));
     for (rs_option_id id = 0; by_rule && id < RS_OPTION_COUNT; id++)
         RS_TRY(recsep_option_at(id)->group != RECSEP_GROUP_RULE ||
+               (is_table && (id == RS_OPTION_quote || id == RS_OPTION_escape)) ||
                rs_options_copy_one(options, input, id, error));
     RS_TRY(by_rule || !delimiter.data ||
            recsep_set_bytes(options, "delimiter", delimiter.data, delimiter.size, error) ==

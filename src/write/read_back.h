@@ -56,9 +56,11 @@ typedef struct rs_read_back {
 } rs_read_back;
 
 /* The bytes are to be read by the rule of `input` or, unless `by_rule`, at `delimiter`; or if that
- * is unset, as lines. It starts zeroed. Free it even if this fails. */
-bool rs_read_back_init(rs_read_back *check, const recsep_options *input, bool by_rule,
-                       rs_bytes delimiter, const rs_encoder *encoder, recsep_error *error);
+ * is unset, as lines. A table's quote and escape are left out. It starts zeroed. Free it even if
+ * this fails. */
+bool rs_read_back_init(rs_read_back *check, const recsep_options *input, bool is_table,
+                       bool by_rule, rs_bytes delimiter, const rs_encoder *encoder,
+                       recsep_error *error);
 void rs_read_back_free(rs_read_back *check);
 
 /* Whether a file that held just the excerpt would give its records, whatever its head looks like.

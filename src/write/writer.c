@@ -1,9 +1,13 @@
 #include "write/writer.h"
 
-#include "passes/prepare.h"
-
 #include "options/table.h"
+#include "passes/prepare.h"
 #include "text/text.h"
+#include "write/arrow_stream.h"
+#include "write/table_format.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 /* What a batch may become on any thread, beyond the growth of its own bytes. Columns and separators
  * can take any amount more, so the rest is formatted in its turn, in slices. */
@@ -61,13 +65,21 @@ static bool join(recsep_writer *writer, const recsep_batch *batch, const rs_form
     return rs_buffer_append(&writer->delimiter, own.data, own.size, error);
 }
 
+static bool send_to_terminal(recsep_writer *writer, rs_bytes bytes, recsep_error *error) {
+    return rs_format_for_terminal(&writer->format, bytes, &writer->shown, error) &&
+           rs_destination_write(&writer->destination, bytes_of(&writer->shown), error);
+}
+
 static bool send_slice(recsep_writer *writer, const recsep_batch *slice, recsep_error *error) {
     rs_bytes joint = bytes_of(&writer->joint);
     rs_bytes bytes = {(const uint8_t *)slice->data + slice->raw_start,
                       writer->raw ? slice->raw_end - slice->raw_start : slice->size};
     writer->records += slice->count;
+    writer->row_bytes += bytes.size;
     if (writer->checked)
         return rs_cutter_add(&writer->cutter, slice, joint, error);
+    if (writer->format.rows && writer->format.terminal && !writer->format.json)
+        return send_to_terminal(writer, bytes, error);
     return (!joint.size || rs_destination_write(&writer->destination, joint, error)) &&
            rs_destination_write(&writer->destination, bytes, error);
 }
@@ -91,6 +103,65 @@ static bool send_formatted(recsep_writer *writer, const recsep_batch *batch,
     return join(writer, batch, records, error) && send_slice(writer, &slice, error);
 }
 
+static bool send_header(recsep_writer *writer, const recsep_batch *header, recsep_error *error) {
+    rs_bytes bytes = {(const uint8_t *)header->data, header->size};
+    writer->cutter.header_records = header->count;
+    if (!header->count)
+        return true;
+    return writer->checked           ? rs_cutter_add(&writer->cutter, header, (rs_bytes){0}, error)
+           : writer->format.terminal ? send_to_terminal(writer, bytes, error)
+                                     : rs_destination_write(&writer->destination, bytes, error);
+}
+
+static bool send_names(recsep_writer *writer, recsep_error *error) {
+    const rs_buffer *names = &writer->rows.header;
+    if (!names->size)
+        return true;
+    uint32_t start = 0;
+    uint32_t end = (uint32_t)(names->size - writer->format.separator.size);
+    recsep_batch header = {.data = (const char *)names->data,
+                           .size = names->size,
+                           .count = 1,
+                           .starts = &start,
+                           .ends = &end,
+                           .raw_end = (uint32_t)names->size};
+    return send_header(writer, &header, error);
+}
+
+/* A stream gets a file's header only if it differs from the one before. */
+static bool send_file_header(recsep_writer *writer, size_t file, recsep_error *error) {
+    size_t before = writer->headed_file;
+    if (!writer->headers.files.size || file == before)
+        return true;
+    writer->headed_file = file;
+    recsep_batch header = rs_header_of(&writer->headers, file);
+    recsep_batch last =
+        before == SIZE_MAX ? (recsep_batch){0} : rs_header_of(&writer->headers, before);
+    if (!writer->checked) {
+        if (!header.count ||
+            (header.size == last.size && memcmp(header.data, last.data, last.size) == 0))
+            return true;
+        if (writer->tail == RS_UNTERMINATED) {
+            rs_bytes delimiter = writer->format.delimiting.delimiter;
+            RS_TRY(rs_destination_write(&writer->destination,
+                                        delimiter.data ? delimiter : rs_bytes_of("\n"), error));
+        }
+    }
+    writer->tail = RS_NO_RECORD;
+    return send_header(writer, &header, error);
+}
+
+static bool refuse_row(const recsep_writer *writer, const recsep_batch *batch,
+                       const rs_formatted *refused, recsep_error *error) {
+    rs_fail_at_column(&writer->rows, refused, error);
+    if (batch->path)
+        return rs_fail_at_record(batch, refused->next, writer->records + 1, error);
+    char place[32];
+    snprintf(place, sizeof place, "row %" PRIu64, writer->records + 1);
+    rs_error_locate(error, place, SIZE_MAX);
+    return false;
+}
+
 /* Formats and sends the records from `first` up to `stop`. */
 static bool send_in_slices(recsep_writer *writer, const recsep_batch *batch, size_t first,
                            size_t stop, recsep_error *error) {
@@ -98,7 +169,7 @@ static bool send_in_slices(recsep_writer *writer, const recsep_batch *batch, siz
     while (first < stop) {
         size_t room = rs_format_room(format, batch, first);
         size_t count = room > SLICE_SIZE ? 1 : RS_MIN(stop - first, MOST_IN_SLICE);
-        size_t span = batch->ends[first + count - 1] - batch->starts[first];
+        size_t span = batch->ends ? batch->ends[first + count - 1] - batch->starts[first] : 0;
         room = RS_MAX(room, RS_MIN(room * count + span * format->growth, SLICE_SIZE));
         RS_TRY(rs_buffer_reset(&writer->slice, room, error));
         rs_formatted records = {.data = (char *)writer->slice.data,
@@ -112,7 +183,8 @@ static bool send_in_slices(recsep_writer *writer, const recsep_batch *batch, siz
             records.ends = records.starts + count;
         }
         format->put(format, batch, &records);
-        RS_TRY(send_formatted(writer, batch, &records, error));
+        RS_TRY(records.next == first || send_formatted(writer, batch, &records, error));
+        RS_TRY(!records.refusal || refuse_row(writer, batch, &records, error));
         first = records.next;
     }
     return true;
@@ -124,6 +196,7 @@ static bool send_batch(recsep_writer *writer, const recsep_batch *batch, const r
     size_t count = (size_t)RS_MIN(batch->count, writer->left);
     size_t done = ahead ? ahead->next : 0;
     writer->left -= count;
+    RS_TRY(send_file_header(writer, batch->file, error));
     RS_TRY(writer->raw ? send_slice(writer, batch, error)
                        : (!done || send_formatted(writer, batch, ahead, error)) &&
                              send_in_slices(writer, batch, done, count, error));
@@ -134,6 +207,7 @@ static bool send_batch(recsep_writer *writer, const recsep_batch *batch, const r
 
 void rs_writer_init(recsep_writer *writer) {
     pthread_mutex_init(&writer->lock, NULL);
+    writer->headed_file = SIZE_MAX;
 }
 
 bool rs_writer_check_unwritten(const recsep_writer *writer, recsep_error *error) {
@@ -184,19 +258,53 @@ static bool check_not_an_input(const recsep_writer *writer, int descriptor, recs
     return true;
 }
 
-/* All that can be refused before any file is made. */
-static bool prepare(recsep_writer *writer, const recsep_destination *to, recsep_error *error) {
+static bool prepare_records(recsep_writer *writer, const recsep_destination *to,
+                            recsep_error *error) {
     const rs_write_options *options = &writer->options;
-    writer->raw = rs_writes_raw(options);
+    recsep_reader *reader = writer->reader;
+    if (options->format >= RS_FORMAT_CSV || options->output_separator.data)
+        return rs_fail_option(error, "csv, tsv and output-separator are for a table's rows; set "
+                                     "separator, extract, widths or table");
+    if (writer->raw)
+        return check_raw(writer, error);
+    /* Finding a separator makes the plan anew, and the format points into it. */
+    bool is_table = reader->plan.table && !writer->owns_reader;
+    RS_TRY(!is_table ||
+           rs_settle_columns(reader, &(rs_table_wish){.output = RS_NO_COLUMNS}, error));
+    RS_TRY(rs_format_init(&writer->format, options, &reader->plan, !writer->owns_reader, error));
+    /* Where a table's records are to be read as the input was, they need its header. */
+    bool headed = is_table && !options->columns.count &&
+                  (to->kind == RECSEP_TO_DIRECTORY ||
+                   (options->own_delimiters && !options->given[RS_WRITE_format]));
+    return !headed || rs_headers_read(&writer->headers, reader, &writer->format, error);
+}
+
+static bool prepare_format(recsep_writer *writer, const recsep_destination *to,
+                           const struct ArrowSchema *schema, recsep_error *error) {
+    const rs_write_options *options = &writer->options;
+    recsep_reader *reader = writer->reader;
+    if (!schema &&
+        (!reader->plan.table || writer->owns_reader || options->format == RS_FORMAT_TEXT))
+        return prepare_records(writer, to, error);
+    return (schema ? rs_rows_of_schema(&writer->rows, options, reader, schema, error)
+                   : rs_rows_of_reader(&writer->rows, options, reader, error)) &&
+           rs_row_format_finish(&writer->rows, &writer->format, error);
+}
+
+/* All that can be refused before any file is made. `schema` is that of a caller's rows, or NULL. */
+static bool prepare(recsep_writer *writer, const recsep_destination *to,
+                    const struct ArrowSchema *schema, recsep_error *error) {
+    rs_write_options *options = &writer->options;
+    RS_TRY(!writer->reader->plan.table || writer->owns_reader ||
+           rs_choose_table_format(options, writer->reader->plan.settings, error));
+    writer->raw = !schema && rs_writes_raw(options);
     writer->checked = to->kind != RECSEP_TO_DESCRIPTOR;
     writer->left = options->given[RS_WRITE_limit] ? options->limit : UINT64_MAX;
     RS_TRY(rs_write_options_check(options, to->kind, error));
     if (options->parts && !writer->counted)
         return rs_fail_option(error,
                               "parts needs recsep_write_count_first; or set size or records");
-    RS_TRY(writer->raw ? check_raw(writer, error)
-                       : rs_format_init(&writer->format, options, &writer->reader->plan,
-                                        !writer->owns_reader, error));
+    RS_TRY(prepare_format(writer, to, schema, error));
     RS_TRY(rs_destination_init(&writer->destination, to, options, error));
     return writer->checked
                ? rs_cutter_init(&writer->cutter, &writer->destination,
@@ -208,13 +316,19 @@ static bool start(recsep_writer *writer, rs_consumer consumer, recsep_error *err
     recsep_reader *reader = writer->reader;
     return rs_start_read(reader, consumer, error) &&
            rs_destination_open(&writer->destination, &reader->scheduler.pool, reader->plan.threads,
-                               error);
+                               error) &&
+           send_names(writer, error);
 }
 
 static bool finish(recsep_writer *writer, recsep_error *error) {
     rs_destination *destination = &writer->destination;
     if (!writer->checked)
         return rs_destination_end_file(destination, error);
+    /* A table with no rows still has its header. */
+    for (size_t file = 0; writer->headers.files.size && !destination->size &&
+                          file < recsep_file_count(writer->reader);
+         file++)
+        RS_TRY(send_file_header(writer, file, error));
     RS_TRY(rs_cutter_finish(&writer->cutter, error) && rs_destination_finish(destination, error));
     if (writer->cutter.refused_a_cut)
         warn(writer, "some parts are larger than asked, as a cut at the limit would not have read "
@@ -262,6 +376,9 @@ void rs_writer_free(recsep_writer *writer) {
     rs_buffer_free(&writer->joint);
     rs_buffer_free(&writer->slice);
     rs_buffer_free(&writer->bounds);
+    rs_buffer_free(&writer->shown);
+    rs_row_format_free(&writer->rows);
+    rs_headers_free(&writer->headers);
     pthread_mutex_destroy(&writer->lock);
 }
 
@@ -278,7 +395,8 @@ static bool format_ahead(void *context, recsep_batch *batch) {
         sizeof(rs_formatted) + (writer->checked ? 2 * batch->count * sizeof(uint32_t) : 0);
     rs_formatted records = {.stop = batch->count};
     for (size_t wanted = rs_format_estimate(format, batch);
-         records.next < records.stop && records.capacity < most; wanted = 2 * records.capacity) {
+         records.next < records.stop && records.capacity < most && !records.refusal;
+         wanted = 2 * records.capacity) {
         wanted = RS_MAX(wanted, records.size + rs_format_room(format, batch, records.next));
         records.capacity = RS_MIN(wanted, most);
         rs_formatted *kept = recsep_scratch(batch, front + records.capacity);
@@ -311,15 +429,17 @@ bool rs_write_all(recsep_writer *writer, recsep_reader *reader, const recsep_des
     RS_TRY(rs_writer_check_unwritten(writer, error));
     writer->phase = RS_WRITING;
     writer->reader = reader;
-    bool prepared = prepare(writer, to, &writer->error);
+    bool prepared = prepare(writer, to, NULL, &writer->error);
     /* Under a limit, nothing is formatted that may not be written. */
     rs_consumer consumer = {.work = writer->raw || writer->left != UINT64_MAX ? NULL : format_ahead,
                             .commit = commit,
                             .context = writer};
     unsigned columns =
         writer->raw ? RECSEP_RAW : writer->format.request | (writer->checked ? RECSEP_KEYS : 0U);
-    writer->failed = !prepared || recsep_request(reader, columns, &writer->error) != RECSEP_OK ||
-                     !start(writer, consumer, &writer->error);
+    writer->failed =
+        !prepared ||
+        (!writer->format.rows && recsep_request(reader, columns, &writer->error) != RECSEP_OK) ||
+        !start(writer, consumer, &writer->error);
     bool read = writer->failed || !writer->left || rs_reader_drive(reader, NULL, error);
 
     /* If the read was cancelled, another thread may still be in `commit`. */
@@ -373,7 +493,7 @@ bool rs_write_begin(recsep_writer *writer, const recsep_options *options,
     writer->phase = RS_WRITING;
     writer->owns_reader = true;
     writer->failed = !(writer->reader = recsep_open(options, NULL, &writer->error)) ||
-                     !prepare(writer, to, &writer->error) ||
+                     !prepare(writer, to, NULL, &writer->error) ||
                      !start(writer, (rs_consumer){0}, &writer->error);
     if (writer->failed)
         end(writer, false);
@@ -427,5 +547,57 @@ bool rs_write_end(recsep_writer *writer, recsep_error *error) {
     RS_TRY(check_writing(writer, error));
     end(writer, true);
     recsep_stop(writer->reader);
+    return report(writer, error);
+}
+
+/* ---- The caller's rows ---- */
+
+static bool send_rows(void *writer, const recsep_batch *batch, const rs_formatted *ahead,
+                      recsep_error *error) {
+    return send_batch(writer, batch, ahead, error);
+}
+
+/* Empty records alone do not show that there is a column. */
+static bool check_not_all_blank(const recsep_writer *writer, recsep_error *error) {
+    const rs_dialect *dialect = &writer->rows.dialect;
+    if (dialect->width != 1 || !writer->records || writer->reader->plan.table->schema.count ||
+        writer->row_bytes != writer->records * dialect->row_end.size || dialect->has_header)
+        return true;
+    return rs_fail(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
+                   "the rows would not read back, as all are blank; set header, null or schema");
+}
+
+static bool write_stream(recsep_writer *writer, struct ArrowArrayStream *stream,
+                         const recsep_destination *to, recsep_error *error) {
+    struct ArrowSchema schema;
+    int code = stream->get_schema(stream, &schema);
+    RS_TRY(!code || rs_fail_in_stream(stream, code, error));
+    bool prepared = prepare(writer, to, &schema, error);
+    schema.release(&schema);
+    RS_TRY(prepared && start(writer, (rs_consumer){0}, error));
+    rs_stream_job job = {.stream = stream,
+                         .format = &writer->format,
+                         .with_bounds = writer->checked,
+                         .most_rows = writer->left,
+                         .pool = &writer->reader->scheduler.pool,
+                         .threads = writer->reader->plan.threads,
+                         .send = send_rows,
+                         .context = writer};
+    return rs_format_stream(&job, error) && check_not_all_blank(writer, error);
+}
+
+bool rs_write_arrow(recsep_writer *writer, const recsep_options *options,
+                    struct ArrowArrayStream *stream, const recsep_destination *to,
+                    recsep_error *error) {
+    RS_TRY(rs_writer_check_unwritten(writer, error));
+    writer->phase = RS_WRITING;
+    writer->owns_reader = true;
+    if (!writer->options.given[RS_WRITE_format])
+        writer->options.format = RS_FORMAT_CSV;
+    writer->reader = rs_open_for_rows(&writer->options, options, &writer->error);
+    writer->failed = !writer->reader || !write_stream(writer, stream, to, &writer->error);
+    end(writer, true);
+    if (writer->reader)
+        recsep_stop(writer->reader);
     return report(writer, error);
 }

@@ -1,6 +1,6 @@
 /* The one writer. Records take this way:
  *
- *   format        a batch becomes bytes, a bounded slice at a time
+ *   format        a batch becomes bytes, a bounded slice at a time; row_format does it for columns
  *   cutter        checks that they read back, and ends the parts; a descriptor has none
  *   destination   names and syncs files
  *   compressor    if there is a codec
@@ -11,6 +11,8 @@
 #define RS_WRITER_H
 
 #include "write/cutter.h"
+#include "write/headers.h"
+#include "write/row_format.h"
 
 typedef enum rs_writer_phase { RS_UNWRITTEN, RS_WRITING, RS_WRITTEN } rs_writer_phase;
 
@@ -25,14 +27,18 @@ struct recsep_writer {
     bool owns_reader;
     bool raw, checked;
     rs_format format;
+    rs_row_format rows; /* if the format has any */
+    rs_headers headers; /* if a table's records are written, each file's after its header */
 
     pthread_mutex_t lock; /* guards `phase` and the rest, while a reader's threads run */
     rs_cutter cutter;
     rs_destination destination;
     uint64_t records, left;
+    uint64_t row_bytes;  /* of those records, with their delimiters */
     rs_tail tail;        /* of the last record */
     rs_buffer delimiter; /* the last that a regex matched */
-    rs_buffer joint, slice, bounds;
+    size_t headed_file;  /* whose header was the last to be due, or SIZE_MAX */
+    rs_buffer joint, slice, bounds, shown;
     const char *warnings[3];
     size_t warning_count, warnings_taken;
     bool failed;
@@ -53,5 +59,9 @@ bool rs_write_begin(recsep_writer *writer, const recsep_options *options,
                     const recsep_destination *to, recsep_error *error);
 bool rs_write_batch(recsep_writer *writer, const recsep_batch *batch, recsep_error *error);
 bool rs_write_end(recsep_writer *writer, recsep_error *error);
+
+bool rs_write_arrow(recsep_writer *writer, const recsep_options *options,
+                    struct ArrowArrayStream *stream, const recsep_destination *to,
+                    recsep_error *error);
 
 #endif

@@ -1,0 +1,23 @@
+/* The header of each of a table's files, as it is written before that file's records. A read of the
+ * table passes over them, so they are read beforehand. */
+#ifndef RS_HEADERS_H
+#define RS_HEADERS_H
+
+#include "engine/reader.h"
+#include "write/format.h"
+
+/* It starts zeroed. */
+typedef struct rs_headers {
+    rs_buffer files; /* where each file's header lies in the rest */
+    rs_buffer text, starts, ends;
+} rs_headers;
+
+/* The table's columns must be settled. The reader stays unread. */
+bool rs_headers_read(rs_headers *headers, recsep_reader *reader, const rs_format *format,
+                     recsep_error *error);
+void rs_headers_free(rs_headers *headers);
+
+/* As a slice, which may have no records. */
+recsep_batch rs_header_of(const rs_headers *headers, size_t file);
+
+#endif

@@ -1,0 +1,172 @@
+#include "write/table_format.h"
+
+#include "options/options.h"
+#include "options/table.h"
+#include "passes/prepare.h"
+
+static bool check_marks(const rs_write_options *options, recsep_error *error) {
+    bool delimited = options->format >= RS_FORMAT_CSV;
+    if (options->output_separator.data && !delimited)
+        return rs_fail_option(error, "output-separator is for the formats csv and tsv");
+    if (options->format == RS_FORMAT_JSONL && options->output_delimiter.data &&
+        !options->output_delimiter.size)
+        return rs_fail_option(error, "the delimiter of rows must not be empty");
+    return !options->header ||
+           rs_fail_option(error, "a table's header is repeated in each part by itself; set the "
+                                 "reading option header, and not the writer's");
+}
+
+bool rs_choose_table_format(rs_write_options *options, const rs_settings *settings,
+                            recsep_error *error) {
+    bool reshaped = options->output_separator.data || options->output_delimiter.data ||
+                    options->columns.count || settings->columns.data;
+    if (!options->given[RS_WRITE_format] &&
+        (reshaped || !(options->raw || options->own_delimiters)))
+        options->format = RS_FORMAT_CSV;
+    /* The input cannot be written as it is, since not all of it is rows. */
+    options->own_delimiters |= options->raw;
+    options->raw = false;
+    return check_marks(options, error);
+}
+
+static void begin_rows(rs_row_format *rows, const rs_write_options *options,
+                       const recsep_reader *reader) {
+    rows->json = options->format == RS_FORMAT_JSONL;
+    rows->terminal = options->terminal;
+    rows->decimal_mark = '.';
+    rows->kernel = reader->plan.kernel;
+}
+
+static rs_bytes separator_of(const rs_write_options *options) {
+    return options->output_separator.data
+               ? options->output_separator
+               : rs_bytes_of(options->format == RS_FORMAT_TSV ? "\t" : ",");
+}
+
+bool rs_rows_of_reader(rs_row_format *rows, const rs_write_options *options, recsep_reader *reader,
+                       recsep_error *error) {
+    begin_rows(rows, options, reader);
+    rows->from_reader = true;
+    rs_table_wish wish = {.output = rows->json ? RS_TYPED_COLUMNS : RS_COLUMNS_AS_READ,
+                          .leading = &options->columns,
+                          .text_type = RECSEP_ARROW_STRING};
+    RS_TRY(recsep_request(reader, RECSEP_KEYS, error) == RECSEP_OK &&
+           rs_prepare_table(reader, &wish, error));
+    rows->dialect = (rs_dialect){.separator = separator_of(options),
+                                 .delimiter = options->output_delimiter,
+                                 .quote = rs_bytes_of("\""),
+                                 .has_header = true};
+    const rs_table *table = reader->plan.table;
+    for (size_t i = 0; i < table->column_count; i++)
+        RS_TRY(rs_row_format_add(rows, table->columns[i].name, rs_cell_type_of(table, i), error));
+    return true;
+}
+
+/* ---- A caller's columns ---- */
+
+static bool add_option(recsep_options *options, const char *name, rs_bytes value,
+                       recsep_error *error) {
+    return !value.data ||
+           recsep_add_option(options, name, value.data, value.size, error) == RECSEP_OK;
+}
+
+static bool check_can_write_for(const rs_settings *settings, recsep_error *error) {
+    static const rs_option_id followed[] = {RS_OPTION_delimiter, RS_OPTION_eol,     RS_OPTION_quote,
+                                            RS_OPTION_escape,    RS_OPTION_comment, RS_OPTION_trim,
+                                            RS_OPTION_max_length};
+    for (rs_option_id id = 0; id < RS_OPTION_COUNT; id++) {
+        bool refused = rs_option_table[id].info.group <= RECSEP_GROUP_SELECTION ||
+                       id == RS_OPTION_extract || id == RS_OPTION_widths || id == RS_OPTION_columns;
+        for (size_t i = 0; i < RS_LENGTH(followed); i++)
+            refused &= id != followed[i];
+        if (refused && settings->is_set[id])
+            return rs_fail_option(error, "rows cannot be written for the option %s to read",
+                                  rs_option_name(id));
+    }
+    return settings->header <= 1 ||
+           rs_fail_option(error, "a header of one row, or none, can be written");
+}
+
+recsep_reader *rs_open_for_rows(const rs_write_options *options, const recsep_options *reading,
+                                recsep_error *error) {
+    recsep_options *copy = rs_options_copy(reading, error);
+    bool ok = copy && check_can_write_for(rs_options_settings(copy), error) &&
+              add_option(copy, "delimiter", options->output_delimiter, error) &&
+              ((recsep_get(copy, "separator", NULL) && !options->output_separator.data) ||
+               add_option(copy, "separator", separator_of(options), error));
+    recsep_reader *reader = ok ? recsep_open(copy, NULL, error) : NULL;
+    recsep_options_free(copy);
+    return reader;
+}
+
+static bool check_no_formats(const rs_declarations *declared, recsep_error *error) {
+    for (size_t i = 0; i < declared->count; i++)
+        if (declared->list[i].type.format || declared->list[i].type.order)
+            return rs_fail_option(error,
+                                  "the column \"%.200s\" is declared with a format, but times are "
+                                  "written as in 2024-12-31T03:04:05; leave the format out",
+                                  declared->list[i].name);
+    return true;
+}
+
+/* A reader trims names, and renames those that are empty or repeated. */
+static bool check_name(rs_names *seen, const char *name, recsep_error *error) {
+    RS_TRY(rs_names_add(seen, rs_bytes_of(name), error));
+    return strcmp(rs_names_at(seen, seen->count - 1), name) == 0 ||
+           rs_fail_option(error,
+                          "the column \"%.200s\" would read back as \"%.200s\"; rename it, or set "
+                          "header to 0",
+                          name, rs_names_at(seen, seen->count - 1));
+}
+
+static const char *name_at(const struct ArrowSchema *schema, int64_t column) {
+    return schema->children[column]->name ? schema->children[column]->name : "";
+}
+
+/* Under a schema, a first row is a header only if it says so, or has the schema's names. */
+static bool wants_header(const rs_table *table, const struct ArrowSchema *schema) {
+    if (table->settings->is_set[RS_OPTION_header])
+        return table->settings->header;
+    for (int64_t i = 0; table->schema.count && i < schema->n_children; i++)
+        RS_TRY(rs_names_find(&table->names, name_at(schema, i)) != RS_NO_NAME);
+    return true;
+}
+
+bool rs_rows_of_schema(rs_row_format *rows, const rs_write_options *options,
+                       const recsep_reader *reader, const struct ArrowSchema *schema,
+                       recsep_error *error) {
+    const rs_settings *settings = reader->plan.settings;
+    const rs_table *table = reader->plan.table;
+    RS_TRY(check_marks(options, error) && check_no_formats(&table->schema, error) &&
+           check_no_formats(&table->typed, error));
+    if (options->format == RS_FORMAT_TEXT || options->columns.count)
+        return rs_fail_option(error, "the format text, and with, are for a reader's records");
+    if (strcmp(schema->format, "+s") != 0)
+        return rs_fail_option(error, "the Arrow stream must be a table's, with arrays of structs");
+    if (schema->n_children > RS_MOST_COLUMNS)
+        return rs_fail_option(error, "a table has at most %d columns", RS_MOST_COLUMNS);
+    if (table->schema.count && table->schema.count != (size_t)schema->n_children)
+        return rs_fail_option(error, "schema has %zu columns, but the rows have %zu",
+                              table->schema.count, (size_t)schema->n_children);
+    begin_rows(rows, options, reader);
+    rows->decimal_mark = settings->decimal_mark == RS_MARK_COMMA ? ',' : '.';
+    rows->dialect = (rs_dialect){.separator = settings->separator,
+                                 .delimiter = settings->delimiter,
+                                 .quote = settings->field_quote,
+                                 .escape = settings->field_escape,
+                                 .comment = settings->comment,
+                                 .null = settings->null,
+                                 .trim = settings->trim_fields,
+                                 .eol = settings->eol,
+                                 .has_header = !rows->json && wants_header(table, schema)};
+    rs_names seen = {0};
+    bool ok = true;
+    for (int64_t i = 0; ok && i < schema->n_children; i++) {
+        rs_cell_type type;
+        ok = rs_cell_type_parse(&type, schema->children[i], error) &&
+             (!rows->dialect.has_header || check_name(&seen, name_at(schema, i), error)) &&
+             rs_row_format_add(rows, name_at(schema, i), type, error);
+    }
+    rs_names_free(&seen);
+    return ok;
+}
