@@ -53,7 +53,7 @@ static const own_option own_options[] = {
 
 /* The commands that write records take a group of options; the others borrow one each. */
 static unsigned commands_that_take(const recsep_option_info *writing) {
-    unsigned borrowers = strcmp(writing->name, "format") == 0 ? COUNT | STATS
+    unsigned borrowers = strcmp(writing->name, "format") == 0 ? COUNT | STATS | SCHEMA
                          : strcmp(writing->name, "with") == 0 ? SHOW
                                                               : 0;
     return writing->group == RECSEP_GROUP_FORMAT    ? CAT | HEAD | GREP | SPLIT | borrowers
@@ -270,6 +270,9 @@ static void set_by_code(request *asked, int code, const char **earlier) {
     } else if (one.owner == OWN) {
         set_own_option(asked, &own_options[i], optarg, earlier[i]);
         earlier[i] = optarg;
+        asked->width_given |= own_options[i].field == AT(width);
+    } else if (one.owner == WRITING && strcmp(one.info->name, "header") == 0) {
+        asked->headers[asked->header_count++] = optarg;
     } else if (one.owner == WRITING) {
         set_writing_option(asked, one.info->name, value_of(one.info, optarg));
     } else {
@@ -306,6 +309,19 @@ static bool parse_options(int count, char **words, request *asked) {
     return code != 'h';
 }
 
+/* A table's header is the reader's to find, and split then repeats it by itself. */
+static void set_headers(request *asked) {
+    static const char *const table_options[] = {"separator", "extract", "widths", "table"};
+    bool is_table = false;
+    for (size_t i = 0; i < LENGTH(table_options); i++)
+        is_table |= recsep_get(asked->options, table_options[i], NULL) != NULL;
+    for (size_t i = 0; i < asked->header_count; i++)
+        if (is_table)
+            set_reading_option(asked, "header", whole(asked->headers[i]));
+        else
+            tell_writer(asked, "header", asked->headers[i]);
+}
+
 static const command *find_command(const char *name) {
     for (const command *one = commands; one < commands + LENGTH(commands); one++)
         if (strcmp(name, one->name) == 0)
@@ -336,9 +352,10 @@ void parse_arguments(int count, char **words, request *asked) {
                        .options = recsep_options_new(),
                        .writer = recsep_writer_new(),
                        .paths = grow(NULL, (size_t)count * sizeof(char *)),
+                       .headers = grow(NULL, (size_t)count * sizeof(char *)),
                        .limit = bit == HEAD ? 10 : 20,
                        .width = 20,
-                       .may_map = bit & (COUNT | CAT | STATS | GREP)};
+                       .may_map = bit & (COUNT | CAT | STATS | GREP | SCHEMA)};
     if (!asked->options || !asked->writer)
         die("out of memory");
     if (!parse_options(count - 1, words + 1, asked)) {
@@ -347,5 +364,7 @@ void parse_arguments(int count, char **words, request *asked) {
     } else if (bit == GREP) {
         asked->count |= asked->by_file;
         set_pattern(asked);
+    } else {
+        set_headers(asked);
     }
 }

@@ -23,8 +23,11 @@ typedef struct request {
     const char **paths;
     size_t path_count;
 
+    const char **headers; /* the values of split's --header, until it is known whose they are */
+    size_t header_count;
     const char *color, *directory;
     uint64_t limit, width;
+    bool width_given;
     bool by_file, invert, count, fixed, quiet_progress, may_map;
     const char *pattern_option; /* the option that holds grep's pattern */
 } request;
@@ -34,8 +37,8 @@ typedef struct command {
     int (*run)(const request *asked);
 } command;
 
-enum { COUNT = 1, CAT = 2, HEAD = 4, SHOW = 8, STATS = 16, GREP = 32, SPLIT = 64 };
-extern const command commands[7]; /* in the order of those bits */
+enum { COUNT = 1, CAT = 2, HEAD = 4, SHOW = 8, STATS = 16, GREP = 32, SPLIT = 64, SCHEMA = 128 };
+extern const command commands[8]; /* in the order of those bits */
 
 #define ANY_COMMAND 0xFFU
 
@@ -68,6 +71,35 @@ int run_print(const request *asked);
 int run_show(const request *asked);
 int run_stats(const request *asked);
 int run_split(const request *asked);
+int run_schema(const request *asked);
+
+/* ---- text.c ---- */
+
+/* Text that can go to a terminal, and its width there. */
+typedef struct shown {
+    char *words;
+    size_t width;
+} shown;
+
+/* Cuts it to `most` characters, unless that is 0. The caller frees `words`. */
+shown make_shown(const char *data, size_t size, uint64_t most);
+/* Cuts it to at most this width. */
+void narrow(shown *text, size_t width);
+void repeat(char filler, size_t count);
+void print_json_string(const char *data, size_t size);
+
+/* ---- column_stats.c ---- */
+
+typedef struct column_stats column_stats;
+
+column_stats *new_column_stats(const recsep_field *fields, size_t count);
+void free_column_stats(column_stats *columns, size_t count);
+/* `found` has each column's extremes in the batch. */
+void add_column_stats(column_stats *columns, size_t count, const recsep_reader *reader,
+                      const recsep_batch *batch, const recsep_extremes *found);
+void print_column_stats(const column_stats *columns, size_t count);
+/* As one more member of an object. */
+void print_column_stats_as_json(const column_stats *columns, size_t count);
 
 /* ---- report.c ---- */
 
@@ -96,6 +128,11 @@ typedef struct reading {
 } reading;
 
 void open_inputs(reading *self, const request *asked, unsigned columns);
+
+/* For a table, gives its columns and asks for their cells. For records it leaves `fields` as it is.
+ */
+recsep_status request_fields(reading *self, const recsep_field **fields, size_t *count,
+                             recsep_error *error);
 
 /* Prints the warnings and any error, closes the reader, and says whether all went well. A stop that
  * a callback asked for counts as well. */

@@ -23,6 +23,7 @@ static const char examples[] =
     "recsep count -d . book.txt\n"
     "recsep show -d '||' people.txt\n"
     "recsep cat -d '\\x01' --with offset --format jsonl mydata/\n"
+    "recsep cat -d '<EOR>' -s '|~|' export.txt > export.csv\n"
     "recsep grep Timeout --starts-with '\\d{4}-\\d\\d-\\d\\d ' app.log.gz\n"
     "recsep split --xml page --size 128M --to parts/ dump.xml.bz2\n";
 

@@ -10,6 +10,7 @@ const command commands[] = {
     {"stats", "[PATH...]", "print the count, the lengths and a histogram", run_stats},
     {"grep", "PATTERN [PATH...]", "print the records that hold a match", run_print},
     {"split", "--to DIR [PATH...]", "write part files, cut between records", run_split},
+    {"schema", "[PATH...]", "print the names and types of the columns of a table", run_schema},
 };
 
 int main(int count, char **words) {

@@ -73,6 +73,9 @@ void open_inputs(reading *self, const request *asked, unsigned columns) {
     if (recsep_get(asked->options, "mmap", NULL))
         catch_faults(self->reader);
 
+    if (command_bit(asked->command) & (HEAD | SHOW))
+        recsep_infer_from_head(self->reader);
+
     recsep_error error;
     if (recsep_request(self->reader, columns, &error))
         die("%s", error.message);
@@ -80,6 +83,14 @@ void open_inputs(reading *self, const request *asked, unsigned columns) {
     if (!asked->quiet_progress && isatty(STDERR_FILENO) &&
         !(streams_records && isatty(STDOUT_FILENO)))
         recsep_on_tick(self->reader, tick, self);
+}
+
+recsep_status request_fields(reading *self, const recsep_field **fields, size_t *count,
+                             recsep_error *error) {
+    if (!recsep_is_table(self->reader))
+        return RECSEP_OK;
+    recsep_status status = recsep_get_schema(self->reader, fields, count, error);
+    return status ? status : recsep_request_cells(self->reader, error);
 }
 
 bool finish_reading(reading *self, recsep_status status, const recsep_error *error) {

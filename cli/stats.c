@@ -11,9 +11,22 @@ typedef struct lengths {
     uint32_t shortest, longest;
 } lengths;
 
+typedef struct totals {
+    const recsep_reader *reader;
+    lengths lengths;
+    column_stats *columns; /* NULL for records */
+    size_t column_count;
+} totals;
+
+/* What one batch adds to those. */
+typedef struct measured {
+    lengths lengths;
+    recsep_extremes columns[];
+} measured;
+
 static bool measure(void *context, recsep_batch *batch) {
-    (void)context;
-    lengths *out = recsep_scratch(batch, sizeof *out);
+    const totals *all = context;
+    measured *out = recsep_scratch(batch, sizeof *out + all->column_count * sizeof *out->columns);
     if (!out)
         die("out of memory");
     lengths seen = {.count = batch->count, .shortest = UINT32_MAX};
@@ -31,13 +44,18 @@ static bool measure(void *context, recsep_batch *batch) {
     }
     for (size_t i = 0; i < (size_t)TALLIES * BUCKETS; i++)
         seen.buckets[i % BUCKETS] += tallies[i / BUCKETS][i % BUCKETS];
-    *out = seen;
+    out->lengths = seen;
+    for (size_t c = 0; c < all->column_count; c++)
+        out->columns[c] = recsep_find_extremes(all->reader, batch, c);
     return true;
 }
 
 static bool add(void *context, recsep_batch *batch) {
-    lengths *all = context;
-    const lengths *seen = batch->output;
+    totals *sums = context;
+    const measured *added = batch->output;
+    add_column_stats(sums->columns, sums->column_count, sums->reader, batch, added->columns);
+    lengths *all = &sums->lengths;
+    const lengths *seen = &added->lengths;
     all->shortest = all->count ? MIN(all->shortest, seen->shortest) : seen->shortest;
     all->longest = MAX(all->longest, seen->longest);
     all->count += seen->count;
@@ -47,7 +65,8 @@ static bool add(void *context, recsep_batch *batch) {
     return true;
 }
 
-static void print(const lengths *all, bool json) {
+static void print(const totals *sums, bool json) {
+    const lengths *all = &sums->lengths;
     printf(json ? "{\"records\":%" PRIu64 ",\"bytes\":%" PRIu64 ",\"shortest\":%" PRIu32
                   ",\"mean\":%.1f,\"longest\":%" PRIu32 ",\"histogram\":["
                 : "records   %" PRIu64 "\nbytes     %" PRIu64 "\nshortest  %" PRIu32
@@ -75,17 +94,30 @@ static void print(const lengths *all, bool json) {
                    bar + (bar > 0), " ########################################");
         before = ",";
     }
-    if (json)
-        printf("]}\n");
+    if (json) {
+        putchar(']');
+        if (sums->columns)
+            print_column_stats_as_json(sums->columns, sums->column_count);
+        puts("}");
+    } else if (sums->column_count) {
+        print_column_stats(sums->columns, sums->column_count);
+    }
 }
 
 int run_stats(const request *asked) {
     reading input;
     open_inputs(&input, asked, 0);
-    lengths all = {0};
+    totals all = {.reader = input.reader};
+    const recsep_field *fields = NULL;
     recsep_error error;
-    if (!finish_reading(&input, recsep_run(input.reader, measure, add, &all, &error), &error))
-        return EXIT_TROUBLE;
-    print(&all, is_jsonl(asked));
-    return EXIT_SUCCESS;
+    recsep_status status = request_fields(&input, &fields, &all.column_count, &error);
+    if (fields)
+        all.columns = new_column_stats(fields, all.column_count);
+    if (status == RECSEP_OK)
+        status = recsep_run(input.reader, measure, add, &all, &error);
+    bool ok = finish_reading(&input, status, &error);
+    if (ok)
+        print(&all, is_jsonl(asked));
+    free_column_stats(all.columns, all.column_count);
+    return ok ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
