@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import make_corpus
+import make_tables
 
 ROOT = Path(__file__).resolve().parents[1]
 RECSEP = ROOT / "build/recsep"
@@ -52,6 +53,18 @@ class Corpus:
             os.sync()
         ending, options, _ = make_corpus.SHAPES[name]
         return Input(name, path, ending, options, int(count.read_text()))
+
+    def table(self, name: str) -> Input:
+        """Tables have half the size, as the peers need several times that in memory."""
+        shape = make_tables.SHAPES[name]
+        path = self.folder / f"table-{name}-{self.size // 2}-{self.seed}.txt"
+        count = path.with_suffix(".count")
+        if not count.exists():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            values = make_tables.Values(self.seed)
+            count.write_text(str(make_tables.write(path, self.size // 2, shape, values)))
+            os.sync()
+        return Input(name, path, shape.ending, shape.options, int(count.read_text()))
 
     def derived(self, plain: Input, suffix: str, script: str) -> Input:
         """`script` makes "$2" from "$1", once."""

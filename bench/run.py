@@ -10,6 +10,7 @@ from pathlib import Path
 import targets_command
 import targets_python
 import targets_spark
+import targets_tables
 import widest
 from harness import MIB, Corpus
 
@@ -20,6 +21,8 @@ TARGETS = [
     targets_command.stored,
     targets_python.python,
     targets_python.dask,
+    targets_tables.tables,
+    targets_tables.table_work,
     targets_spark.spark,
     targets_spark.hadoop,
 ]

@@ -295,6 +295,14 @@ def memory(corpus: Corpus) -> None:
         ("lbzip2.bz2", 'lbzip2 < "$1" > "$2"'),
     ]:
         measure("cat", suffix, corpus.derived(plain, suffix, script), 256)
+    # Each 45 million line ends become one block of 50 bytes.
+    script = 'for _ in 1 2 3 4; do head -c 45000000 /dev/zero | tr "\\0" "\\n" | bzip2; done > "$2"'
+    blank = replace(corpus.derived(plain, "blank.bz2", script), options={})
+    for work in ("head -n1", "cat", "cat --format jsonl"):
+        measure(f"{work} --with path,number,offset", "only line ends, in bzip2", blank, 256)
+    for name in ("orders", "wide"):
+        for work in ("cat", "cat --format jsonl", "stats"):
+            measure(work, name, corpus.table(name), 256)
 
 
 def scale(corpus: Corpus) -> None:
