@@ -2,13 +2,16 @@
  * end, so it is gathered in a buffer that stays in the cache, and then copied. */
 #include "table/builder.h"
 
+#include "base/utf8.h"
 #include "table/bad_row.h"
 #include "table/convert.h"
 #include "table/text_column.h"
 
 /* Less than the arena's own, as a wide table has many short columns. */
 #define ALIGNMENT 16
-#define SHORT_TEXT 32
+/* Room for all of a tile in each column saves adding up the cells, while that is no more than this.
+ */
+#define MOST_SPARE_TEXT (2 * RS_MIB)
 
 typedef struct growing_column {
     rs_type type;
@@ -74,33 +77,54 @@ static bool check_text_size(const growing_column *column, size_t more, recsep_er
            rs_fail(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN, "one column of a batch passes 2 GiB");
 }
 
-static bool add_cells(growing_column *column, size_t first_row, const rs_cell *cells, size_t count,
-                      recsep_error *error) {
-    size_t size = 0;
-    bool any_null = false;
-    for (size_t i = 0; i < count; i++) {
-        size += cells[i].size;
-        any_null |= cells[i].is_null;
-    }
-    RS_TRY(check_text_size(column, size, error) &&
-           rs_buffer_reserve(&column->text, column->text.size + size + RS_CELL_SLACK, error));
+/* The column has room for them all. Returns the size of its text. */
+RS_INLINE uint32_t copy_cells(const rs_tile *tile, size_t name, const rs_cells *shared_cells,
+                              rs_cells_form form, const growing_column *column, size_t first_row) {
+    const rs_cells cells = *shared_cells;
     uint8_t *text = column->text.data;
     uint32_t *ends = (uint32_t *)column->values + first_row + 1;
     uint32_t end = (uint32_t)column->text.size;
-    for (size_t i = 0; i < count; i++) {
-        rs_cell cell = cells[i];
-        memcpy(text + end, cell.text, SHORT_TEXT);
-        if (cell.size > SHORT_TEXT && cell.size <= RS_CELL_SLACK)
-            memcpy(text + end + SHORT_TEXT, cell.text + SHORT_TEXT, RS_CELL_SLACK - SHORT_TEXT);
-        else if (cell.size > SHORT_TEXT)
+    rs_bytes null = tile->table->settings->null;
+    int null_start = null.size ? null.data[0] : -1;
+    for (size_t i = 0, count = tile->count; i < count; i++) {
+        rs_cell cell = rs_cell_at(&cells, form, i);
+        memcpy(text + end, cell.text, RS_CELL_SLACK);
+        if (__builtin_expect(cell.size - 1 >= RS_CELL_SLACK || cell.text[0] == null_start, 0)) {
+            cell = rs_tile_cell(tile, i, name);
             memcpy(text + end, cell.text, cell.size);
+            if (cell.is_null)
+                rs_set_null(column->validity, first_row + i);
+        }
         ends[i] = end += cell.size;
     }
-    column->text.size = end;
-    for (size_t i = 0; any_null && i < count; i++)
-        column->validity[(first_row + i) / 8] &=
-            (uint8_t)~((unsigned)cells[i].is_null << (first_row + i) % 8);
-    return true;
+    return end;
+}
+
+/* At least the size of the cells, and little more. */
+static size_t size_bound(const rs_tile *tile, const rs_cells *cells, size_t name) {
+    size_t count = tile->count;
+    const rs_records *records = tile->records;
+    size_t span =
+        records->ends[rs_tile_record(tile, count - 1)] - records->starts[rs_tile_record(tile, 0)];
+    if (name < tile->table->width && span * tile->table->column_count <= MOST_SPARE_TEXT)
+        return span;
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t one = rs_cell_at(cells, cells->form, i).size;
+        size += one < RS_NO_CELL ? one : rs_tile_cell(tile, i, name).size;
+    }
+    return size;
+}
+
+/* Whether the values that end at these offsets, from the first, are all valid UTF-8. */
+static bool are_text(const rs_kernel *kernel, const uint8_t *text, const uint32_t *offsets,
+                     size_t count) {
+    size_t size = offsets[count] - offsets[0];
+    bool ascii = true;
+    bool valid = rs_utf8_valid(kernel, text + offsets[0], size, &ascii) == size;
+    for (size_t i = 1; !ascii && i < count; i++)
+        valid &= !rs_utf8_continues(text[offsets[i]]) | (offsets[i] == offsets[count]);
+    return valid;
 }
 
 /* For text that may be invalid, or that cannot be read past its end. */
@@ -147,7 +171,7 @@ static rs_cell cell_of_row(const rs_tile *tile, const rs_column *source, size_t 
 
 /* ---- A tile ---- */
 
-/* The next three return how many rows they added. */
+/* The next three functions return how many rows they added. */
 static size_t add_from_rows(const rs_tile *tile, const rs_column *source, growing_column *column,
                             size_t first_row, recsep_error *error) {
     char space[RS_LONGEST_CAUSE];
@@ -163,37 +187,29 @@ static size_t add_from_rows(const rs_tile *tile, const rs_column *source, growin
     return tile->count;
 }
 
-static size_t add_text(const rs_tile *tile, growing_column *column, size_t first_row,
-                       const rs_cell *cells, bool is_valid, recsep_error *error) {
-    if (is_valid || column->type.kind == RS_BINARY)
-        return add_cells(column, first_row, cells, tile->count, error) ? tile->count : 0;
-    size_t row = 0;
-    while (row < tile->count && add_one_cell(tile, column, first_row, row, cells[row], error))
-        row++;
-    return row;
-}
-
-static size_t add_values(rs_tile *tile, size_t name, const growing_column *column, size_t first_row,
-                         const rs_cell *cells, rs_evidence *evidence, recsep_error *error) {
-    rs_conversion conversion = {.type = &column->type,
-                                .cells = cells,
-                                .count = tile->count,
-                                .values =
-                                    column->values + first_row * rs_kind_width(column->type.kind),
-                                .validity = column->validity,
-                                .first_bit = first_row,
-                                .evidence = evidence,
-                                .rows = tile->rows};
-    size_t row = rs_convert_cells(&conversion, 0);
-    /* In a row that is known to be bad it is a null; and where the type is only a guess, the guess
-     * is at fault. */
-    while (row < tile->count && (tile->rows[row].fault || evidence))
-        row = rs_convert_cells(&conversion, row + 1);
-    if (row < tile->count) {
-        tile->rows[row].fault = RS_UNFIT_VALUE;
-        tile->rows[row].faulty_field = (uint32_t)name;
-        rs_report_bad_row(tile, row, error);
+static size_t add_text(const rs_tile *tile, size_t name, growing_column *column, size_t first_row,
+                       recsep_error *error) {
+    rs_cell space[RS_TILE_ROWS];
+    rs_cells cells = rs_tile_cells(tile, name, false, space);
+    size_t size = size_bound(tile, &cells, name);
+    if (!check_text_size(column, size, error) ||
+        !rs_buffer_reserve(&column->text, column->text.size + size + RS_CELL_SLACK, error))
+        return 0;
+    uint32_t end = cells.form == RS_AS_CELLS
+                       ? copy_cells(tile, name, &cells, RS_AS_CELLS, column, first_row)
+                   : cells.form == RS_AS_EDGES
+                       ? copy_cells(tile, name, &cells, RS_AS_EDGES, column, first_row)
+                       : copy_cells(tile, name, &cells, RS_AS_QUOTED_EDGES, column, first_row);
+    if (column->type.kind == RS_BINARY ||
+        are_text(tile->table->kernel, column->text.data,
+                 (const uint32_t *)column->values + first_row, tile->count)) {
+        column->text.size = end;
+        return tile->count;
     }
+    size_t row = 0;
+    while (row < tile->count &&
+           add_one_cell(tile, column, first_row, row, rs_tile_cell(tile, row, name), error))
+        row++;
     return row;
 }
 
@@ -203,18 +219,21 @@ static size_t add_column(const rs_builder *builder, size_t index, rs_tile *tile,
     const rs_column *source = &table->columns[index];
     growing_column *column = column_at(builder, index);
     size_t first_row = builder->out->rows;
+    size_t name = source->index;
     if (source->source >= RS_FROM_RECORD)
         return add_from_rows(tile, source, column, first_row, error);
-    rs_cell cells[RS_TILE_ROWS];
-    bool is_field = source->source == RS_FROM_FIELD;
-    rs_evidence *evidence =
-        is_field && table->uses[source->index] & RS_WATCHED ? &all_evidence[source->index] : NULL;
-    rs_tile_gather(tile, source->index, cells);
-    if (!rs_is_text(column->type.kind))
-        return add_values(tile, source->index, column, first_row, cells, evidence, error);
-    if (evidence)
-        rs_watch_cells(evidence, cells, tile->rows, tile->count);
-    return add_text(tile, column, first_row, cells, is_field && tile->is_text, error);
+    rs_evidence *evidence = table->uses[name] & RS_WATCHED ? &all_evidence[name] : NULL;
+    if (rs_is_text(column->type.kind)) {
+        if (evidence)
+            rs_watch_cells(tile, name, evidence);
+        return add_text(tile, name, column, first_row, error);
+    }
+    uint8_t *values = column->values + first_row * rs_kind_width(column->type.kind);
+    size_t row = rs_convert_cells(
+        &(rs_conversion){tile, name, &column->type, values, column->validity, first_row, evidence});
+    if (row < tile->count)
+        rs_report_bad_row(tile, row, error);
+    return row;
 }
 
 bool rs_builder_add(rs_builder *builder, rs_tile *tile, rs_evidence *evidence,

@@ -4,8 +4,6 @@
 
 #include "table/floats.h"
 
-#include <math.h>
-
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte must be its lowest");
 
 #define EACH_BYTE(byte) ((uint64_t)(byte) * 0x0101010101010101U)
@@ -24,13 +22,17 @@ RS_INLINE uint64_t non_digits(uint64_t values) {
     return (values | (values + EACH_BYTE(0x76))) & EACH_BYTE(0x80);
 }
 
-/* Takes 1 to 8 bytes. */
-RS_INLINE uint64_t read_digits(const uint8_t *text, size_t size, uint64_t *faults) {
-    uint64_t digits = (word_at(text) ^ EACH_BYTE('0')) << 8 * (8 - size);
+/* Takes the first 1 to 8 of a word's digits. */
+RS_INLINE uint64_t add_up(uint64_t digits, size_t size, uint64_t *faults) {
+    digits <<= 8 * (8 - size);
     *faults |= non_digits(digits);
     uint64_t pairs = (digits * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
     uint64_t fours = (pairs * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
     return fours * (10000ULL << 32 | 1) >> 32;
+}
+
+RS_INLINE uint64_t read_digits(const uint8_t *text, size_t size, uint64_t *faults) {
+    return add_up(word_at(text) ^ EACH_BYTE('0'), size, faults);
 }
 
 RS_INLINE bool read_integer(rs_cell cell, size_t width, int64_t *value) {
@@ -50,18 +52,39 @@ RS_INLINE bool read_integer(rs_cell cell, size_t width, int64_t *value) {
     return !faults && (width == sizeof *value || magnitude < 1ULL << (8 * width - 1));
 }
 
+/* For a whole part of under 8 digits, a mark and a fraction. An exponent is left to values.c. */
 RS_INLINE bool read_double(rs_cell cell, const rs_type *type, double *value) {
+    static const uint64_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     size_t negative = cell.text[0] == '-';
     const uint8_t *text = cell.text + negative;
-    size_t size = cell.size - negative;
-    bool leading_zero = text[0] == '0';
-    if (!cell.size || !rs_is_digit(text[0]) ||
-        (leading_zero & (size > 1) & (text[1] != type->mark)) ||
-        !rs_read_double((const char *)cell.text, cell.size, type->mark, value))
+    size_t size = (size_t)cell.size - negative;
+    uint64_t first = word_at(text) ^ EACH_BYTE('0');
+    size_t whole = (size_t)__builtin_ctzll(non_digits(first) | 1ULL << 63) / 8;
+    size_t leading_zero = text[0] == '0';
+    if (whole >= size || text[whole] != type->mark) {
+        int64_t integer;
+        bool plain = read_integer(cell, sizeof integer, &integer);
+        *value = plain ? (double)integer : 0;
+        return plain && !(negative & leading_zero);
+    }
+    if ((whole == 0) | (leading_zero & (whole > 1)) |
+        (size - leading_zero > MOST_INFERRED_DIGITS + 1))
         return false;
-    /* One byte of a long one is its mark, or else it is too large. */
-    bool would_come_back = size - leading_zero <= MOST_INFERRED_DIGITS + 1 && fabs(*value) < 1e15;
-    return (would_come_back || (!type->inferred && isfinite(*value))) && (*value != 0 || size <= 4);
+    /* The whole part moves up over the mark, and leaves a zero before it. */
+    uint64_t before_mark = (1ULL << 8 * whole) - 1;
+    first = (first & before_mark) << 8 | (first & ~before_mark << 8);
+    uint64_t faults = 0;
+    uint64_t digits;
+    if (size <= 8)
+        digits = add_up(first, size, &faults);
+    else if (size <= 16)
+        digits =
+            add_up(first, 8, &faults) * tens[size - 8] + read_digits(text + 8, size - 8, &faults);
+    else
+        digits = (add_up(first, 8, &faults) * tens[8] + read_digits(text + 8, 8, &faults)) *
+                     tens[size - 16] +
+                 read_digits(text + 16, size - 16, &faults);
+    return !faults && rs_round_double(digits, (int)(size - whole - 1), negative, value);
 }
 
 RS_INLINE bool read_boolean(rs_cell cell, bool *value) {
@@ -130,71 +153,103 @@ RS_INLINE bool read_plain(rs_kind kind, const rs_type *type, rs_cell cell, size_
     }
 }
 
-static __attribute__((noinline)) bool convert_fully(const rs_conversion *conversion, size_t i,
-                                                    size_t width) {
-    rs_bytes text = {conversion->cells[i].text, conversion->cells[i].size};
+/* Returns false if it has made the row bad. */
+static bool convert_fully(const rs_conversion *conversion, size_t i, rs_cell cell, size_t width) {
+    rs_tile_row *row = &conversion->tile->rows[i];
+    rs_bytes text = {cell.text, cell.size};
     rs_typed value = {0};
-    bool is_null = rs_strip_to_value(&text);
+    bool is_null = !cell.size || rs_strip_to_value(&text);
     bool fits = is_null || rs_parse_value(conversion->type, text, &value);
-    if (!is_null && conversion->evidence && !conversion->rows[i].fault)
+    if (!is_null && conversion->evidence && !row->fault)
         *conversion->evidence = rs_evidence_add(*conversion->evidence, text);
     if (is_null || !fits) {
         value.decimal = 0;
         rs_set_null(conversion->validity, conversion->first_bit + i);
     }
     memcpy(conversion->values + i * width, &value, width);
-    return fits;
+    /* Where the type is only a guess, the guess is at fault. */
+    if (fits || row->fault || conversion->evidence)
+        return true;
+    row->fault = RS_UNFIT_VALUE;
+    row->faulty_field = (uint32_t)conversion->name;
+    conversion->tile->any_fault = true;
+    return false;
+}
+
+/* Lists the rows that the shortcut does not take. */
+RS_INLINE size_t convert_plain(rs_kind kind, size_t width, rs_cells_form form,
+                               const rs_conversion *conversion, const rs_cells *shared_cells,
+                               uint16_t *restrict others) {
+    const rs_type type = *conversion->type;
+    const rs_cells cells = *shared_cells;
+    uint8_t *restrict values = conversion->values;
+    size_t found = 0;
+    for (size_t i = 0, count = conversion->tile->count; i < count; i++)
+        if (__builtin_expect(
+                !read_plain(kind, &type, rs_cell_at(&cells, form, i), width, values + i * width),
+                0))
+            others[found++] = (uint16_t)i;
+    return found;
 }
 
 /* The kind is that of the shortcut, or RS_UNDECLARED for none. */
-RS_INLINE size_t convert_as(rs_kind kind, size_t width, const rs_conversion *conversion, size_t i) {
-    const rs_type type = *conversion->type;
-    const rs_cell *cells = conversion->cells;
-    uint8_t *values = conversion->values;
-    for (size_t count = conversion->count; i < count; i++) {
-        if (read_plain(kind, &type, cells[i], width, values + i * width))
-            continue;
-        if (!cells[i].size) {
-            memset(values + i * width, 0, width);
-            rs_set_null(conversion->validity, conversion->first_bit + i);
-        } else if (!convert_fully(conversion, i, width)) {
-            break;
+RS_INLINE size_t convert_as(rs_kind kind, size_t width, const rs_conversion *conversion) {
+    const rs_tile *tile = conversion->tile;
+    rs_cell space[RS_TILE_ROWS];
+    uint16_t others[RS_TILE_ROWS];
+    rs_cells cells = rs_tile_cells(tile, conversion->name, true, space);
+    size_t count = cells.form == RS_AS_CELLS
+                       ? convert_plain(kind, width, RS_AS_CELLS, conversion, &cells, others)
+                   : cells.form == RS_AS_EDGES
+                       ? convert_plain(kind, width, RS_AS_EDGES, conversion, &cells, others)
+                       : convert_plain(kind, width, RS_AS_QUOTED_EDGES, conversion, &cells, others);
+    size_t first_bad = tile->count;
+    for (const uint16_t *row = others; row < others + count; row++) {
+        rs_cell cell = rs_tile_cell(tile, *row, conversion->name);
+        uint8_t *value = conversion->values + *row * width;
+        if (!cell.size) {
+            memset(value, 0, width);
+            rs_set_null(conversion->validity, conversion->first_bit + *row);
+        } else if (!read_plain(kind, conversion->type, cell, width, value) &&
+                   !convert_fully(conversion, *row, cell, width)) {
+            first_bad = RS_MIN(first_bad, *row);
         }
     }
-    return i;
+    return first_bad;
 }
 
-size_t rs_convert_cells(const rs_conversion *conversion, size_t from) {
-    const rs_type *type = conversion->type;
-    bool has_shortcut = !type->format && type->order == RS_YEAR_FIRST &&
-                        (!conversion->evidence || rs_evidence_expects(*conversion->evidence, type));
-    switch (has_shortcut ? type->kind : RS_UNDECLARED) {
-    case RS_BOOLEAN:
-        return convert_as(RS_BOOLEAN, sizeof(bool), conversion, from);
-    case RS_TINYINT:
-        return convert_as(RS_TINYINT, sizeof(int8_t), conversion, from);
-    case RS_SMALLINT:
-        return convert_as(RS_SMALLINT, sizeof(int16_t), conversion, from);
-    case RS_INT:
-        return convert_as(RS_INT, sizeof(int32_t), conversion, from);
-    case RS_BIGINT:
-        return convert_as(RS_BIGINT, sizeof(int64_t), conversion, from);
-    case RS_DOUBLE:
-        return convert_as(RS_DOUBLE, sizeof(double), conversion, from);
-    case RS_DATE:
-        return convert_as(RS_DATE, sizeof(int32_t), conversion, from);
-    case RS_TIMESTAMP:
-        return convert_as(RS_TIMESTAMP, sizeof(int64_t), conversion, from);
-    default:
-        return convert_as(RS_UNDECLARED, rs_kind_width(type->kind), conversion, from);
+/* Each is a function of its own, so that its loops keep their registers. */
+#define CONVERTER(name, kind, width)                                                               \
+    static size_t name(const rs_conversion *conversion) {                                          \
+        return convert_as(kind, width, conversion);                                                \
     }
+CONVERTER(convert_booleans, RS_BOOLEAN, sizeof(bool))
+CONVERTER(convert_tinyints, RS_TINYINT, sizeof(int8_t))
+CONVERTER(convert_smallints, RS_SMALLINT, sizeof(int16_t))
+CONVERTER(convert_ints, RS_INT, sizeof(int32_t))
+CONVERTER(convert_bigints, RS_BIGINT, sizeof(int64_t))
+CONVERTER(convert_doubles, RS_DOUBLE, sizeof(double))
+CONVERTER(convert_dates, RS_DATE, sizeof(int32_t))
+CONVERTER(convert_timestamps, RS_TIMESTAMP, sizeof(int64_t))
+CONVERTER(convert_others, RS_UNDECLARED, rs_kind_width(conversion->type->kind))
+
+size_t rs_convert_cells(const rs_conversion *conversion) {
+    static size_t (*const shortcuts[RS_BINARY])(const rs_conversion *) = {
+        [RS_BOOLEAN] = convert_booleans,   [RS_TINYINT] = convert_tinyints,
+        [RS_SMALLINT] = convert_smallints, [RS_INT] = convert_ints,
+        [RS_BIGINT] = convert_bigints,     [RS_DOUBLE] = convert_doubles,
+        [RS_DATE] = convert_dates,         [RS_TIMESTAMP] = convert_timestamps};
+    const rs_type *type = conversion->type;
+    bool has_shortcut = shortcuts[type->kind] && !type->format && type->order == RS_YEAR_FIRST &&
+                        (!conversion->evidence || rs_evidence_expects(*conversion->evidence, type));
+    return (has_shortcut ? shortcuts[type->kind] : convert_others)(conversion);
 }
 
-void rs_watch_cells(rs_evidence *evidence, const rs_cell *cells, const rs_tile_row *rows,
-                    size_t count) {
-    for (size_t i = 0; i < count && !rs_evidence_is_final(*evidence); i++) {
-        rs_bytes text = {cells[i].text, cells[i].size};
-        if (!rows[i].fault && !rs_strip_to_value(&text))
+void rs_watch_cells(const rs_tile *tile, size_t name, rs_evidence *evidence) {
+    for (size_t i = 0; i < tile->count && !rs_evidence_is_final(*evidence); i++) {
+        rs_cell cell = rs_tile_cell(tile, i, name);
+        rs_bytes text = {cell.text, cell.size};
+        if (!tile->rows[i].fault && !rs_strip_to_value(&text))
             *evidence = rs_evidence_add(*evidence, text);
     }
 }

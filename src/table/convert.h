@@ -5,25 +5,24 @@
 #include "table/tile.h"
 
 typedef struct rs_conversion {
+    rs_tile *tile;
+    size_t name;
     const rs_type *type;
-    const rs_cell *cells;
-    size_t count;
-    uint8_t *values;   /* for these cells */
+    uint8_t *values;   /* for the tile's rows */
     uint8_t *validity; /* all ones; a null clears the bit `first_bit` + its place */
     size_t first_bit;
 
     /* If set, the cells of the good rows add to it. */
     rs_evidence *evidence;
-    const rs_tile_row *rows;
 } rs_conversion;
 
-/* Converts from the cell `from`, up to one that does not fit. It makes that a null, and returns its
- * place; or else `count`. */
-size_t rs_convert_cells(const rs_conversion *conversion, size_t from);
+/* Converts each row's cell. One that does not fit becomes a null. Unless there is evidence to add
+ * to, it also makes a good row bad, and the first such row is returned; or else the tile's count.
+ */
+size_t rs_convert_cells(const rs_conversion *conversion);
 
 /* Only adds to the evidence. */
-void rs_watch_cells(rs_evidence *evidence, const rs_cell *cells, const rs_tile_row *rows,
-                    size_t count);
+void rs_watch_cells(const rs_tile *tile, size_t name, rs_evidence *evidence);
 
 static inline void rs_set_null(uint8_t *validity, size_t row) {
     validity[row / 8] &= (uint8_t)~(1U << row % 8);

@@ -17,3 +17,9 @@ __attribute__((flatten)) bool rs_read_double(const char *text, size_t size, char
 bool rs_read_float(const char *text, size_t size, char mark, float *value) {
     return read_number(text, size, mark, value);
 }
+
+bool rs_round_double(uint64_t digits, int places, bool negative, double *value) {
+    auto rounded = fast_float::compute_float<fast_float::binary_format<double>>(-places, digits);
+    fast_float::to_float(negative, rounded, *value);
+    return rounded.power2 >= 0;
+}

@@ -22,24 +22,14 @@ void rs_rows_free(rs_rows *rows) {
 
 /* Converts a field of the tile for nothing but its faults, or its evidence. */
 static void try_field(rs_tile *tile, size_t field, rs_evidence *evidence) {
-    rs_cell cells[RS_TILE_ROWS];
     rs_typed values[RS_TILE_ROWS];
     uint8_t validity[RS_TILE_ROWS / 8] = {0};
     rs_type type = evidence ? rs_evidence_type(*evidence, NULL) : tile->table->types[field];
-    rs_tile_gather(tile, field, cells);
-    if (rs_is_text(type.kind)) {
-        rs_watch_cells(evidence, cells, tile->rows, tile->count);
-        return;
-    }
-    rs_conversion conversion = {&type,    cells, tile->count, (uint8_t *)values,
-                                validity, 0,     evidence,    tile->rows};
-    for (size_t row = 0; (row = rs_convert_cells(&conversion, row)) < tile->count; row++) {
-        if (evidence || tile->rows[row].fault)
-            continue;
-        tile->rows[row].fault = RS_UNFIT_VALUE;
-        tile->rows[row].faulty_field = (uint32_t)field;
-        tile->any_fault = true;
-    }
+    if (rs_is_text(type.kind))
+        rs_watch_cells(tile, field, evidence);
+    else
+        rs_convert_cells(
+            &(rs_conversion){tile, field, &type, (uint8_t *)values, validity, 0, evidence});
 }
 
 /* Drops the bad rows, or under `error` all from the first of them. */
@@ -97,20 +87,6 @@ static bool make_tile(const rs_row_maker *maker, size_t first, rs_rows *rows, re
            ok;
 }
 
-/* Whether each field is sure to be valid UTF-8, where that matters. */
-static bool are_text(const rs_table *table, const rs_records *records) {
-    bool matters = table->cutter.groups;
-    for (size_t i = 0; table->output && !matters && i < table->column_count; i++)
-        matters = rs_column_type(table, &table->columns[i]).kind == RS_STRING;
-    bool ascii = true;
-    if (!matters || !rs_records_are_text(table->kernel, records, &ascii))
-        return false;
-    rs_bytes separator = table->settings->separator;
-    return ascii || (separator.data ? rs_utf8_valid(table->kernel, separator.data, separator.size,
-                                                    &ascii) == separator.size
-                                    : !table->settings->as_bytes);
-}
-
 /* Blank records, of which there can be many, must not each have room in every column. */
 static size_t most_rows(const rs_table *table, const rs_records *records) {
     size_t span = records->ends[records->count - 1] - records->starts[0];
@@ -122,8 +98,10 @@ static size_t most_rows(const rs_table *table, const rs_records *records) {
 static bool begin_batch(const rs_row_maker *maker, const rs_records *records, rs_rows *rows,
                         recsep_error *error) {
     const rs_table *table = maker->table;
-    rs_tile_begin(&maker->workspace->tile, table, maker->layout, records, are_text(table, records),
-                  maker->matcher);
+    bool ascii = true;
+    /* A regex would otherwise check each record by itself. */
+    bool is_text = table->cutter.groups && rs_records_are_text(table->kernel, records, &ascii);
+    rs_tile_begin(&maker->workspace->tile, table, maker->layout, records, is_text, maker->matcher);
     maker->workspace->tile.numbers_true = maker->numbers_true;
     RS_TRY(!table->watches || rs_buffer_append(&rows->evidence, table->evidence,
                                                table->width * sizeof(rs_evidence), error));

@@ -157,6 +157,11 @@ bool rs_tile_cut(rs_tile *tile, size_t first, recsep_error *error) {
     for (size_t i = 0; i < other_count; i++)
         other_size += record_at(tile, others[i]).size;
 
+    tile->plain_count = count - other_count;
+    /* Equal edges give a size that is less than nothing. */
+    for (size_t i = 0; tile->plain_count && i < other_count; i++)
+        memset((uint32_t *)tile->edges.data + others[i] * (width + 1), 0,
+               (width + 1) * sizeof(uint32_t));
     tile->record_count = 0;
     RS_TRY(rs_buffer_reset(&tile->own_cells, other_count * width * sizeof(rs_cell), error) &&
            rs_buffer_reset(&tile->own_text, 2 * other_size + RS_CELL_SLACK, error));
@@ -172,59 +177,60 @@ bool rs_tile_cut(rs_tile *tile, size_t first, recsep_error *error) {
     return true;
 }
 
-/* `extras` is whether there is a null's text to look for, or anything to trim. */
-RS_INLINE void gather(const rs_tile *tile, size_t place, bool quoted, bool extras, size_t first,
-                      size_t count, rs_cell *restrict cells) {
+static size_t place_of(const rs_tile *tile, size_t field) {
+    return tile->layout->order ? tile->layout->order[field] : field;
+}
+
+static inline rs_cell field_at(const rs_tile *tile, size_t index, size_t place) {
     const rs_settings *settings = tile->table->settings;
-    const uint8_t *data = tile->records->data;
-    const uint32_t *all_edges = (const uint32_t *)tile->edges.data + place;
-    const rs_cell *own_cells = (const rs_cell *)tile->own_cells.data + place;
+    const rs_tile_row *row = &tile->rows[index];
     size_t width = tile->probe.width;
-    uint32_t separator_size = (uint32_t)settings->separator.size;
-    uint8_t quote = tile->probe.quote;
-    for (size_t i = 0; i < count; i++) {
-        const rs_tile_row *row = &tile->rows[first + i];
-        if (row->cells != RS_PLAIN_ROW) {
-            cells[i] = own_cells[row->cells * width];
-            continue;
-        }
-        const uint32_t *edges = all_edges + row->record * (width + 1);
-        rs_bytes text = {data + edges[0], edges[1] - edges[0] - separator_size};
-        bool is_null = !text.size;
-        size_t quotes = quoted && (text.data[0] == quote) & !is_null;
-        if (extras && !quotes) {
-            text = settings->trim_fields ? rs_without_blanks(text) : text;
-            is_null = !text.size || rs_is_null_text(settings, text.data, text.size);
-            text.size = is_null ? 0 : text.size;
-        }
-        cells[i] = (rs_cell){text.data + quotes, (uint32_t)(text.size - 2 * quotes), is_null};
-    }
-}
-
-static void gather_rows(const rs_tile *tile, size_t name, size_t first, size_t count,
-                        rs_cell *cells) {
-    const rs_settings *settings = tile->table->settings;
-    size_t width = tile->table->width;
-    if (name >= width) {
-        for (size_t i = 0; i < count; i++)
-            cells[i] = tile->layout->directory_values[name - width];
-        return;
-    }
-    size_t place = tile->layout->order ? tile->layout->order[name] : name;
-    if (settings->null.data || settings->trim_fields)
-        gather(tile, place, tile->probe.quoted, true, first, count, cells);
-    else if (tile->probe.quoted)
-        gather(tile, place, true, false, first, count, cells);
-    else
-        gather(tile, place, false, false, first, count, cells);
-}
-
-void rs_tile_gather(const rs_tile *tile, size_t name, rs_cell *cells) {
-    gather_rows(tile, name, 0, tile->count, cells);
+    if (row->cells != RS_PLAIN_ROW)
+        return ((const rs_cell *)tile->own_cells.data)[row->cells * width + place];
+    const uint32_t *edges = (const uint32_t *)tile->edges.data + row->record * (width + 1) + place;
+    rs_bytes text = {tile->records->data + edges[0],
+                     edges[1] - edges[0] - settings->separator.size};
+    if (tile->probe.quoted && text.size && text.data[0] == tile->probe.quote)
+        return (rs_cell){text.data + 1, (uint32_t)text.size - 2, false};
+    text = settings->trim_fields ? rs_without_blanks(text) : text;
+    bool is_null = !text.size || rs_is_null_text(settings, text.data, text.size);
+    return (rs_cell){text.data, is_null ? 0 : (uint32_t)text.size, is_null};
 }
 
 rs_cell rs_tile_cell(const rs_tile *tile, size_t row, size_t name) {
-    rs_cell cell;
-    gather_rows(tile, name, row, 1, &cell);
-    return cell;
+    size_t width = tile->table->width;
+    return name < width ? field_at(tile, row, place_of(tile, name))
+                        : tile->layout->directory_values[name - width];
+}
+
+static bool may_look_like_a_value(rs_bytes null) {
+    return null.size && (rs_is_digit(null.data[0]) || strchr("-tfTF", null.data[0]));
+}
+
+rs_cells rs_tile_cells(const rs_tile *tile, size_t name, bool for_values,
+                       rs_cell space[RS_TILE_ROWS]) {
+    const rs_settings *settings = tile->table->settings;
+    if (name >= tile->table->width)
+        return (rs_cells){.cells = &tile->layout->directory_values[name - tile->table->width]};
+    size_t place = place_of(tile, name);
+    bool none_dropped = !tile->count || tile->rows[tile->count - 1].record == tile->count - 1;
+    if (none_dropped && !tile->plain_count)
+        return (rs_cells){.cells = (const rs_cell *)tile->own_cells.data + place,
+                          .stride = tile->probe.width};
+    if (!none_dropped || settings->trim_fields ||
+        (for_values && may_look_like_a_value(settings->null))) {
+        for (size_t row = 0; row < tile->count; row++)
+            space[row] = field_at(tile, row, place);
+        return (rs_cells){.cells = space, .stride = 1};
+    }
+    rs_cells cells = {.form = RS_AS_EDGES,
+                      .data = tile->records->data,
+                      .edges = (const uint32_t *)tile->edges.data + place,
+                      .stride = tile->probe.width + 1,
+                      .separator_size = (uint32_t)settings->separator.size,
+                      .quote = tile->probe.quote};
+    /* A column's values are seldom quoted unless all are. */
+    if (tile->probe.quoted && (!for_values || cells.data[cells.edges[0]] == cells.quote))
+        cells.form = RS_AS_QUOTED_EDGES;
+    return cells;
 }
