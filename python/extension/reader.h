@@ -4,7 +4,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "recsep_more.h"
+#include "recsep.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/settings.h"
-#include "recsep_more.h"
+#include "recsep.h"
 
 typedef struct rs_task_files {
     const uint64_t *sizes;

@@ -4,7 +4,7 @@
 #define RS_LISTING_H
 
 #include "base/buffer.h"
-#include "recsep_more.h"
+#include "recsep.h"
 
 /* How deep directories, and the names in a glob, may go. */
 #define RS_MOST_LEVELS 256

@@ -2,7 +2,7 @@
 #ifndef RS_PATHS_H
 #define RS_PATHS_H
 
-#include "recsep_more.h"
+#include "recsep.h"
 #include "source/input.h"
 
 bool rs_paths_find(const recsep_file_system *system, const char *text, recsep_path_syntax syntax,

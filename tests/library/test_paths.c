@@ -1,5 +1,5 @@
 /* The path rules on a file system of the test's own, and the plans for a cluster. */
-#include "recsep_more.h"
+#include "recsep.h"
 #include "unit.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef RECSEP_JVM_NATIVE_H
 #define RECSEP_JVM_NATIVE_H
 
-#include "recsep_more.h"
+#include "recsep.h"
 
 #include <jni.h>
 #include <stdlib.h>
