@@ -500,6 +500,8 @@ RECSEP_API recsep_status recsep_use_description(recsep_reader *reader, const voi
 /* Says of the input added last, which recsep_find_files gave, that so many bytes at its name's end
  * were not spelt out by the user. Its key=value directories there are columns. */
 RECSEP_API void recsep_mark_found(recsep_reader *reader, size_t length);
+/* That length for any of a reader's files, to pass on to another reader. */
+RECSEP_API size_t recsep_found_length(const recsep_reader *reader, size_t file);
 
 /* ---- Clusters ----
  *

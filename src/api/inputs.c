@@ -57,6 +57,11 @@ const char *recsep_file_text(const recsep_reader *reader, size_t file) {
     return input ? input->name_as_text : NULL;
 }
 
+size_t recsep_found_length(const recsep_reader *reader, size_t file) {
+    const rs_input *input = input_at(reader, file);
+    return input ? input->found_length : 0;
+}
+
 uint64_t recsep_file_size(const recsep_reader *reader, size_t file) {
     const rs_input *input = input_at(reader, file);
     return input ? rs_input_size(input) : RECSEP_UNKNOWN;
