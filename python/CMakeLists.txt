@@ -2,6 +2,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
 python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI ${extension_sources})
 target_link_libraries(_native PRIVATE recsep::static)
+# Making a row is mostly calls into Python.
+target_compile_options(_native PRIVATE -fno-plt)
 target_link_options(_native PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
 install(TARGETS _native DESTINATION recsep)
 install(TARGETS recsep DESTINATION ${SKBUILD_SCRIPTS_DIR})

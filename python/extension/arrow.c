@@ -4,8 +4,6 @@
 
 #include <errno.h>
 
-#define CAPSULE_NAME "arrow_array_stream"
-
 typedef struct wrapper {
     struct ArrowArrayStream inner;
     Reader *owner;
@@ -72,11 +70,43 @@ static void release(struct ArrowArrayStream *stream) {
     free(self);
 }
 
-static void destroy_capsule(PyObject *capsule) {
-    struct ArrowArrayStream *stream = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
-    if (stream->release)
-        stream->release(stream);
-    free(stream);
+/* Defines a function that moves one of Arrow's structures into a capsule. */
+#define CAPSULE_MAKER(function, tag, name)                                                         \
+    static void destroy_##tag(PyObject *capsule) {                                                 \
+        struct tag *held = PyCapsule_GetPointer(capsule, name);                                    \
+        if (held->release)                                                                         \
+            held->release(held);                                                                   \
+        free(held);                                                                                \
+    }                                                                                              \
+    static PyObject *function(struct tag *given) {                                                 \
+        struct tag *held = malloc(sizeof *held);                                                   \
+        PyObject *capsule = held ? PyCapsule_New(held, name, destroy_##tag) : PyErr_NoMemory();    \
+        if (held && capsule) {                                                                     \
+            *held = *given;                                                                        \
+            given->release = NULL;                                                                 \
+        } else {                                                                                   \
+            free(held);                                                                            \
+            given->release(given);                                                                 \
+        }                                                                                          \
+        return capsule;                                                                            \
+    }
+
+CAPSULE_MAKER(hold_stream, ArrowArrayStream, "arrow_array_stream")
+CAPSULE_MAKER(hold_schema, ArrowSchema, "arrow_schema")
+CAPSULE_MAKER(hold_array, ArrowArray, "arrow_array")
+
+PyObject *stream_capsule(struct ArrowArrayStream *stream) {
+    return hold_stream(stream);
+}
+
+PyObject *array_capsules(struct ArrowArrayStream *source, struct ArrowArray *array) {
+    struct ArrowSchema schema;
+    PyObject *held = hold_array(array);
+    if (held && source->get_schema(source, &schema)) {
+        Py_DECREF(held);
+        return PyErr_NoMemory();
+    }
+    return held ? Py_BuildValue("NN", hold_schema(&schema), held) : NULL;
 }
 
 /* The type that a consumer asks the text columns to have, if it is one of ours. */
@@ -96,7 +126,7 @@ PyObject *export_arrow(PyObject *object, PyObject *arguments) {
     Reader *owner = (Reader *)object;
     const char *columns;
     PyObject *requested;
-    if (!PyArg_ParseTuple(arguments, "sO", &columns, &requested))
+    if (!PyArg_ParseTuple(arguments, "zO", &columns, &requested))
         return NULL;
     recsep_arrow_type type = owner->binary ? RECSEP_ARROW_BINARY : RECSEP_ARROW_STRING;
     if (requested != Py_None) {
@@ -105,25 +135,23 @@ PyObject *export_arrow(PyObject *object, PyObject *arguments) {
             return NULL;
         heed_request(schema, &type);
     }
-    if (!enter(owner))
-        return NULL;
-    owner->busy = false; /* nothing below lets go of the GIL */
     wrapper *self = calloc(1, sizeof *self);
-    struct ArrowArrayStream *stream = malloc(sizeof *stream);
-    recsep_error error = {.status = RECSEP_NO_MEMORY};
-    if (!self || !stream ||
-        recsep_export_arrow(owner->reader, columns, type, &self->inner, &error)) {
+    if (!self)
+        return PyErr_NoMemory();
+    if (!enter(owner)) {
         free(self);
-        free(stream);
-        return raise_error(owner, &error);
+        return NULL;
+    }
+    recsep_error error;
+    PyThreadState *thread = PyEval_SaveThread(); /* a table's types may take a pass */
+    recsep_status status = recsep_export_arrow(owner->reader, columns, type, &self->inner, &error);
+    PyEval_RestoreThread(thread);
+    if (status) {
+        free(self);
+        return leave_with(owner, NULL, status, &error);
     }
     self->owner = (Reader *)Py_NewRef(object);
     owner->streams++;
-    *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, self};
-    PyObject *capsule = PyCapsule_New(stream, CAPSULE_NAME, destroy_capsule);
-    if (!capsule) {
-        release(stream);
-        free(stream);
-    }
-    return capsule;
+    struct ArrowArrayStream stream = {get_schema, get_next, get_last_error, release, self};
+    return leave_with(owner, stream_capsule(&stream), RECSEP_OK, NULL);
 }

@@ -60,6 +60,16 @@ PyObject *reader_add(PyObject *object, PyObject *arguments) {
     Py_RETURN_NONE;
 }
 
+PyObject *reader_mark_found(PyObject *object, PyObject *argument) {
+    Reader *self = (Reader *)object;
+    size_t length = PyLong_AsSize_t(argument);
+    if (PyErr_Occurred() || !enter(self))
+        return NULL;
+    recsep_mark_found(self->reader, length);
+    return leave_with(self, Py_NewRef(Py_None), RECSEP_OK, NULL);
+}
+
+/* Each as (name, size, the length that recsep_mark_found takes). */
 PyObject *reader_files(PyObject *object, PyObject *unused) {
     (void)unused;
     const recsep_reader *reader = ((Reader *)object)->reader;
@@ -67,8 +77,9 @@ PyObject *reader_files(PyObject *object, PyObject *unused) {
     PyObject *files = PyList_New((Py_ssize_t)count);
     for (size_t i = 0; files && i < count; i++)
         set_item(&files, i,
-                 Py_BuildValue("NL", PyUnicode_DecodeFSDefault(recsep_file_name(reader, i)),
-                               (long long)recsep_file_size(reader, i)));
+                 Py_BuildValue("NLn", PyUnicode_DecodeFSDefault(recsep_file_name(reader, i)),
+                               (long long)recsep_file_size(reader, i),
+                               (Py_ssize_t)recsep_found_length(reader, i)));
     return files;
 }
 
@@ -116,8 +127,8 @@ static int list_in_python(void *system, const char *path, recsep_listing *listin
 }
 
 static int found_in_python(void *system, const char *path, size_t below, size_t id) {
-    (void)below;
-    PyObject *result = PyObject_CallMethod(system, "found", "yn", path, (Py_ssize_t)id);
+    PyObject *result = PyObject_CallMethod(system, "found", "ynn", path,
+                                           (Py_ssize_t)strlen(path + below), (Py_ssize_t)id);
     Py_XDECREF(result);
     return result ? 0 : -1;
 }

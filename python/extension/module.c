@@ -31,19 +31,20 @@ PyObject *raise_error(Reader *self, const recsep_error *error) {
                                  [RECSEP_NO_MEMORY] = PyExc_MemoryError,
                                  [RECSEP_STOPPED] = data_error};
     PyObject *exception;
-    if (error->status == RECSEP_STOPPED && self->raised &&
-        PyErr_GivenExceptionMatches(self->raised, PyExc_StopIteration)) {
+    PyObject *raised = self && error->status == RECSEP_STOPPED ? self->raised : NULL;
+    if (raised && PyErr_GivenExceptionMatches(raised, PyExc_StopIteration)) {
         /* Raised as it is, it would pass for the end of the records. */
         exception = PyObject_CallFunction(PyExc_RuntimeError, "s", "a source raised StopIteration");
         if (exception)
-            PyException_SetCause(exception, Py_NewRef(self->raised));
-    } else if (error->status == RECSEP_STOPPED && self->raised) {
-        exception = Py_NewRef(self->raised);
+            PyException_SetCause(exception, Py_NewRef(raised));
+    } else if (raised) {
+        exception = Py_NewRef(raised);
     } else if (error->status == RECSEP_SYSTEM_ERROR) {
         exception = PyObject_CallFunction(PyExc_OSError, "is", error->system_error, error->message);
     } else {
         exception = PyObject_CallFunction(classes[error->status], "s", error->message);
-        const char *path = self->reader ? recsep_file_name(self->reader, error->file) : NULL;
+        const char *path =
+            self && self->reader ? recsep_file_name(self->reader, error->file) : NULL;
         if (exception && path)
             set_attribute(exception, "path", PyUnicode_DecodeFSDefault(path));
         if (exception && error->offset != RECSEP_UNKNOWN)
@@ -71,7 +72,9 @@ void finish_closing(Reader *self) {
     recsep_reader *reader = self->reader;
     drop_batch(self);
     self->final_progress = recsep_get_progress(reader);
+    self->final_bad_rows = recsep_bad_rows(reader);
     self->reader = NULL;
+    close_cursor(&self->rows);
     recsep_close(reader); /* its threads never need the GIL */
     for (loan *one; (one = self->loans); PyMem_Free(one)) {
         self->loans = one->next;
@@ -103,6 +106,23 @@ bool leave(Reader *self, recsep_status status, const recsep_error *error) {
     return ok;
 }
 
+PyObject *leave_with(Reader *self, PyObject *result, recsep_status status,
+                     const recsep_error *error) {
+    if (!result && !status) {
+        self->busy = false;
+        finish_closing(self);
+    } else if (!leave(self, status, error)) {
+        Py_CLEAR(result);
+    }
+    return result;
+}
+
+bool enter_to_iterate(Reader *self) {
+    if (self->exported)
+        PyErr_SetString(PyExc_ValueError, "this reader has been read as Arrow; open a new one");
+    return !self->exported && enter(self);
+}
+
 bool call_on_tick(Reader *self, bool finished) {
     PyObject *result =
         self->on_tick
@@ -123,7 +143,7 @@ static bool tick(void *context) {
     return goes_on;
 }
 
-static bool set_options(Reader *self, recsep_options *options, PyObject *pairs) {
+bool set_options(recsep_options *options, PyObject *pairs) {
     for (Py_ssize_t i = 0; i < PyList_Size(pairs); i++) {
         const char *name, *value;
         Py_ssize_t size;
@@ -131,8 +151,39 @@ static bool set_options(Reader *self, recsep_options *options, PyObject *pairs) 
         if (!PyArg_ParseTuple(PyList_GetItem(pairs, i), "sy#", &name, &value, &size))
             return false;
         if (recsep_add_option(options, name, value, (size_t)size, &error))
-            return raise_error(self, &error);
+            return raise_error(NULL, &error);
     }
+    return true;
+}
+
+static bool is_for_table(const recsep_options *options) {
+    size_t size;
+    return recsep_get(options, "separator", &size) || recsep_get(options, "extract", &size) ||
+           recsep_get(options, "widths", &size) || recsep_get(options, "table", &size);
+}
+
+static bool open_table(Reader *self, recsep_options *options, const char *columns) {
+    recsep_error error;
+    if (self->binary)
+        return PyErr_Format(PyExc_ValueError, "binary does not go with a table; give columns the "
+                                              "type binary, in types or schema");
+    if ((columns && recsep_add_option(options, "columns", columns, strlen(columns), &error)) ||
+        !(self->reader = recsep_open(options, NULL, &error)))
+        return raise_error(self, &error);
+    return true;
+}
+
+static bool open_records(Reader *self, const recsep_options *options, const char *columns) {
+    recsep_error error;
+    if (recsep_parse_columns(columns ? columns : "value", &self->columns, &error))
+        return raise_error(self, &error);
+    unsigned request = self->columns.request;
+    for (size_t i = 0; i < self->columns.count; i++)
+        request |= self->columns.list[i] == RECSEP_COLUMN_VALUE && !self->binary ? RECSEP_TEXT : 0U;
+    self->as_tuples = columns != NULL;
+    if (!(self->reader = recsep_open(options, NULL, &error)) ||
+        recsep_request(self->reader, request, &error))
+        return raise_error(self, &error);
     return true;
 }
 
@@ -140,26 +191,19 @@ static PyObject *reader_open(PyObject *object, PyObject *arguments) {
     Reader *self = (Reader *)object;
     PyObject *pairs;
     const char *columns;
-    int as_tuples, binary;
-    if (!PyArg_ParseTuple(arguments, "O!spp", &PyList_Type, &pairs, &columns, &as_tuples, &binary))
+    int binary;
+    if (!PyArg_ParseTuple(arguments, "O!zp", &PyList_Type, &pairs, &columns, &binary))
         return NULL;
-    if (self->columns.count)
+    if (self->columns.count || self->is_table)
         return PyErr_Format(PyExc_ValueError, "a reader opens only once");
-    recsep_error error;
-    if (recsep_parse_columns(columns, &self->columns, &error))
-        return raise_error(self, &error);
-    unsigned request = self->columns.request;
-    for (size_t i = 0; i < self->columns.count; i++)
-        request |= self->columns.list[i] == RECSEP_COLUMN_VALUE && !binary ? RECSEP_TEXT : 0U;
-    self->as_tuples = as_tuples;
     self->binary = binary;
     recsep_options *options = recsep_options_new();
     if (!options)
         return PyErr_NoMemory();
-    bool ok = set_options(self, options, pairs);
-    if (ok && (!(self->reader = recsep_open(options, NULL, &error)) ||
-               recsep_request(self->reader, request, &error)))
-        ok = raise_error(self, &error);
+    bool ok = set_options(options, pairs);
+    self->is_table = ok && is_for_table(options);
+    ok = ok && (self->is_table ? open_table(self, options, columns)
+                               : open_records(self, options, columns));
     recsep_options_free(options);
     if (ok)
         recsep_on_tick(self->reader, tick, self);
@@ -178,7 +222,8 @@ static PyObject *reader_progress(PyObject *object, PyObject *unused) {
     (void)unused;
     Reader *self = (Reader *)object;
     recsep_progress now = self->reader ? recsep_get_progress(self->reader) : self->final_progress;
-    return Py_BuildValue("KKKK", now.bytes, now.records, now.skipped, now.truncated);
+    uint64_t bad_rows = self->reader ? recsep_bad_rows(self->reader) : self->final_bad_rows;
+    return Py_BuildValue("KKKKK", now.bytes, now.records, now.skipped, now.truncated, bad_rows);
 }
 
 static PyObject *reader_on_tick(PyObject *object, PyObject *callable) {
@@ -199,6 +244,7 @@ static PyObject *reader_close(PyObject *object, PyObject *unused) {
     Reader *self = (Reader *)object;
     self->closing = true; /* if another thread is reading, it sees this at its next tick */
     self->batch_count = 0;
+    self->rows.length = 0;
     if (self->busy || !self->reader)
         Py_RETURN_NONE;
     self->busy = true;
@@ -270,24 +316,32 @@ static void reader_dealloc(PyObject *object) {
     Py_DECREF(type);
 }
 
-static PyMethodDef reader_methods[] = {{"_open", reader_open, METH_VARARGS, NULL},
-                                       {"_add_path", reader_add_path, METH_VARARGS, NULL},
-                                       {"_add", reader_add, METH_VARARGS, NULL},
-                                       {"_files", reader_files, METH_NOARGS, NULL},
-                                       {"_find_files", reader_find_files, METH_VARARGS, NULL},
-                                       {"_column_types", reader_column_types, METH_NOARGS, NULL},
-                                       {"_count", reader_count, METH_NOARGS, NULL},
-                                       {"_next_list", next_list, METH_O, NULL},
-                                       {"_export", export_arrow, METH_VARARGS, NULL},
-                                       {"_progress", reader_progress, METH_NOARGS, NULL},
-                                       {"_on_tick", reader_on_tick, METH_O, NULL},
-                                       {"_raised", reader_raised, METH_NOARGS, NULL},
-                                       {"_close", reader_close, METH_NOARGS, NULL},
-                                       {"_inspect", reader_inspect, METH_NOARGS, NULL},
-                                       {"_plan_tasks", reader_plan_tasks, METH_VARARGS, NULL},
-                                       {"_run_pass", reader_run_pass, METH_VARARGS, NULL},
-                                       {"_use_part", reader_use_part, METH_VARARGS, NULL},
-                                       {0}};
+static PyMethodDef reader_methods[] = {
+    {"_open", reader_open, METH_VARARGS, NULL},
+    {"_add_path", reader_add_path, METH_VARARGS, NULL},
+    {"_add", reader_add, METH_VARARGS, NULL},
+    {"_mark_found", reader_mark_found, METH_O, NULL},
+    {"_files", reader_files, METH_NOARGS, NULL},
+    {"_find_files", reader_find_files, METH_VARARGS, NULL},
+    {"_column_types", reader_column_types, METH_NOARGS, NULL},
+    {"_count", reader_count, METH_NOARGS, NULL},
+    {"_next_list", next_list, METH_O, NULL},
+    {"_export", export_arrow, METH_VARARGS, NULL},
+    {"_next_array", reader_next_array, METH_NOARGS, NULL},
+    {"_is_table", reader_is_table, METH_NOARGS, NULL},
+    {"_fields", reader_fields, METH_NOARGS, NULL},
+    {"_describe", reader_describe, METH_NOARGS, NULL},
+    {"_use_description", reader_use_description, METH_VARARGS, NULL},
+    {"_read_table", reader_read_table, METH_NOARGS, NULL},
+    {"_progress", reader_progress, METH_NOARGS, NULL},
+    {"_on_tick", reader_on_tick, METH_O, NULL},
+    {"_raised", reader_raised, METH_NOARGS, NULL},
+    {"_close", reader_close, METH_NOARGS, NULL},
+    {"_inspect", reader_inspect, METH_NOARGS, NULL},
+    {"_plan_tasks", reader_plan_tasks, METH_VARARGS, NULL},
+    {"_run_pass", reader_run_pass, METH_VARARGS, NULL},
+    {"_use_part", reader_use_part, METH_VARARGS, NULL},
+    {0}};
 
 static PyType_Slot reader_slots[] = {{Py_tp_dealloc, reader_dealloc},
                                      {Py_tp_traverse, reader_traverse},
@@ -305,6 +359,7 @@ static PyType_Spec reader_spec = {"recsep._native.Reader", sizeof(Reader), 0,
 
 static PyMethodDef functions[] = {{"new_part", new_part, METH_VARARGS, NULL},
                                   {"plan_pass", plan_pass, METH_VARARGS, NULL},
+                                  {"table_stream", table_stream, METH_O, NULL},
                                   {"find_option", find_option, METH_VARARGS, NULL},
                                   {0}};
 
@@ -316,13 +371,16 @@ PyMODINIT_FUNC PyInit__native(void) {
     bool ok = errors && (data_error = PyObject_GetAttrString(errors, "Error")) &&
               (text_error = PyObject_GetAttrString(errors, "TextError"));
     PyObject *type = ok ? PyType_FromSpec(&reader_spec) : NULL;
-    PyObject *module = type ? PyModule_Create(&definition) : NULL;
+    PyObject *rows_type = type ? PyType_FromSpec(&table_rows_spec) : NULL;
+    PyObject *module = rows_type ? PyModule_Create(&definition) : NULL;
     if (module && (PyModule_AddObjectRef(module, "Reader", type) < 0 ||
+                   PyModule_AddObjectRef(module, "TableRows", rows_type) < 0 ||
                    PyModule_AddStringConstant(module, "version", recsep_version()) < 0 ||
                    PyModule_AddIntConstant(module, "SLICE_FILE", RECSEP_SLICE_FILE) < 0 ||
                    PyModule_AddIntConstant(module, "SLICE_RANGE", RECSEP_SLICE_RANGE) < 0 ||
                    PyModule_AddIntConstant(module, "SLICE_PART", RECSEP_SLICE_PART) < 0))
         Py_CLEAR(module);
+    Py_XDECREF(rows_type);
     Py_XDECREF(type);
     Py_XDECREF(errors);
     return module;

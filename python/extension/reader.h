@@ -1,8 +1,7 @@
 #ifndef RECSEP_PYTHON_READER_H
 #define RECSEP_PYTHON_READER_H
 
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
+#include "rows.h" /* first, as Python.h must be */
 
 #include "recsep.h"
 
@@ -21,12 +20,13 @@ typedef struct Reader {
     PyObject ob_base;
     recsep_reader *reader; /* NULL once closed */
     recsep_progress final_progress;
+    uint64_t final_bad_rows;
     loan *loans;
     PyObject *on_tick;
     PyObject *raised; /* by a callback, to be raised again when the library returns */
 
     recsep_columns columns;
-    bool as_tuples, binary;
+    bool as_tuples, binary, is_table;
 
     recsep_batch *batch;
     size_t position, batch_count;
@@ -34,6 +34,8 @@ typedef struct Reader {
     size_t sliced_bytes;
     Py_ssize_t sliced_characters;
     PyObject *path;
+
+    row_cursor rows; /* in place of the batch, for a table */
 
     size_t streams; /* Arrow streams that borrow the reader */
     bool busy, closing, exported;
@@ -43,6 +45,10 @@ typedef struct Reader {
 bool enter(Reader *self);
 /* Passes on warnings and the error, if any. Returns false if it raised. */
 bool leave(Reader *self, recsep_status status, const recsep_error *error);
+/* The same, for a call whose result was made before leaving. It takes that, or NULL. */
+PyObject *leave_with(Reader *self, PyObject *result, recsep_status status,
+                     const recsep_error *error);
+bool enter_to_iterate(Reader *self);
 
 /* Runs a library call without the GIL. */
 #define CALL(self, call)                                                                           \
@@ -64,12 +70,15 @@ static inline void set_item(PyObject **list, size_t index, PyObject *item) {
 /* Returns false if it raised. */
 bool call_on_tick(Reader *self, bool finished);
 
-/* Returns NULL. */
+/* Returns NULL. `self` may be NULL. */
 PyObject *raise_error(Reader *self, const recsep_error *error);
 /* Moves the current exception to `raised`. */
 void keep_exception(Reader *self);
 /* Frees the library's reader, if it is closing and nothing uses it. */
 void finish_closing(Reader *self);
+
+/* Takes a list of (name, bytes). Returns false if it raised. */
+bool set_options(recsep_options *options, PyObject *pairs);
 
 PyObject *next_record(PyObject *self);
 PyObject *next_list(PyObject *self, PyObject *limit);
@@ -77,6 +86,7 @@ void drop_batch(Reader *self);
 
 PyObject *reader_add_path(PyObject *self, PyObject *arguments);
 PyObject *reader_add(PyObject *self, PyObject *arguments);
+PyObject *reader_mark_found(PyObject *self, PyObject *length);
 PyObject *reader_files(PyObject *self, PyObject *unused);
 PyObject *reader_find_files(PyObject *self, PyObject *arguments);
 
@@ -88,5 +98,18 @@ PyObject *new_part(PyObject *module, PyObject *arguments);
 PyObject *plan_pass(PyObject *module, PyObject *arguments);
 
 PyObject *export_arrow(PyObject *self, PyObject *arguments);
+/* These take over the stream and the array, even if they fail. */
+PyObject *stream_capsule(struct ArrowArrayStream *stream);
+PyObject *array_capsules(struct ArrowArrayStream *source, struct ArrowArray *array);
+
+PyObject *next_row(Reader *self);
+PyObject *reader_next_array(PyObject *self, PyObject *unused);
+PyObject *reader_is_table(PyObject *self, PyObject *unused);
+PyObject *reader_fields(PyObject *self, PyObject *unused);
+PyObject *reader_describe(PyObject *self, PyObject *unused);
+PyObject *reader_use_description(PyObject *self, PyObject *arguments);
+PyObject *reader_read_table(PyObject *self, PyObject *unused);
+PyObject *table_stream(PyObject *module, PyObject *capsule);
+extern PyType_Spec table_rows_spec;
 
 #endif

@@ -55,9 +55,7 @@ static inline Py_ssize_t character_at(Reader *self, size_t byte) {
 
 /* False at the end, or with an exception. */
 static bool next_batch(Reader *self) {
-    if (self->exported)
-        PyErr_SetString(PyExc_ValueError, "this reader has been read as Arrow; open a new one");
-    if (self->exported || !enter(self))
+    if (!enter_to_iterate(self))
         return false;
     drop_batch(self);
     recsep_error error;
@@ -102,6 +100,8 @@ static PyObject *column_at(Reader *self, recsep_column which, size_t i) {
 
 PyObject *next_record(PyObject *object) {
     Reader *self = (Reader *)object;
+    if (self->is_table)
+        return next_row(self);
     if (self->position >= self->batch_count && !next_batch(self))
         return NULL;
     size_t i = self->position++;
@@ -124,12 +124,16 @@ PyObject *next_record(PyObject *object) {
     return row;
 }
 
+static bool is_within_batch(const Reader *self) {
+    return self->position < self->batch_count || self->rows.position < self->rows.length;
+}
+
 /* The rest of this batch or the next, up to a limit; empty at the end. */
 PyObject *next_list(PyObject *object, PyObject *limit) {
     Reader *self = (Reader *)object;
     size_t left = PyLong_AsSize_t(limit);
     PyObject *list = PyErr_Occurred() ? NULL : PyList_New(0);
-    for (bool first = true; list && left && (first || self->position < self->batch_count);
+    for (bool first = true; list && left && (first || is_within_batch(self));
          first = false, left--) {
         PyObject *record = next_record(object);
         if (record ? PyList_Append(list, record) < 0 : PyErr_Occurred() != NULL)

@@ -29,6 +29,14 @@ else:
     Record_co = None
 
 
+def schema_of(fields: list[tuple[str, str, str]]) -> dict[str, str]:
+    """Each type, with any format, is what follows the name in its declaration."""
+    return {
+        name: text.removeprefix(_options.quoted(name) if text[0] == "`" else name).lstrip()
+        for name, _, text in fields
+    }
+
+
 class Reader(_native.Reader, Generic[Record_co]):
     """The records of some files: an iterator, a context manager and an Arrow stream, read once.
 
@@ -60,11 +68,10 @@ class Reader(_native.Reader, Generic[Record_co]):
     def _start(
         self, options: list[tuple[str, bytes]], columns: str | Sequence[str] | None, binary: bool
     ) -> None:
-        names = "value" if columns is None else columns
-        self._columns = names if isinstance(names, str) else ",".join(names)
+        self._columns = None if columns is None else _options.column_list(columns)
         self._must_seek = any(name in ("range", "shard") for name, _ in options)
         self._remote_files: list[RemoteFile] = []
-        self._open(options, self._columns, columns is not None, binary)
+        self._open(options, self._columns, binary)
 
     def _add_source(self, source: Any, storage_options: Mapping[str, object] | None) -> None:
         if is_remote(source):
@@ -79,6 +86,7 @@ class Reader(_native.Reader, Generic[Record_co]):
 
     def _add_remote(self, file: RemoteFile) -> None:
         self._add(os.fsencode(file.name), file, file.size)
+        self._mark_found(file.found_length)
         self._remote_files.append(file)
         self._watch()
 
@@ -106,11 +114,19 @@ class Reader(_native.Reader, Generic[Record_co]):
 
         self._on_tick(on_tick)
 
+    def _describe_for_others(self) -> bytes:
+        """What is found of a table, for readers that will open the same inputs again."""
+        remote = {file.name for file in self._remote_files}
+        for name, size, _ in self._files():
+            if size < 0 and name not in remote:
+                raise ValueError(f"{name}: this can be read only once; use read or read_table")
+        return self._describe()
+
     def _warn(self, text: str) -> None:
         import warnings
 
         frame, level = sys._getframe(), 1
-        while frame.f_back and frame.f_globals is globals():
+        while frame.f_back and frame.f_globals.get("__package__") == __package__:
             frame, level = frame.f_back, level + 1
         # Python would show a repeat of the same text once, though it is about another read.
         frame.f_globals.get("__warningregistry__", {}).pop(
@@ -146,9 +162,22 @@ class Reader(_native.Reader, Generic[Record_co]):
         """How many records have been truncated so far."""
         return self._progress()[3]
 
+    @property
+    def bad_rows(self) -> int:
+        """How many bad rows of a table have been skipped so far."""
+        return self._progress()[4]
+
+    @property
+    def schema(self) -> dict[str, str]:
+        """A table's types by name. This reads as much as it takes to know them."""
+        if not self._is_table():  # Arrow consumers look for this name
+            raise AttributeError("only the reader of a table has a schema")
+        return schema_of(self._fields())
+
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Plain strings or binaries, unless the consumer asks for large ones or views."""
-        return self._export(self._columns, requested_schema)
+        columns = None if self._is_table() else self._columns or "value"
+        return self._export(columns, requested_schema)
 
     def close(self) -> None:
         """Ends the read and frees its threads. Arrow arrays that it gave stay valid."""
@@ -174,6 +203,14 @@ class Reader(_native.Reader, Generic[Record_co]):
 if TYPE_CHECKING:
 
     @overload
+    def read(source: Source, *, separator: str | bytes, **options: Any) -> Reader[Any]: ...
+    @overload
+    def read(source: Source, *, extract: str, **options: Any) -> Reader[Any]: ...
+    @overload
+    def read(source: Source, *, widths: str | Sequence[int], **options: Any) -> Reader[Any]: ...
+    @overload
+    def read(source: Source, *, table: Literal[True], **options: Any) -> Reader[Any]: ...
+    @overload
     def read(
         source: Source, *, columns: None = None, binary: Literal[False] = False, **options: Any
     ) -> Reader[str]: ...
@@ -192,7 +229,10 @@ def read(source: Source, **options: Any) -> Reader[Any]:
 
     A str may be a glob or a comma-separated list; a Path is taken as it is.
 
+    With `separator`, `extract`, `widths` or `table`, it gives a table's rows as typed tuples.
+
     columns: some of "value", "path", "offset" and "number". Records are then tuples.
+        For a table, the names of its columns.
     binary: values are bytes and not str.
     progress: show progress on standard error once a second has passed.
     conf: options by any of their names, such as "textinputformat.record.delimiter".

@@ -38,8 +38,10 @@ def _versions(info: _Info) -> dict[str, str]:
 class RemoteFile:
     """One file as it was listed. It is open only while it is being read."""
 
-    def __init__(self, system: Any, path: str, name: str, size: int, info: _Info) -> None:
-        self.name, self.size = name, size
+    def __init__(
+        self, system: Any, path: str, name: str, size: int, found_length: int, info: _Info
+    ) -> None:
+        self.name, self.size, self.found_length = name, size, found_length
         self._system, self._path, self._versions = system, path, _versions(info)
         self._file: Any = None
 
@@ -157,14 +159,16 @@ class Finder:
                 entries[name, info["type"]] = self._entry(name, info, listed=True)
         return list(entries.values())
 
-    def found(self, path: bytes, index: int) -> None:
+    def found(self, path: bytes, found_length: int, index: int) -> None:
         text, info = os.fsdecode(path), self._infos[index]
         if _is_http(text) and self._must_seek and info.get("size") is None:
             info = self._info(text)
         size = None if info["type"] == "link" else info.get("size")
         if size is None or not self._can_trust(text, size):
             size = UNKNOWN_SIZE
-        self._files.append(RemoteFile(self._system, text, self._name(text), size, info))
+        self._files.append(
+            RemoteFile(self._system, text, self._name(text), size, found_length, info)
+        )
 
     def _can_trust(self, path: str, size: int) -> bool:
         """Whether the file has this size and can be read at any offset. If not, it is streamed."""

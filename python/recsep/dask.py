@@ -1,4 +1,4 @@
-"""Records as a Dask bag or DataFrame, with one partition for each range or group of small files."""
+"""Records or rows as a Dask bag or DataFrame, in partitions of ranges or of small files."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from recsep._file_object import sample
 from recsep._paths import is_remote
 from recsep._reader import Reader
 from recsep._remote import Finder, RemoteFile
+from recsep._table import as_pandas
 
 if TYPE_CHECKING:
     from recsep._reader import Source
@@ -32,9 +33,9 @@ _OPENING_COST = 16 << 10
 class _LocalFile:
     """One file as it was listed. Appending to it is no change."""
 
-    def __init__(self, name: str, size: int) -> None:
+    def __init__(self, name: str, size: int, found_length: int) -> None:
         self.name = str(Path(name).absolute())
-        self.size = size
+        self.size, self.found_length = size, found_length
         self._host, self._inode = os.uname().nodename, os.stat(name).st_ino
         self._ends: bytes | None = None
 
@@ -69,6 +70,7 @@ class _Read:
     columns: str | Sequence[str] | None
     binary: bool
     files: Sequence[_File] = ()
+    description: bytes | None = None  # of a table, so that all tasks agree on its columns
 
     def open(self, parts: bytes | None = None, index: int = 0) -> Reader[Any]:
         reader = _TaskReader(self)
@@ -85,7 +87,10 @@ class _TaskReader(Reader[Any]):
                 self._add_remote(copy.copy(file))  # other tasks may share it
             else:
                 self._add_path(os.fsencode(file.name), True)
+                self._mark_found(file.found_length)
                 file.check()  # from here on, the library watches for a change
+        if read.description is not None:
+            self._use_description(read.description)
 
     def _warn(self, text: str) -> None:
         """On a cluster, warnings go to the client, as a worker's own are seldom seen."""
@@ -147,6 +152,8 @@ def _as_frame(read: _Read, parts: bytes | None, index: int) -> Any:
     import pyarrow as pa
 
     with read.open(parts, index) as reader:
+        if reader._is_table():
+            return as_pandas(pa.table(reader))
         fields = {
             name: pa.int64() if is_number else pa.large_string()
             for name, is_number in reader._column_types()
@@ -209,10 +216,14 @@ def _plan(
     given = _options.encode(conf, options)
     # Dask's workers set malloc to map every large block afresh, so a bag's batches are kept small.
     defaults = {"threads": b"1"} | ({"chunk-size": b"32K"} if load is _as_records else {})
-    given += [pair for pair in defaults.items() if pair[0] not in dict(given)]
+    tuning = [pair for pair in defaults.items() if pair[0] not in dict(given)]
     read = _Read([pair for pair in given if pair[0] != "shard"], columns, binary)
-    with replace(read, options=given).open() as planner:
+    with replace(read, options=given + tuning).open() as planner:
         files = _list_files(source, read, storage_options)
+        if planner._is_table():
+            with replace(read, files=files).open() as reader:
+                read = replace(read, description=reader._describe_for_others())
+        read = replace(read, options=read.options + tuning)
         slices = _cut(planner, read, files, max(parse_bytes(blocksize), 0))
 
     task = delayed(load)
@@ -247,7 +258,7 @@ def read_bag(source: Source, *, blocksize: int | str = "64MiB", **options: Any) 
 
 
 def read_dataframe(source: Source, *, blocksize: int | str = "64MiB", **options: Any) -> Any:
-    """The same as a DataFrame with the column "value", or those that `columns` names."""
+    """The same as a DataFrame with the column "value", or a table's, or those in `columns`."""
     import dask.dataframe
 
     partitions, nothing = _plan(source, blocksize, _as_frame, **options)
