@@ -360,6 +360,8 @@ static PyType_Spec reader_spec = {"recsep._native.Reader", sizeof(Reader), 0,
 static PyMethodDef functions[] = {{"new_part", new_part, METH_VARARGS, NULL},
                                   {"plan_pass", plan_pass, METH_VARARGS, NULL},
                                   {"table_stream", table_stream, METH_O, NULL},
+                                  {"write", write_data, METH_VARARGS, NULL},
+                                  {"columns_stream", columns_stream, METH_VARARGS, NULL},
                                   {"find_option", find_option, METH_VARARGS, NULL},
                                   {0}};
 

@@ -112,4 +112,7 @@ PyObject *reader_read_table(PyObject *self, PyObject *unused);
 PyObject *table_stream(PyObject *module, PyObject *capsule);
 extern PyType_Spec table_rows_spec;
 
+PyObject *write_data(PyObject *module, PyObject *arguments);
+PyObject *columns_stream(PyObject *module, PyObject *arguments);
+
 #endif

@@ -9,6 +9,7 @@ from recsep._errors import Error, ReadWarning, TextError
 from recsep._native import version as __version__
 from recsep._reader import Reader, count, read
 from recsep._table import Table, read_table
+from recsep._write import write
 
 __all__ = [
     "Error",
@@ -20,6 +21,7 @@ __all__ = [
     "count",
     "read",
     "read_table",
+    "write",
 ]
 
 TYPE_CHECKING = False  # importing typing would take longer than all the rest

@@ -1,0 +1,163 @@
+import gzip
+import io
+import signal
+from datetime import UTC, date, datetime, timedelta, timezone
+from decimal import Decimal
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import recsep
+import support
+
+RECORDS = support.rows(20000)
+NAMES = ["n", "x", "text, too", "flag", "day", "time", "zoned", "price"]
+MOMENT = datetime(1969, 2, 3, 4, 5, 6, 7)
+ZONED = MOMENT.replace(tzinfo=UTC)
+ROWS = [
+    (1, 0.1, 'a "b",\nc', True, date(2024, 2, 29), MOMENT, ZONED, Decimal("-1.50")),
+    (None,) * 8,
+    (-(2**63), 1e300, "", False, date.min, MOMENT.replace(microsecond=0), None, Decimal("20.00")),
+]
+TYPES = {"price": "decimal(38,2)"}
+
+
+@pytest.mark.parametrize("name", ["out.txt", "out.txt.gz", "out.zst"])
+def test_records_read_back(name, tmp_path):
+    path = tmp_path / name
+    recsep.write(path, iter(RECORDS), delimiter="||")
+    assert list(recsep.read(path, delimiter="||")) == RECORDS
+    assert path.read_bytes().startswith(RECORDS[0].encode() + b"||") == (name == "out.txt")
+
+
+def test_a_reader_and_bytes_go_to_a_file_object():
+    file = io.BytesIO()
+    recsep.write(file, recsep.read(b"a;\xff;c", delimiter=";", binary=True), compression="gzip")
+    assert gzip.decompress(file.getvalue()) == b"a\n\xff\nc\n"
+
+
+def test_a_wrapper_is_not_compressed_twice_and_a_raw_file_gets_everything(tmp_path):
+    with gzip.open(tmp_path / "a.gz", "wb") as file:
+        recsep.write(file, ["a"])
+    assert gzip.decompress((tmp_path / "a.gz").read_bytes()) == b"a\n"
+
+    class Slow(io.RawIOBase):
+        taken = b""
+
+        def write(self, data):
+            self.taken += data[:2]
+            return len(data[:2])
+
+    recsep.write(slow := Slow(), ["abc", "defg"])
+    assert slow.taken == b"abc\ndefg\n"
+
+
+def test_a_file_is_replaced_only_when_asked_and_only_when_whole(write):
+    def failing():
+        yield from RECORDS
+        raise ZeroDivisionError
+
+    path = write("out.txt", "old")
+    with pytest.raises(FileExistsError):
+        recsep.write(path, ["new"])
+    with pytest.raises(ZeroDivisionError):
+        recsep.write(path, failing(), delimiter="||", overwrite=True)
+    with pytest.raises(recsep.Error, match="record 2"):
+        recsep.write(path, ["a", "b\nc"], overwrite=True)
+    assert (path.read_text(), list(path.parent.iterdir())) == ("old", [path])
+    recsep.write(path, ["new"], overwrite=True)
+    assert path.read_text() == "new\n"
+
+
+def test_part_files(tmp_path):
+    recsep.write(tmp_path / "records", RECORDS, delimiter="||", records=9000)
+    assert len(list((tmp_path / "records").glob("part-*"))) == 3
+    assert list(recsep.read(tmp_path / "records", delimiter="||")) == RECORDS
+    recsep.write(tmp_path / "rows", ROWS, columns=NAMES, records=2)
+    assert len(list((tmp_path / "rows").glob("part-*"))) == 2
+    assert list(recsep.read_table(tmp_path / "rows", types=TYPES)) == ROWS
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"separator": "\t"}, {"separator": "|~|", "delimiter": "<EOR>", "quote": '"'}],
+)
+def test_rows_and_tables_read_back(options, tmp_path):
+    recsep.write(tmp_path / "a.gz", ROWS, columns=NAMES, **options)
+    table = recsep.read_table(tmp_path / "a.gz", types=TYPES, **options)
+    assert (list(table.schema), repr(list(table))) == (NAMES, repr(ROWS))
+    arrow = table.to_pyarrow()
+    reader = recsep.read(tmp_path / "a.gz", table=True, types=TYPES, **options)
+    for data in (
+        table,
+        reader,
+        arrow,
+        table.to_polars(),
+        table.to_pandas(),
+        duckdb.from_arrow(arrow),
+    ):
+        recsep.write(tmp_path / "b", data, overwrite=True, **options)
+        again = recsep.read_table(tmp_path / "b", types=TYPES, **options)
+        assert again.to_pyarrow().equals(arrow), type(data)
+
+
+def written(data, **options):
+    recsep.write(file := io.BytesIO(), data, **options)
+    return file.getvalue()
+
+
+def test_a_column_takes_its_type_and_a_table_its_names_from_all_rows():
+    noon = datetime(2024, 1, 1, 12, tzinfo=timezone(timedelta(hours=2)))
+    rows = [{"a": 1, "big": 2**70}, {"late": noon, "a": 2.5}]
+    table = recsep.read_table(written(rows), types={"big": "decimal(38)"})
+    assert list(table) == [(1.0, 2**70, None), (2.5, None, noon)]
+    assert written([], columns=["a", "b"]) == b"a,b\n"
+    assert written([(1, 2)], columns=["a", "b"], header=False) == b"1,2\n"
+    assert written(pl.DataFrame({"a": [1]}), format="jsonl") == b'{"a":1}\n'
+
+
+@pytest.mark.parametrize(
+    "data, options, kind, words",
+    [
+        ("text", {}, TypeError, "iterable of records"),
+        (["a", 1], {}, TypeError, "str or bytes"),
+        (["a"], {"colour": 1}, TypeError, "colour"),
+        ([(1, 2)], {}, TypeError, "need columns"),
+        ([(1, 2), (3,)], {"columns": ["a", "b"]}, ValueError, "row 2 has 1"),
+        ([{"a": 1, "b": 2}], {"columns": ["a"]}, ValueError, "key 'b'"),
+        ([{"a": 1}, {"a": "x"}], {}, TypeError, "'a'.*int and str"),
+        ([{"a": 2**53 + 1}, {"a": 0.5}], {}, ValueError, "rounded"),
+        ([{"a": 10**38}], {}, ValueError, "38 digits"),
+        ([{"a": MOMENT}, {"a": ZONED}], {}, TypeError, "zone"),
+        (pd.DataFrame({"a": [1]}), {"columns": ["b"]}, TypeError, "own names"),
+        ([{"a": "x|~|y", "b": 1}], {"separator": "|~|"}, recsep.Error, "1"),
+    ],
+)
+def test_what_cannot_be_written_is_refused(data, options, kind, words):
+    with pytest.raises(kind, match=words):
+        written(data, **options)
+
+
+def test_exceptions_come_back_as_they_were_raised(tmp_path):
+    class Full:
+        def write(self, data):
+            raise ZeroDivisionError
+
+    for data in (["a"], [{"a": 1}]):
+        with pytest.raises(ZeroDivisionError):
+            recsep.write(Full(), data)
+    with pytest.raises(recsep.Error) as caught:
+        recsep.write(tmp_path / "a", recsep.read(b"a,b\n1,2\n3\n", separator=",", infer="none"))
+    assert (caught.value.offset, list(tmp_path.iterdir())) == (8, [])
+
+
+def test_ctrl_c_stops_a_stream():
+    class Interrupting(io.BytesIO):
+        def write(self, data):
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        recsep.write(Interrupting(), pa.table({"a": RECORDS}))
