@@ -186,8 +186,7 @@ static bool set_writer_options(writing *self, PyObject *pairs) {
 static recsep_destination_kind kind_of_destination(const writing *self) {
     if (self->write != Py_None)
         return RECSEP_TO_CALLBACK;
-    return recsep_writer_get(self->writer, "size") || recsep_writer_get(self->writer, "records") ||
-                   recsep_writer_get(self->writer, "parts")
+    return recsep_writer_get(self->writer, "size") || recsep_writer_get(self->writer, "records")
                ? RECSEP_TO_DIRECTORY
                : RECSEP_TO_FILE;
 }

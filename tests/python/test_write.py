@@ -125,6 +125,8 @@ def test_a_column_takes_its_type_and_a_table_its_names_from_all_rows():
         ("text", {}, TypeError, "iterable of records"),
         (["a", 1], {}, TypeError, "str or bytes"),
         (["a"], {"colour": 1}, TypeError, "colour"),
+        (["é"], {"encoding": "latin-1"}, ValueError, "UTF-8"),
+        (["a"], {"parts": 2}, ValueError, "count beforehand"),
         ([(1, 2)], {}, TypeError, "need columns"),
         ([(1, 2), (3,)], {"columns": ["a", "b"]}, ValueError, "row 2 has 1"),
         ([{"a": 1, "b": 2}], {"columns": ["a"]}, ValueError, "key 'b'"),
