@@ -125,6 +125,12 @@ static bool judge_decoded_head(rs_decoder *decoder, rs_format *format, recsep_er
 
 /* ---- Opening and fetching ---- */
 
+/* A signed link's extension comes before its query. */
+static rs_bytes without_query(const char *name) {
+    bool is_link = strncasecmp(name, "http://", 7) == 0 || strncasecmp(name, "https://", 8) == 0;
+    return (rs_bytes){(const uint8_t *)name, strcspn(name, is_link ? "?#" : "")};
+}
+
 bool rs_detect_open(rs_decoder *decoder, recsep_error *error) {
     int asked = decoder->settings->compression;
     if (asked == RS_COMPRESSION_NONE)
@@ -133,8 +139,7 @@ bool rs_detect_open(rs_decoder *decoder, recsep_error *error) {
         return rs_read_buffer_want(&decoder->input, 1, error) &&
                (!decoder->input.size || rs_codec_start(decoder, rs_codec_named(asked), error));
 
-    const char *name = decoder->source->input->name;
-    decoder->head.name = (rs_bytes){(const uint8_t *)name, strlen(name)};
+    decoder->head.name = without_query(decoder->source->input->name);
     rs_format format = {0};
     RS_TRY(judge_stored_head(decoder, &format, error));
     for (int codecs = 0; format.codec; codecs++) {

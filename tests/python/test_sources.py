@@ -302,3 +302,9 @@ def test_shards_of_every_kind_of_source(write, memory):
     shares = [read(sources(), shard=(i, 5)) for i in range(5)]
     assert all(shares)
     assert [record for share in shares for record in share] == read(sources())
+
+
+def test_a_signed_link_keeps_its_codec(site, write):
+    block = b"\x03\x08a\nb"  # Snappy has no signature
+    write("a.snappy", (3).to_bytes(4) + len(block).to_bytes(4) + block)
+    assert read(f"{site}/a.snappy?signature=x.y") == ["a", "b"]
