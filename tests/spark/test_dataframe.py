@@ -181,6 +181,7 @@ def test_listing_and_packing(load, write, tmp_path):
         ("in", {"delimiter": "a", "lineSep": "b"}, "given twice"),
         ("in", {"columns": "value,size"}, "the columns are value, path"),
         ("in", {"delimeter": "x"}, "unknown option"),
+        ("in", {"sep": ","}, "not tables"),
     ]:
         with pytest.raises(Exception, match=cause):
             load(tmp_path / path, **options)

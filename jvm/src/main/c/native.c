@@ -99,6 +99,13 @@ recsep_reader *open_reader(JNIEnv *env, jclass native, jobjectArray settings) {
     recsep_options *options = options_from(env, native, settings);
     recsep_error error;
     recsep_reader *reader = options ? recsep_open(options, NULL, &error) : NULL;
+    if (reader && recsep_is_table(reader)) {
+        recsep_close(reader);
+        reader = NULL;
+        error = (recsep_error){.status = RECSEP_BAD_OPTION,
+                               .message = "the jar reads records and not tables; unset separator, "
+                                          "extract, widths and table"};
+    }
     if (options && !reader)
         throw_error(env, native, &error);
     recsep_options_free(options);
