@@ -1,12 +1,12 @@
 #include "write/format.h"
 
+#include "base/copy.h"
 #include "write/json.h"
 #include "write/row_format.h"
 
-#define STRIDE 64
 #define SHORT_COPY 16
 /* Bytes past the last record that a formatter may write to. */
-#define SLACK (RS_JSON_SLACK + STRIDE)
+#define SLACK (RS_JSON_SLACK + RS_COPY_STRIDE)
 #define LONGEST_NUMBER 20
 #define LONGEST_COLUMN (SHORT_COPY + LONGEST_NUMBER + 4)
 #define PRINTABLE_GROWTH 4
@@ -18,18 +18,6 @@
 #define BYTES(literal) ((rs_bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 
 /* ---- Pieces of a record ---- */
-
-/* Copies whole strides, which is faster than an exact length; what follows overwrites the excess.
- */
-static inline char *put_loosely(char *out, const char *data, size_t size,
-                                const char *readable_end) {
-    if (size > (size_t)4 * STRIDE || (size_t)(readable_end - data) < size + STRIDE)
-        return mempcpy(out, data, size);
-    memcpy(out, data, STRIDE);
-    for (size_t done = STRIDE; done < size; done += STRIDE)
-        memcpy(out + done, data + done, STRIDE);
-    return out + size;
-}
 
 /* Text that recurs on every record, padded so that a short one is a single move. */
 typedef struct label {
@@ -226,7 +214,7 @@ RS_INLINE void put_records(const rs_format *shared, const recsep_batch *shared_b
         } else if (format.terminal || format.highlighted) {
             out = put_highlighted(out, shared, value);
         } else {
-            out = put_loosely(out, data, value.size, readable_end);
+            out = rs_copy_loosely(out, data, value.size, readable_end);
         }
         if (was.starts) {
             was.starts[i - was.first] = (uint32_t)(start - was.data);
@@ -235,9 +223,9 @@ RS_INLINE void put_records(const rs_format *shared, const recsep_batch *shared_b
         out = !own_delimiters ? put_label(out, &separator)
               : format.terminal
                   ? put_shown(out, shared, (const char *)own.data, own.size)
-                  : put_loosely(out, (const char *)own.data, own.size,
-                                own.data == delimiting->delimiter.data ? (const char *)own.data
-                                                                       : readable_end);
+                  : rs_copy_loosely(out, (const char *)own.data, own.size,
+                                    own.data == delimiting->delimiter.data ? (const char *)own.data
+                                                                           : readable_end);
     }
     to->size = (size_t)(out - was.data);
     to->next = i;
@@ -291,8 +279,9 @@ static void put_values(const rs_format *format, const recsep_batch *batch, rs_fo
         out += (size_t)(ends[count - 1] - starts[0]) + 1;
     else
         for (size_t i = 0; i < count; i++)
-            out = put_label(put_loosely(out, data + starts[i], ends[i] - starts[i], readable_end),
-                            &separator);
+            out =
+                put_label(rs_copy_loosely(out, data + starts[i], ends[i] - starts[i], readable_end),
+                          &separator);
     to->size = (size_t)(out - to->data);
     to->next += count;
 }
