@@ -37,6 +37,16 @@ char *rs_put_real(char *out, double value, bool is_float, char mark) {
     rs_shortest number = value == 0 ? (rs_shortest){0, 0}
                          : is_float ? rs_shortest_float((float)value)
                                     : rs_shortest_double(value);
+    /* Most numbers are short, and their two halves can be written with no bytes moved. */
+    if (number.digits < TEN_TO_THE_8 && number.exponent < 0 &&
+        number.exponent >= -MOST_ZEROS_AFTER_MARK - 1) {
+        uint64_t digits = rs_eight_digits((uint32_t)number.digits);
+        unsigned fraction = (unsigned)-number.exponent;
+        unsigned all = 8 - (unsigned)__builtin_ctzll(digits | 1ULL << 8 * (7 - fraction)) / 8;
+        out = rs_put_last_digits(out, digits, all) - fraction;
+        *out = mark;
+        return rs_put_last_digits(out + 1, digits, fraction);
+    }
     char *end = rs_put_unsigned(out, number.digits);
     int count = (int)(end - out);
     int before_mark = count + number.exponent;
@@ -79,11 +89,19 @@ char *rs_put_decimal(char *out, rs_int128 value, unsigned scale, char mark) {
     return scale ? mempcpy(out + 1, fraction, scale) : out;
 }
 
+static inline char *put_pair(char *out, size_t number) {
+#define TEN(tens)                                                                                  \
+    #tens "0" #tens "1" #tens "2" #tens "3" #tens "4" #tens "5" #tens "6" #tens "7" #tens          \
+          "8" #tens "9"
+    static const char pairs[] =
+        TEN(0) TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9);
+#undef TEN
+    return mempcpy(out, pairs + 2 * number, 2);
+}
+
 static inline char *put_two_digits(char *out, char before, unsigned number) {
-    out[0] = before;
-    out[1] = (char)('0' + number / 10);
-    out[2] = (char)('0' + number % 10);
-    return out + 3;
+    *out = before;
+    return put_pair(out + 1, number);
 }
 
 char *rs_put_date(char *out, int64_t days) {
@@ -97,8 +115,10 @@ char *rs_put_date(char *out, int64_t days) {
     unsigned day = in_century % 1461 / 4;
     unsigned month = (5 * day + 2) / 153;
     day -= (153 * month + 2) / 5;
-    out = rs_put_last_digits(out, rs_eight_digits(year + (month >= 10)), 4);
-    out = put_two_digits(out, '-', month >= 10 ? month - 9 : month + 3);
+    unsigned in_next_year = month >= 10;
+    year += in_next_year;
+    out = put_pair(put_pair(out, year / 100), year % 100);
+    out = put_two_digits(out, '-', month + 3 - 12 * in_next_year);
     return put_two_digits(out, '-', day + 1);
 }
 
