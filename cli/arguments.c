@@ -322,6 +322,13 @@ static void set_headers(request *asked) {
             tell_writer(asked, "header", asked->headers[i]);
 }
 
+static void check_format(const request *asked) {
+    const char *format = recsep_writer_get(asked->writer, "format");
+    if (command_bit(asked->command) & (COUNT | STATS | SCHEMA) && format &&
+        !is_choice(format, "text|jsonl"))
+        die("%s takes the format text or jsonl, not %s", asked->command->name, format);
+}
+
 static const command *find_command(const char *name) {
     for (const command *one = commands; one < commands + LENGTH(commands); one++)
         if (strcmp(name, one->name) == 0)
@@ -366,5 +373,6 @@ void parse_arguments(int count, char **words, request *asked) {
         set_pattern(asked);
     } else {
         set_headers(asked);
+        check_format(asked);
     }
 }

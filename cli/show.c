@@ -48,7 +48,7 @@ static void add_heading(table *self) {
                             : info->is_number ? "bigint"
                                               : "string");
         }
-        for (size_t c = 0; c < self->field_count; c++)
+        for (size_t c = 0; self->fields && c < self->field_count; c++)
             add_words(self, row ? self->fields[c].type : self->fields[c].name);
     }
     if (!self->fields)
