@@ -116,7 +116,7 @@ RS_INLINE char *rs_put_value(char *out, const rs_cell_type *type, rs_place place
     switch (type->layout) {
     case RS_AS_BOOLEAN: {
         bool value = rs_bit_at(values, place.at);
-        return (char *)memcpy(out, &"false\0\0\0true\0\0\0"[8 * value], 8) + 5 - value;
+        return (char *)memcpy(out, &"false\0\0\0true\0\0\0"[value ? 8 : 0], 8) + 5 - value;
     }
     case RS_AS_SIGNED:
         return rs_put_signed(out, rs_signed_at(values, place.at, type->width));

@@ -5,11 +5,12 @@
 #define BYTES(literal) ((rs_bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 #define CTRL_Z 0x1A
 
-/* All that values other than text are made of. */
-static const char value_bytes[] = "0123456789+-.,:TZNaeflinrstu";
+/* All that values other than text are made of, but for a decimal comma. */
+static const char value_bytes[] = "0123456789+-.:TZNaeflinrstu";
 
 static bool holds_bytes(rs_bytes text, rs_bytes part) {
-    return part.size && text.size && memmem(text.data, text.size, part.data, part.size);
+    return part.data && part.size && text.size &&
+           memmem(text.data, text.size, part.data, part.size);
 }
 
 static bool are_equal(rs_bytes a, rs_bytes b) {
@@ -55,8 +56,8 @@ bool rs_dialect_finish(rs_dialect *self, recsep_error *error) {
         self->trim || self->width == 1 || rs_holds(self->separator, special[1]) ||
         rs_holds(null, special[0]) || rs_holds(null, special[1]) ||
         (self->null.size && strspn((const char *)null.data, value_bytes) == null.size);
-    for (size_t i = 0; i < RS_SPECIAL_BYTES; i++) /* a comma in a number is the caller's to know */
-        self->checks_all |= special[i] != ',' && rs_holds(BYTES(value_bytes), special[i]);
+    for (size_t i = 0; i < RS_SPECIAL_BYTES; i++)
+        self->checks_all |= rs_holds(BYTES(value_bytes), special[i]);
     self->checks_first = self->comment.data || !self->has_header;
     return true;
 }
@@ -155,7 +156,7 @@ static char *put_escaped(char *out, const rs_dialect *self, size_t column, rs_by
         }
         const char *control = may && backslash && byte ? strchr(controls, byte) : NULL;
         *out = (char)self->escape.data[0];
-        out[may] = control ? "nrt"[control - controls] : (char)byte;
+        out[may] = (char)(control ? "nrt"[control - controls] : byte);
         out += 1 + may;
     }
     rs_bytes written = {(const uint8_t *)start, (size_t)(out - start)};

@@ -271,9 +271,9 @@ bool rs_row_format_finish(rs_row_format *rows, rs_format *format, recsep_error *
         RS_TRY(rs_dialect_finish(dialect, error));
     dialect->checks_all |= rows->decimal_mark == ',';
     /* The most that a row takes, but for its text. */
-    size_t fixed =
-        rows->keys.size + dialect->row_end.size + SLACK +
-        dialect->width * (2 * RS_VALUE_ROOM + dialect->separator.size + dialect->null_text.size);
+    size_t fixed = rows->keys.size + dialect->row_end.size + SLACK +
+                   dialect->width * ((size_t)2 * RS_VALUE_ROOM + dialect->separator.size +
+                                     dialect->null_text.size);
     /* Twice that is room for what has been written of a row, and for what is kept free for its
      * rest. */
     *format = (rs_format){.put = rows->json ? put_json : put_delimited,

@@ -16,13 +16,17 @@ static bool check_marks(const rs_write_options *options, recsep_error *error) {
                                  "reading option header, and not the writer's");
 }
 
-bool rs_choose_table_format(rs_write_options *options, const rs_settings *settings,
-                            recsep_error *error) {
-    bool reshaped = options->output_separator.data || options->output_delimiter.data ||
-                    options->columns.count || settings->columns.data;
-    if (!options->given[RS_WRITE_format] &&
-        (reshaped || !(options->raw || options->own_delimiters)))
-        options->format = RS_FORMAT_CSV;
+bool rs_choose_table_format(rs_write_options *options, recsep_reader *reader, recsep_error *error) {
+    if (!options->given[RS_WRITE_format]) {
+        bool as_records = (options->raw || options->own_delimiters) &&
+                          !options->output_separator.data && !options->output_delimiter.data &&
+                          !options->columns.count && !reader->plan.settings->columns.data;
+        RS_TRY(!as_records ||
+               rs_settle_columns(reader, &(rs_table_wish){.output = RS_NO_COLUMNS}, error));
+        /* Records lack the columns that come from directories. */
+        options->format =
+            as_records && !reader->plan.table->keys.count ? RS_FORMAT_TEXT : RS_FORMAT_CSV;
+    }
     /* The input cannot be written as it is, since not all of it is rows. */
     options->own_delimiters |= options->raw;
     options->raw = false;

@@ -5,9 +5,8 @@
 #include "engine/reader.h"
 #include "write/row_format.h"
 
-/* Fills in the format that a reader's table has by default. */
-bool rs_choose_table_format(rs_write_options *options, const rs_settings *settings,
-                            recsep_error *error);
+/* Fills in the format that a reader's table has by default, which may read its header. */
+bool rs_choose_table_format(rs_write_options *options, recsep_reader *reader, recsep_error *error);
 
 /* Settles the reader's table, which may read it, and gives `rows` its columns. */
 bool rs_rows_of_reader(rs_row_format *rows, const rs_write_options *options, recsep_reader *reader,

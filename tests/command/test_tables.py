@@ -252,3 +252,19 @@ def test_split_takes_files_whose_columns_differ_in_order(write, tmp_path, form):
     assert len(list((tmp_path / "parts").glob("part-*"))) == 5
     run("split", "-s", ",", *form, "--to", tmp_path / "none", files[1])
     assert out("cat", "-t", tmp_path / "none") == "a,b\n"
+
+
+def test_split_keeps_the_columns_of_directories(write, tmp_path):
+    (tmp_path / "in" / "year=2024").mkdir(parents=True)
+    write("in/year=2024/t.csv", "a,b\n1,x\n")
+    run("split", "-t", "--to", tmp_path / "parts", tmp_path / "in")
+    assert objects("cat", "-t", tmp_path / "parts") == [{"a": 1, "b": "x", "year": 2024}]
+
+
+@pytest.mark.parametrize("command", ["cat", "head", "show", "schema"])
+def test_an_empty_table_prints_nothing(command):
+    assert out(command, "-s", ",") == ""
+
+
+def test_figures_have_no_csv(people):
+    assert "text or jsonl" in refusal("stats", "-t", "--format", "csv", people)
