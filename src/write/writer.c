@@ -12,6 +12,8 @@
 /* What a batch may become on any thread, beyond the growth of its own bytes. Columns and separators
  * can take any amount more, so the rest is formatted in its turn, in slices. */
 #define MOST_ADDED_AHEAD (8 * RS_MIB)
+/* The same for all threads together, as a table's columns take memory too. */
+#define MOST_ADDED_TO_ROWS (32 * RS_MIB)
 #define SLICE_SIZE RS_MIB
 #define MOST_IN_SLICE (64 * RS_KIB)
 /* Places in a slice have 32 bits, and a reader takes no longer record. */
@@ -293,7 +295,10 @@ static bool format_ahead(void *context, recsep_batch *batch) {
     const recsep_writer *writer = context;
     const rs_format *format = &writer->format;
     size_t span = batch->ends[batch->count - 1] - batch->starts[0];
-    size_t most = RS_MIN(MOST_ADDED_AHEAD + span * format->growth, LARGEST_CHECKED_SLICE);
+    size_t added = format->rows
+                       ? RS_MIN(MOST_ADDED_AHEAD, MOST_ADDED_TO_ROWS / writer->reader->plan.threads)
+                       : MOST_ADDED_AHEAD;
+    size_t most = RS_MIN(added + span * format->growth, LARGEST_CHECKED_SLICE);
     size_t front =
         sizeof(rs_formatted) + (writer->checked ? 2 * batch->count * sizeof(uint32_t) : 0);
     rs_formatted records = {.stop = batch->count};

@@ -207,7 +207,7 @@ static bool match_rows(void *context, recsep_batch *batch) {
             recsep_get_cell(wanted->reader, batch, c, i, &cell);
             if (!cell.text != !(column->validity >> row & 1) ||
                 cell.size != (size_t)(column->offsets[row + 1] - column->offsets[row]) ||
-                (cell.size &&
+                (cell.text &&
                  memcmp(cell.text, column->text.data + column->offsets[row], cell.size) != 0))
                 return false;
         }
