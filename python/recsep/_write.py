@@ -82,9 +82,6 @@ def _sort_options(given: list[tuple[str, object]], is_table: bool) -> tuple[_Pai
             writing.append((name, _options.encode_value(name, value)))
     if any(name == "parts" for name, _ in writing):
         raise ValueError("parts would need the count beforehand; set size or records")
-    for name, text in reading:
-        if name == "encoding" and text.lower().translate(None, b"-_") not in (b"utf8", b"bytes"):
-            raise ValueError("text is written as UTF-8, and in no other encoding")
     return reading, writing
 
 

@@ -2,6 +2,7 @@
 
 #include "options/table.h"
 #include "passes/prepare.h"
+#include "text/encoding.h"
 #include "write/table_format.h"
 
 static bool check_raw(const recsep_writer *writer, recsep_error *error) {
@@ -20,6 +21,13 @@ static bool check_raw(const recsep_writer *writer, recsep_error *error) {
                                      "without output-delimiter or format, the input is written as "
                                      "it is, so %s needs one of those",
                                      option);
+}
+
+/* A caller's options are those that are to read the output. */
+static bool check_encoding(const rs_settings *settings, recsep_error *error) {
+    const char *typed = (const char *)settings->encoding.data;
+    return !typed || settings->as_bytes || strcmp(rs_encoding_name(typed), "utf-8") == 0 ||
+           rs_fail_option(error, "text is written as UTF-8, and in no other encoding");
 }
 
 static bool is_same_file(const rs_input *input, const struct stat *file) {
@@ -83,6 +91,7 @@ static bool prepare_format(recsep_writer *writer, const recsep_destination *to,
 bool rs_writer_set_up(recsep_writer *writer, const recsep_destination *to,
                       const struct ArrowSchema *schema, recsep_error *error) {
     rs_write_options *options = &writer->options;
+    RS_TRY(!writer->owns_reader || check_encoding(writer->reader->plan.settings, error));
     RS_TRY(!writer->reader->plan.table || writer->owns_reader ||
            rs_choose_table_format(options, writer->reader, error));
     writer->raw = !schema && rs_writes_raw(options);
