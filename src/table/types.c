@@ -148,6 +148,8 @@ static bool set_format(const parser *self, rs_type *type, const char *format) {
                          "a format is one of strptime's, such as '%d/%m/%Y', of up to 100 bytes");
     if (has_conversion(format, 's') || has_conversion(format, 'Z'))
         return fail_here(self, "%s and %Z cannot be read without knowing a time zone");
+    if (has_conversion(format, 'p') && !has_conversion(format, 'I') && !has_conversion(format, 'l'))
+        return fail_here(self, "%p needs an hour from 1 to 12, which is %I");
     /* strptime takes these, but may leave the day unset. */
     for (const char *letter = "GgVUW"; *letter; letter++)
         if (has_conversion(format, *letter))
