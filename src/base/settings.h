@@ -65,6 +65,7 @@ typedef struct rs_settings {
     bool is_table;
     rs_bytes field_quote, field_escape;
     bool trim_fields, skip_empty_rows;
+    bool has_empty_text; /* an empty field is not a null, though it has no quotes */
 } rs_settings;
 
 const char *rs_option_name(rs_option_id id);

@@ -143,7 +143,7 @@ static void cut_separated(const rs_field_cutter *cutter, rs_bytes record, rs_cut
             note_fault(row, closed ? RS_TEXT_AFTER_QUOTE : RS_UNCLOSED_QUOTE);
             add_cell(space, row, text, false);
         } else {
-            bool is_null = !text.size || rs_is_null_text(settings, text.data, text.size) ||
+            bool is_null = rs_is_null_field(settings, text) ||
                            (backslash && text.size == 2 && memcmp(text.data, "\\N", 2) == 0);
             add_cell(space, row,
                      escaped && !is_null ? without_escapes(text, (uint8_t)escape, &space->text)

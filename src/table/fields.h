@@ -68,4 +68,10 @@ static inline bool rs_is_null_text(const rs_settings *settings, const uint8_t *t
            (!size || (*text == *null.data && memcmp(text, null.data, size) == 0));
 }
 
+/* For one that lies between separators, with no quotes. */
+static inline bool rs_is_null_field(const rs_settings *settings, rs_bytes field) {
+    return field.size ? rs_is_null_text(settings, field.data, field.size)
+                      : !settings->has_empty_text;
+}
+
 #endif

@@ -32,6 +32,8 @@ static bool adjust_quotes(rs_settings *s, recsep_error *error) {
         return rs_fail_option(error, "the separator must not hold the quote or the escape");
     s->field_quote = s->quote;
     s->field_escape = s->escape;
+    /* A database's dump spells out its nulls, and has no other way to write empty text. */
+    s->has_empty_text = !s->quote.data && is_any_of(s->escape, "\\") && s->null.size;
 
     /* Under a rule that they cannot hide from, they act on fields alone. */
     s->quote = s->escape = (rs_bytes){0};
@@ -57,6 +59,10 @@ bool rs_adjust_for_table(rs_settings *s, recsep_error *error) {
         return rs_fail_option(error, "schema declares every column, so it does not go with types");
     if (!ways)
         s->separator = (rs_bytes){(const uint8_t *)",", 1};
+    if (s->is_set[RS_OPTION_separator] && s->delimiter.data &&
+        memmem(s->separator.data, s->separator.size, s->delimiter.data, s->delimiter.size))
+        return rs_fail_option(error,
+                              "the separator must not hold the delimiter, which is found first");
     s->is_table = s->alters_records = true;
     RS_SWAP(bool, s->trim, s->trim_fields);
     RS_SWAP(bool, s->skip_empty, s->skip_empty_rows);

@@ -193,7 +193,7 @@ static inline rs_cell field_at(const rs_tile *tile, size_t index, size_t place) 
     if (tile->probe.quoted && text.size && text.data[0] == tile->probe.quote)
         return (rs_cell){text.data + 1, (uint32_t)text.size - 2, false};
     text = settings->trim_fields ? rs_without_blanks(text) : text;
-    bool is_null = !text.size || rs_is_null_text(settings, text.data, text.size);
+    bool is_null = rs_is_null_field(settings, text);
     return (rs_cell){text.data, is_null ? 0 : (uint32_t)text.size, is_null};
 }
 

@@ -80,7 +80,9 @@ static const char *hazard_in_text(const rs_dialect *self, const rs_open_row *row
                                   rs_bytes text) {
     bool may_start_file = !column && (row->is_header || !self->has_header);
     if (!text.size)
-        return "it is empty text, which only quotes tell from a null; set quote";
+        return self->has_empty_text
+                   ? NULL
+                   : "it is empty text, which only quotes tell from a null; set quote";
     if (are_equal(text, self->null))
         return "it equals null; set quote, or another null";
     if (holds_bytes(text, self->quote) || holds_bytes(text, self->escape))

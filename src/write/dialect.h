@@ -12,6 +12,8 @@ typedef struct rs_dialect {
     rs_bytes delimiter; /* NULL for lines */
     rs_bytes quote, escape, comment;
     rs_bytes null; /* the option; what is written for a null is `null_text` */
+    bool has_empty_text;
+
     bool trim, eol, has_header;
     size_t width;
 

@@ -160,6 +160,7 @@ bool rs_rows_of_schema(rs_row_format *rows, const rs_write_options *options,
                                  .escape = settings->field_escape,
                                  .comment = settings->comment,
                                  .null = settings->null,
+                                 .has_empty_text = settings->has_empty_text,
                                  .trim = settings->trim_fields,
                                  .eol = settings->eol,
                                  .has_header = !rows->json && wants_header(table, schema)};

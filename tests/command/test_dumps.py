@@ -106,8 +106,8 @@ def read(*arguments):
 @pytest.mark.parametrize(
     ("form", "options"),
     [
-        ("format text", ["-s", r"\t", "--escape", "\\\\"]),
-        ("format text, delimiter '|'", ["-s", "|", "--escape", "\\\\", "--quote", ""]),
+        ("format text", ["-s", r"\t", "--escape", "\\\\", "--null", r"\N"]),
+        ("format text, delimiter '|'", ["-s", "|", "--escape", "\\\\", "--quote", "", "--null", r"\N"]),
         ("format csv", ["-s", ","]),
         ("format csv, header", ["-t"]),
         ("format csv, header, force_quote *, delimiter ';'", ["-t"]),
@@ -119,9 +119,6 @@ def read(*arguments):
 )
 def test_a_dump_reads_back_equal(query, held, write, form, options):
     path = write("dump", query(f"copy (table awkward order by id) to stdout ({form})"))
-    if "text" in form:
-        # This form gives empty text no quotes, and an empty field without them is a null.
-        held = [row | {"note": row["note"] or None} for row in held]
     for tuning in [], ["--chunk-size", 999, "--threads", 3]:
         assert read(*options, *tuning, "--schema", SCHEMA, path) == held
 

@@ -137,9 +137,10 @@ static const char *take_field(const dialect *it, const char *start, row *to) {
     to->is_bad |= quoted && at != closed;
     if (!quoted)
         unescape(it, raw.data, &value);
-    add_field(to, quoted                               ? (at == closed ? value.data : raw.data)
-                  : !raw.size || is_null(it, raw.data) ? NULL
-                                                       : value.data);
+    bool is_dump = !it->quote && it->escape == '\\' && it->null && *it->null;
+    add_field(to, quoted ? (at == closed ? value.data : raw.data)
+                  : (!raw.size && !is_dump) || is_null(it, raw.data) ? NULL
+                                                                     : value.data);
     clear(&value);
     clear(&raw);
     return at;
