@@ -109,7 +109,7 @@ static bool may_hold_comment(const rs_scan *scan, const rs_state *state, const r
     uint8_t first = self->comment.data[0];
     bool found = state->mode & RS_IN_COMMENT ||
                  (state->mode & RS_AT_RECORD_START && data[state->position] == first);
-    for (size_t i = 0; i < count && !found; i++) {
+    for (size_t i = 0; search->hits && i < count && !found; i++) {
         int64_t start = rs_literal_end(self, &scan->window, search->hits[i]);
         found = start != RS_NOWHERE && start < (int64_t)search->to && data[start] == first;
     }

@@ -61,7 +61,7 @@ RS_INLINE bool read_double(rs_cell cell, const rs_type *type, double *value) {
     uint64_t first = word_at(text) ^ EACH_BYTE('0');
     size_t whole = (size_t)__builtin_ctzll(non_digits(first) | 1ULL << 63) / 8;
     size_t leading_zero = text[0] == '0';
-    if (whole >= size || text[whole] != type->mark) {
+    if (whole >= size || text[whole] != (uint8_t)type->mark) {
         int64_t integer;
         bool plain = read_integer(cell, sizeof integer, &integer);
         *value = plain ? (double)integer : 0;

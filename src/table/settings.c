@@ -13,7 +13,7 @@ static bool check_not_a_table(const rs_settings *s, recsep_error *error) {
 }
 
 static bool is_any_of(rs_bytes bytes, const char *choices) {
-    return bytes.size == 1 && bytes.data[0] && strchr(choices, bytes.data[0]);
+    return bytes.data && bytes.size == 1 && bytes.data[0] && strchr(choices, bytes.data[0]);
 }
 
 static bool adjust_quotes(rs_settings *s, recsep_error *error) {
@@ -59,7 +59,7 @@ bool rs_adjust_for_table(rs_settings *s, recsep_error *error) {
         return rs_fail_option(error, "schema declares every column, so it does not go with types");
     if (!ways)
         s->separator = (rs_bytes){(const uint8_t *)",", 1};
-    if (s->is_set[RS_OPTION_separator] && s->delimiter.data &&
+    if (s->is_set[RS_OPTION_separator] && s->separator.data && s->delimiter.data &&
         memmem(s->separator.data, s->separator.size, s->delimiter.data, s->delimiter.size))
         return rs_fail_option(error,
                               "the separator must not hold the delimiter, which is found first");

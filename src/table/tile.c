@@ -15,7 +15,7 @@ void rs_tile_free(rs_tile *tile) {
 }
 
 static bool overlaps_itself(rs_bytes bytes) {
-    for (size_t shift = 1; shift < bytes.size; shift++)
+    for (size_t shift = 1; bytes.data && shift < bytes.size; shift++)
         if (memcmp(bytes.data, bytes.data + shift, bytes.size - shift) == 0)
             return true;
     return false;
