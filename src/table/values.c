@@ -56,7 +56,7 @@ static rs_bytes take_digits(rs_bytes *text) {
 }
 
 static bool take_byte(rs_bytes *text, char byte) {
-    bool found = text->size && text->data[0] == byte;
+    bool found = text->size && text->data[0] == (uint8_t)byte;
     *text = (rs_bytes){text->data + found, text->size - found};
     return found;
 }
