@@ -52,7 +52,7 @@ static bool may_cut(const rs_scheduler *s, const rs_file_queue *file) {
     if (file != s->head)
         return later_files_have_room(s, true);
     return !file->cut_under_way || (file->cut_under_way < JOBS_PER_THREAD * s->plan->threads &&
-                                    file->weight < 2 * RS_BUDGET);
+                                    file->weight < RS_BUDGET + RS_BUDGET / 3);
 }
 
 static bool may_open(const rs_scheduler *s) {

@@ -18,8 +18,8 @@ static bool init_table(rs_plan *plan, recsep_error *error) {
                : rs_fail_memory(error);
 }
 
-/* Each thread holds up to a KiB for each column, so a very wide table gets fewer threads. */
-#define COLUMNS_FOR_ALL_THREADS 160000
+/* Each thread holds over a KiB for each column, so a very wide table gets fewer threads. */
+#define COLUMNS_FOR_ALL_THREADS 120000
 
 bool rs_plan_init(rs_plan *plan, const rs_settings *settings, rs_stop_check stop_check,
                   recsep_error *error) {
@@ -114,7 +114,7 @@ void rs_plan_choose_threads(rs_plan *plan) {
             plan->settings->threads ? (unsigned)plan->settings->threads : rs_usable_cpus();
     if (plan->table && plan->table->width)
         plan->threads = (unsigned)RS_MIN(plan->threads,
-                                         RS_MAX(COLUMNS_FOR_ALL_THREADS / plan->table->width, 2));
+                                         RS_MAX(COLUMNS_FOR_ALL_THREADS / plan->table->width, 1));
 }
 
 bool rs_plan_finish(rs_plan *plan, const rs_inputs *inputs, recsep_error *error) {
