@@ -281,6 +281,7 @@ static void learn_shortcuts(rs_regex *regex, const pcre2_code *as_typed) {
                              !rs_pattern_number(as_typed, PCRE2_INFO_MATCHEMPTY);
     regex->leading_repeat = regex->is_regular ? rs_items_leading_repeat(&regex->items) : SIZE_MAX;
     regex->repeats = is_literal ? 0 : rs_count_repeats(regex->pattern);
+    regex->nests_repeats = !is_literal && rs_may_nest_repeats(regex->pattern);
     regex->look_behind = look_behind(as_typed, regex->pattern);
     regex->tries_every_start = !is_literal && rs_misjudges_starts(as_typed, regex->pattern);
     if (regex->tries_every_start)

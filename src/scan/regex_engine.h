@@ -38,6 +38,7 @@ typedef struct rs_regex {
     const char *option;
     unsigned flags;
     size_t repeats;
+    bool nests_repeats;
     size_t leading_repeat; /* see rs_items_leading_repeat */
     rs_regex_starts starts;
     bool tries_every_start; /* as PCRE2 might rule out one that matches */

@@ -45,6 +45,13 @@ typedef struct rs_regex_search {
 /* Beside PCRE2's own results. The search's error is filled. */
 #define RS_CALL_FAILED (-1000)
 
+/* How far a quick call sees. PCRE2 does not count all the steps of a repeat within a repeat, whose
+ * work may grow with the cube of this. */
+static inline int64_t rs_quick_reach(const rs_regex_search *search) {
+    int64_t reach = search->matcher->limits.reach;
+    return search->regex->nests_repeats ? (reach + 7) / 8 : reach;
+}
+
 /* Where a call that may see about `reach` bytes from `from` ends: never in a character or a CRLF.
  */
 static inline int64_t rs_search_end(const rs_regex_search *search, int64_t reach) {

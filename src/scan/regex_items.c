@@ -183,14 +183,29 @@ size_t rs_items_leading_repeat(const rs_items *items) {
     return SIZE_MAX;
 }
 
+/* As in (?R), (?1) or \g<name>. */
+static bool may_recurse_at(rs_bytes pattern, size_t at) {
+    return (is_one_of(pattern, at, "(") && is_one_of(pattern, at + 1, "?") &&
+            is_one_of(pattern, at + 2, "R&P+-" DIGITS) && !is_one_of(pattern, at + 3, "<")) ||
+           (is_one_of(pattern, at, "\\") && is_one_of(pattern, at + 1, "g"));
+}
+
 size_t rs_count_repeats(rs_bytes pattern) {
     size_t count = 0;
     for (size_t at = 0; at < pattern.size; at++) {
         bool counted =
             pattern.data[at] == '{' && is_one_of(pattern, skip_all(pattern, at + 1, DIGITS), ",");
-        bool recurses = at >= 2 && memcmp(pattern.data + at - 2, "(?", 2) == 0 &&
-                        is_one_of(pattern, at, "R&P-" DIGITS);
-        count += is_one_of(pattern, at, "*+") || counted || recurses;
+        count += is_one_of(pattern, at, "*+") || counted || may_recurse_at(pattern, at);
     }
     return count;
+}
+
+bool rs_may_nest_repeats(rs_bytes pattern) {
+    for (size_t at = 0; at < pattern.size; at++) {
+        bool repeats_group = pattern.data[at] == ')' && is_one_of(pattern, at + 1, "*+{");
+        if (may_recurse_at(pattern, at) ||
+            (repeats_group && rs_count_repeats((rs_bytes){pattern.data, at})))
+            return true;
+    }
+    return false;
 }

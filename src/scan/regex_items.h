@@ -42,6 +42,9 @@ size_t rs_items_leading_repeat(const rs_items *items);
 /* The unbounded and counted repeats in a pattern, or more. */
 size_t rs_count_repeats(rs_bytes pattern);
 
+/* Whether one of them may lie within another. */
+bool rs_may_nest_repeats(rs_bytes pattern);
+
 static inline bool rs_holds_text(rs_bytes bytes, const char *text) {
     return memmem(bytes.data, bytes.size, text, strlen(text));
 }

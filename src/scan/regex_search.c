@@ -87,9 +87,8 @@ static rs_outcome follow_call(rs_regex_search *search, int result, int64_t end) 
         return result >= 0 ? RS_MATCH : RS_NEEDS_MORE;
     search->from = reached + saw_all;
     /* A start near the call's end has a fair chance in the next call. */
-    return has_start && reached - from <= search->matcher->limits.reach / 2
-               ? rs_search_slowly(search)
-               : RS_NO_MATCH;
+    return has_start && reached - from <= rs_quick_reach(search) / 2 ? rs_search_slowly(search)
+                                                                     : RS_NO_MATCH;
 }
 
 static rs_outcome search_some(rs_regex_search *search) {
@@ -97,13 +96,13 @@ static rs_outcome search_some(rs_regex_search *search) {
     rs_matcher *matcher = search->matcher;
     rs_subject *subject = search->subject;
     /* Without a repeat, no start can look far. */
-    int64_t end = rs_search_end(search, regex->repeats ? matcher->limits.reach : INT64_MAX);
+    int64_t end = rs_search_end(search, regex->repeats ? rs_quick_reach(search) : INT64_MAX);
     const rs_regex_code *form = end == subject->valid_end || regex->flags & RS_REGEX_PARTIAL
                                     ? &regex->main
                                     : rs_regex_form(regex, RS_FORM_PARTIAL, search->error);
     if (!form || !rs_matcher_goes_on(matcher, end - search->from + 1, search->error))
         return RS_MATCH_FAILED;
-    int64_t until = RS_MIN(end, search->from + matcher->limits.reach / REUSED_FRACTION + 1);
+    int64_t until = RS_MIN(end, search->from + rs_quick_reach(search) / REUSED_FRACTION + 1);
     subject->last_call.until = form == &regex->main ? until : INT64_MIN;
     subject->last_call.end = end;
     subject->last_call.options = rs_search_options(search, end);

@@ -91,8 +91,10 @@ static int call_metered(const rs_regex_search *search, const rs_regex_code *plai
 static int try_costly_start(const rs_regex_search *search, const rs_regex_code *plain,
                             int64_t limit) {
     rs_subject *subject = search->subject;
-    const rs_regex_limits *quick = &search->matcher->limits;
-    for (int64_t reach = quick->reach * WIDENING; subject->steps_owed <= limit; reach *= WIDENING) {
+    if (search->regex->nests_repeats)
+        return call_metered(search, plain, limit);
+    for (int64_t reach = rs_quick_reach(search) * WIDENING; subject->steps_owed <= limit;
+         reach *= WIDENING) {
         int64_t end = rs_search_end(search, reach);
         int64_t seen = RS_MAX(end - search->from, 1);
         /* One repeat takes a few steps for each byte, and cannot pass over them again and again. */
@@ -234,7 +236,7 @@ static rs_outcome pass_costly_start(rs_regex_search *search, const rs_regex_code
     int64_t reserve = reserve_of(subject);
     int64_t before_dfa = RS_MIN(quick->steps_before_dfa * size_of(subject), reserve / 2);
     settle_account(subject, search->from);
-    subject->steps_owed += quick->steps;
+    subject->steps_owed += RS_MIN(quick->steps, rs_quick_reach(search));
     int result = try_costly_start(
         search, plain, regex->is_regular ? before_dfa - subject->steps_since_dfa : reserve);
     if (regex->is_regular && !is_answer(result) && result != RS_CALL_FAILED &&
@@ -262,9 +264,9 @@ rs_outcome rs_search_slowly(rs_regex_search *search) {
     if (!plain)
         return RS_MATCH_FAILED;
     /* Only PCRE2's search may have met a limit, and no start alone. */
-    int64_t last = rs_search_end(search, matcher->limits.reach);
+    int64_t last = rs_search_end(search, rs_quick_reach(search));
     do {
-        int64_t end = rs_search_end(search, matcher->limits.reach);
+        int64_t end = rs_search_end(search, rs_quick_reach(search));
         bool can_start = search->from == end || regex->first[subject->data[search->from]];
         int result = can_start ? rs_search_call(search, plain, end) : PCRE2_ERROR_NOMATCH;
         if (!is_answer(result) || (result == PCRE2_ERROR_PARTIAL && end < subject->valid_end))

@@ -67,6 +67,15 @@ def test_quadratic_work_is_refused_near_its_start(write, option, pattern):
     assert int(re.search(r"byte (\d+)", message)[1]) < 4000
 
 
+def test_cubic_work_on_a_short_record_is_refused():
+    assert TOO_COSTLY in refusal("grep", r"(?:a,(?![^(]*\)))*\d", stdin=b"a," * 8000)
+
+
+def test_nested_repeats_may_match_much():
+    block = "BEGIN\n" + "a line of text\n" * 100_000 + "END"
+    assert values("-e", r"BEGIN\n(?:.*\n)+?(?=E)END", stdin=f"x{block}y".encode()) == ["x", "y"]
+
+
 def test_a_few_long_looks_are_allowed_and_many_are_not(write):
     path = write("calls", "a,f(b,c),d\n" * 100_000 + "x," * 5000 + "y" * 100_000 + "(")
     assert TOO_COSTLY in refusal("count", "-e", r",(?![^(]*\))", path)

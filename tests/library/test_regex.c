@@ -313,7 +313,8 @@ TEST(every_kind_of_long_search_asks_whether_to_go_on) {
     } searches[] = {{"(a+)+\\1$", "aaaaaaaaaaaaaaaaaaaaaab", 1},  /* callouts */
                     {"(a+)+$", "aaaaaaaaaaaaaaaaaaaaaab", 10000}, /* the DFA */
                     {"(a+)+$", "aaaab", 400000},                  /* quick calls */
-                    {",(?=[^(]*\\))", "a,", 20000}};              /* wide calls */
+                    {"(?:a,(?![^(]*\\)))*\\d", "a,", 200000}, /* steps that PCRE2 does not count */
+                    {",(?=[^(]*\\))", "a,", 20000}};          /* wide calls */
     for (size_t i = 0; i < LENGTH(searches); i++) {
         bytes pattern = {0};
         bytes text = {0};
