@@ -15,7 +15,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = ROOT / "build" / "recsep"
 SHARED = ROOT.parent / "shared"
-CONFORMANCE_GROUPS = ("literal", "input", "rules")
+CONFORMANCE_GROUPS = ("literal", "input", "rules", "untidy")
 
 
 def run(*arguments, stdin=b"", status=0, **options):
