@@ -5,6 +5,10 @@ target_link_libraries(_native PRIVATE recsep::static)
 # Making a row is mostly calls into Python.
 target_compile_options(_native PRIVATE -fno-plt)
 target_link_options(_native PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
+if(NOT SKBUILD)
+  return()
+endif()
+
 install(TARGETS _native DESTINATION recsep)
 install(TARGETS recsep DESTINATION ${SKBUILD_SCRIPTS_DIR})
 include(../cmake/notices.cmake)

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-COMMAND = ROOT / "build" / "recsep"
+COMMAND = Path(os.environ.get("RECSEP_COMMAND", ROOT / "build" / "recsep"))
 SHARED = ROOT.parent / "shared"
 CONFORMANCE_GROUPS = ("literal", "input", "rules", "untidy")
 
