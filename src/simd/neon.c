@@ -44,7 +44,7 @@ RS_INLINE vector weighted(vector a) {
 RS_INLINE uint64_t top_bits(const vector *vectors) {
     vector sums = vpaddq_u8(vpaddq_u8(weighted(vectors[0]), weighted(vectors[1])),
                             vpaddq_u8(weighted(vectors[2]), weighted(vectors[3])));
-    return vgetq_vector_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 
 #include "simd/kernel_body.h"
