@@ -107,7 +107,10 @@ def read(*arguments):
     ("form", "options"),
     [
         ("format text", ["-s", r"\t", "--escape", "\\\\", "--null", r"\N"]),
-        ("format text, delimiter '|'", ["-s", "|", "--escape", "\\\\", "--quote", "", "--null", r"\N"]),
+        (
+            "format text, delimiter '|'",
+            ["-s", "|", "--escape", "\\\\", "--quote", "", "--null", r"\N"],
+        ),
         ("format csv", ["-s", ","]),
         ("format csv, header", ["-t"]),
         ("format csv, header, force_quote *, delimiter ';'", ["-t"]),

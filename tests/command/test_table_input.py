@@ -184,7 +184,7 @@ def test_a_format_uses_all_of_a_value(write, declared, text, meant):
 def test_a_format_that_would_give_another_day_is_refused(write):
     options = ["cat", "-t", "--format=jsonl", write("a", "a,b\n31/12/24,2024-10\n")]
     assert '"31/12/24", which is no date' in refusal(*options, "--types=a date '%d/%m/%Y'")
-        assert "week" in refusal(*options, "--types=b date '%G-%V'")
+    assert "week" in refusal(*options, "--types=b date '%G-%V'")
     assert "%I" in refusal(*options, "--types=b timestamp '%F %H %p'")
 
 
