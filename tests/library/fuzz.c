@@ -1,6 +1,6 @@
 /* libFuzzer targets for what the library parses itself. FUZZ_TARGET names one. */
 #include "source/paths.h"
-#include "support.h"
+#include "tables.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -161,12 +161,99 @@ static void fuzz_options(dice *chance) {
     clear(&one.input);
 }
 
+static void fuzz_fields(dice *chance) {
+    table_case table;
+    random_table(chance, &table);
+    require(!find_table_disagreement(chance, &table));
+    clear_table(&table);
+}
+
+/* One column, declared or inferred. Rows of nulls follow, so that its values reach the shortcuts.
+ */
+static void fuzz_values(dice *chance) {
+    static const char *const alphabet[] = {
+        "0",   "1",    "2",  "3",        "5",     "9",     "-",          "+",        ".",  ",",
+        "e",   "E",    " ",  "/",        ":",     "T",     "Z",          "\n",       "\n", "nan",
+        "inf", "true", "NA", "00000000", "12/31", "99999", "2024-02-28", "23:59:59", "30", "x"};
+    size_t kind = roll(chance, 2 * LENGTH(declared_types));
+    table_case table = {.width = 1};
+    test_case *one = table.files;
+    char schema[32] = "a";
+    if (kind < LENGTH(declared_types)) {
+        table.declared[0] = &declared_types[kind];
+        snprintf(schema, sizeof schema, "a %s", declared_types[kind].name);
+    }
+    set(one, "separator", ";");
+    set(one, "schema", schema);
+    set(one, "bad-rows", "keep");
+    if (roll(chance, 2))
+        set(one, "decimal-mark", PICK(chance, ".", ","));
+    append_text(&one->input, "a\n");
+    while (chance->script_size && one->input.size < 380)
+        append_text(&one->input, alphabet[roll(chance, LENGTH(alphabet))]);
+    for (size_t i = 0; i < 100; i++)
+        append_text(&one->input, "\n");
+    require(!find_table_disagreement(chance, &table));
+    clear_table(&table);
+}
+
+/* The columns' declarations, joined; or nothing if the schema is refused. */
+static bytes declarations_of(const char *schema) {
+    bytes joined = {0};
+    recsep_error error;
+    recsep_options *options = recsep_options_new();
+    recsep_set(options, "separator", ";", NULL);
+    recsep_set(options, "header", "0", NULL);
+    recsep_set(options, "bad-rows", "skip", NULL);
+    recsep_reader *reader =
+        recsep_set(options, "schema", schema, &error) ? NULL : recsep_open(options, NULL, &error);
+    static const char rows[] = "1\n31/12/2024\n1,5;2024-12-31 03:04:05.6\n13/12/2024;;x\n";
+    const recsep_field *fields = NULL;
+    size_t count = 0;
+    uint64_t unused;
+    if (!reader || recsep_add_memory(reader, "rows", rows, sizeof rows - 1, &error) ||
+        recsep_get_schema(reader, &fields, &count, &error))
+        require(error.status == RECSEP_BAD_OPTION && *error.message);
+    for (size_t i = 0; i < count; i++) {
+        append_text(&joined, i ? ", " : "");
+        append_text(&joined, fields[i].declaration);
+    }
+    require(!count || recsep_count(reader, &unused, &error) == RECSEP_OK);
+    recsep_close(reader);
+    recsep_options_free(options);
+    return joined;
+}
+
+/* What is taken comes back in a form that means the same. */
+static void fuzz_schema(dice *chance) {
+    bytes schema = {0};
+    append_text(&schema, "");
+    while (chance->script_size) {
+        size_t kind = roll(chance, 8);
+        if (kind == 0)
+            append(&schema, &(char){(char)(1 + roll(chance, 255))}, 1);
+        else if (kind < 3)
+            append_text(&schema, declared_types[roll(chance, LENGTH(declared_types))].name);
+        else
+            append_text(&schema,
+                        PICK(chance, "a", "b ", " ", ",", "`", "'", "(", ")", "9", "decimal", "%",
+                             "%f", "%z", "%Y", "%d/%m/", "dmy", "_ntz", "\xC3\xA9"));
+    }
+    bytes first = declarations_of(schema.data);
+    bytes second = first.size ? declarations_of(first.data) : first;
+    require(same_bytes(&first, &second));
+    clear(&schema);
+    clear(&first);
+    clear(&second);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct {
         const char *name;
         void (*run)(dice *chance);
-    } targets[] = {{"rules", fuzz_rules}, {"hadoop", fuzz_hadoop}, {"bzip2", fuzz_bzip2},
-                   {"bgzf", fuzz_bgzf},   {"globs", fuzz_globs},   {"options", fuzz_options}};
+    } targets[] = {{"rules", fuzz_rules},   {"hadoop", fuzz_hadoop}, {"bzip2", fuzz_bzip2},
+                   {"bgzf", fuzz_bgzf},     {"globs", fuzz_globs},   {"options", fuzz_options},
+                   {"fields", fuzz_fields}, {"values", fuzz_values}, {"schema", fuzz_schema}};
     const char *chosen = getenv("FUZZ_TARGET");
     size_t i = 0;
     while (i < LENGTH(targets) && (!chosen || strcmp(chosen, targets[i].name) != 0))

@@ -1,5 +1,6 @@
 /* Fails the 1st, 2nd, ... allocation, read or thread creation in turn. The linker sends the
  * library's calls here; the sanitizers watch for leaks, and the test's time limit for hangs. */
+#include "tables.h"
 #include "unit.h"
 
 #include <errno.h>
@@ -218,6 +219,71 @@ TEST(large_files_encodings_and_arrow_survive_each_fault) {
     }
 }
 
+static void as_table_stream(const test_case *stored, way how, outcome *got) {
+    read_table_case(stored, how, BY_STREAM, NULL, got);
+}
+
+static void as_whole_table(const test_case *stored, way how, outcome *got) {
+    read_table_case(stored, how, BY_WHOLE_TABLE, NULL, got);
+}
+
+static void as_table_from_a_pipe(const test_case *stored, way how, outcome *got) {
+    how.route = FROM_PIPE;
+    as_table_stream(stored, how, got);
+}
+
+static void as_table_in_parts(const test_case *stored, way how, outcome *got) {
+    uint64_t size = stored->input.size;
+    read_table_in_parts(stored, how, BY_STREAM, (uint64_t[]){0, size * 2 / 3, size}, 2, got);
+}
+
+TEST(tables_survive_each_fault) {
+    static const char *const features[] = {"quote", "extract", "widths", "schema", "skip-footer"};
+    reading *const readings[] = {as_table_stream, as_whole_table, as_table_from_a_pipe,
+                                 as_table_in_parts};
+    for (size_t i = 0; i < LENGTH(features); i++) {
+        dice chance = {.state = i};
+        table_case table = {0};
+        const test_case *one = table.files;
+        outcome wanted = {0};
+        while (wanted.status || wanted.count < 5 || !setting(one, features[i]) ||
+               !setting(one, "bad-rows") || one->input.size > 1500 || !!one->next != (i == 3) ||
+               (one->next && (one->next->next || one->next->input.size > 1500))) {
+            clear_table(&table);
+            clear(&wanted.records);
+            random_table(&chance, &table);
+            wanted = read_table_naively(&table).rows;
+        }
+        way how = {.route = FROM_FILE, .threads = 2, .chunk_size = 500 + i, .name = features[i]};
+        for (size_t r = 0; r < LENGTH(readings) - !!one->next; r++)
+            sweep(readings[r], one, how, &wanted);
+        clear_table(&table);
+        clear(&wanted.records);
+    }
+}
+
+TEST(finding_a_separator_and_redoing_a_column_survive_each_fault) {
+    table_case table = {.width = 2};
+    bytes *input = &table.files->input;
+    append_text(input, "a;b\n");
+    while (input->size < 280000) {
+        append_text(input, "1;");
+        for (size_t i = 0; i < 100; i++)
+            append_text(input, "long, so that rows are few ");
+        append_text(input, "\n");
+    }
+    append_text(input, "1.5;\n");
+    set(table.files, "columns", "a");
+    test_case unknown = table.files[0];
+    set(table.files, "separator", ";");
+    set(&unknown, "table", "true");
+    outcome wanted = read_table_naively(&table).rows;
+    sweep(as_whole_table, &unknown, (way){.route = FROM_MEMORY, .threads = 1, .name = "late"},
+          &wanted);
+    clear_table(&table);
+    clear(&wanted.records);
+}
+
 TEST(a_length_that_claims_gigabytes_allocates_little) {
     static const struct {
         const char *name, *data;
@@ -267,6 +333,8 @@ int main(void) {
         cmocka_unit_test(each_rule_and_codec_survives_each_fault),
         cmocka_unit_test(several_files_survive_each_fault),
         cmocka_unit_test(large_files_encodings_and_arrow_survive_each_fault),
+        cmocka_unit_test(tables_survive_each_fault),
+        cmocka_unit_test(finding_a_separator_and_redoing_a_column_survive_each_fault),
         cmocka_unit_test(a_length_that_claims_gigabytes_allocates_little),
         cmocka_unit_test(what_is_skipped_or_outside_records_is_not_held),
     };
