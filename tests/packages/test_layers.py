@@ -19,6 +19,7 @@ LAYERS = [
     "table",
     "range",
     "engine",
+    "passes",
     "write",
     "api",
 ]
