@@ -219,6 +219,9 @@ void random_files(dice *chance, enum rule rule, size_t count, bool with_librarie
     bool converts = with_libraries && !setting(&settings, "encoding") && roll(chance, 4) == 0;
     if (converts)
         set(&settings, "errors", "replace");
+    /* Only a codec's library can tell that text such as "x^" is not compressed. */
+    if (!with_libraries)
+        set(&settings, "compression", "none");
     *files = (file_set){0};
     for (size_t i = 0; i < count; i++) {
         test_case *plain = &files->plain[i];
