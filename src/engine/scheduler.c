@@ -227,7 +227,9 @@ static void fetch(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
          * rest. */
         bool is_slow_stage =
             job->piece.form == RS_PIECE_READY || file->read.input->kind == RS_CALLBACK;
-        bool would_wait_alone = file->outlook.cost == RS_FETCH_MAY_WAIT && !s->pool.started;
+        /* Once the read is over, the threads are joined without the lock. */
+        bool would_wait_alone =
+            !s->over && file->outlook.cost == RS_FETCH_MAY_WAIT && !s->pool.started;
         if (!is_slow_stage || would_wait_alone || s->over || !has_idle_thread(s) ||
             !rs_may_fetch(s, file, as_caller) || rs_may_commit(s, as_caller)) {
             decode(s, worker, job);
