@@ -296,9 +296,8 @@ TEST(short_calls_callouts_and_the_dfa_find_what_one_call_would) {
     assert_in_range(both.gave_up, 0, seeds() / 50);
 }
 
-static bool stop_at_once(void *calls) {
-    ++*(int *)calls;
-    return false;
+static bool stop_at_the_fourth(void *calls) {
+    return ++*(int *)calls < 4;
 }
 
 static bool stop_at_the_50th(void *calls) {
@@ -338,7 +337,7 @@ TEST(every_kind_of_long_search_asks_whether_to_go_on) {
     }
 }
 
-/* The input is one piece, so only the regex can notice the tick. Without one, it takes minutes. */
+/* Each thread has one piece, so the read ends before the fourth tick unless the regex runs them. */
 TEST(a_tick_stops_a_regex_under_each_option) {
     static const char *const options[] = {"regex", "starts-with", "match", "exclude"};
     for (size_t i = 0; i < 2 * LENGTH(options); i++) {
@@ -352,7 +351,7 @@ TEST(a_tick_stops_a_regex_under_each_option) {
         uint64_t count = 0;
         way how = {.threads = 1 + i % 2, .chunk_size = one.input.size / (1 + i % 2) + 1};
         assert_int_equal(open_session(&open, &one, how, &error), RECSEP_OK);
-        recsep_on_tick(open.reader, stop_at_once, &calls);
+        recsep_on_tick(open.reader, stop_at_the_fourth, &calls);
         assert_int_equal(recsep_count(open.reader, &count, &error), RECSEP_STOPPED);
         assert_int_equal(recsep_get_progress(open.reader).records, 0);
         close_session(&open);
