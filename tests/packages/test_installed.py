@@ -73,7 +73,7 @@ def test_completions(usr):
     assert sh("bash", "-c", bash, "--par", "cat") == "--paragraphs\n"
     assert sh("bash", "-c", bash, "s", "--keep") == "start\n"
     fish = f'source "{usr}/share/fish/vendor_completions.d/recsep.fish"; '
-    fish += 'complete -C "recsep split --com"'
+    fish += 'complete -C "recsep split --compr"'
     assert [line.split()[0] for line in sh("fish", "--no-config", "-c", fish).splitlines()] == [
         "--compress",
         "--compression",
@@ -123,7 +123,7 @@ def test_pip(git_url, way):
     (wheel,) = (ROOT / "build/dist").glob("*.whl")
     sh(sys.executable, "-m", "venv", "fresh")
     sh("fresh/bin/pip", "install", wheel if way == "wheel" else f"git+{git_url}")
-    assert "2 passed" in sh("fresh/bin/python", "-m", "doctest", "-v", "example.txt")
+    assert "3 passed" in sh("fresh/bin/python", "-m", "doctest", "-v", "example.txt")
     assert sh("fresh/bin/recsep", "count", "-d", "||", "people.txt") == "4\n"
     assert sh("fresh/bin/python", "-c", "import recsep; print(recsep.spark.jar())").endswith(
         "recsep.jar\n"
