@@ -36,7 +36,9 @@ def with_pyarrow(file: Input) -> Any:
     return csv.read_csv(
         file.path,
         csv.ReadOptions(column_names=None if has_header(file) else make_tables.ORDER),
-        csv.ParseOptions(file.options["separator"], newlines_in_values=file.name == "orders"),
+        csv.ParseOptions(
+            delimiter=file.options["separator"], newlines_in_values=file.name == "orders"
+        ),
         csv.ConvertOptions(**nulls),
     )
 
