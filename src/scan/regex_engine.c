@@ -109,11 +109,11 @@ static bool append_item(const rs_regex *regex, const rs_item *item, rs_buffer *o
                         recsep_error *error) {
     const struct rewrite *change = rewrite_for(regex, item);
     bool quoted = false;
-    bool needs_assertion = rs_needs_assertion_before(regex->pattern, &regex->items, item);
-    if (needs_assertion || (change && change->about_lines))
+    const char *guard = rs_guard_before(regex, item);
+    if (guard || (change && change->about_lines))
         RS_TRY(find_if_quoted(regex, item, &quoted, error));
-    if (needs_assertion && !quoted)
-        RS_TRY(append_text(out, "(?=)", error));
+    if (guard && !quoted)
+        RS_TRY(append_text(out, guard, error));
     if (!change || quoted)
         return rs_buffer_append(out, item->text.data, item->text.size, error);
     if (!change->replacement)

@@ -23,8 +23,7 @@ bool rs_misjudges_repeats(rs_bytes pattern) {
     return HOLDS_ANY(pattern, "(?>", "(*a", ")?+", ")*+", ")++", "}+");
 }
 
-/* The assertion also ends a shortcut that keeps (ERROR|WARN).*timeout linear, so a choice that is
- * safe does without. */
+/* A guard costs some speed, so a choice that is safe does without. */
 static bool ends_risky_choice(const rs_items *items, const rs_item *item, rs_bytes before) {
     if (!rs_item_starts_with(item, ")") || !rs_holds(before, '|'))
         return false;
@@ -35,10 +34,18 @@ static bool ends_risky_choice(const rs_items *items, const rs_item *item, rs_byt
     return rs_items_end_of_words(items, opening) != closing;
 }
 
-bool rs_needs_assertion_before(rs_bytes pattern, const rs_items *items, const rs_item *item) {
+const char *rs_guard_before(const rs_regex *regex, const rs_item *item) {
+    rs_bytes pattern = regex->pattern;
     rs_bytes before = {pattern.data, (size_t)(item->text.data - pattern.data)};
     rs_bytes rest = {item->text.data, pattern.size - before.size};
     bool is_atomic = !item->is_preamble &&
                      (rs_item_starts_with(item, "(?>") || rs_item_starts_with(item, "(*a"));
-    return (is_atomic || ends_risky_choice(items, item, before)) && HOLDS_ANY(rest, "*", "+", "{");
+    if (!(is_atomic || ends_risky_choice(&regex->items, item, before)) ||
+        !HOLDS_ANY(rest, "*", "+", "{"))
+        return NULL;
+    /* After an optional item, a repeat is taken to fail only within the run that it tried, which is
+     * true and keeps (\d\d|dog).*zebra linear. An assertion ends the shortcut altogether. An atomic
+     * group needs that, and a lookbehind can take in no optional item. */
+    bool looks_behind = HOLDS_ANY(pattern, "(?<=", "(?<!", "(?<*", "lb:", "lookbehind:");
+    return is_atomic || looks_behind ? "(?=)" : "[^\\s\\S]?";
 }

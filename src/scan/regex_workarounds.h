@@ -3,7 +3,7 @@
 #ifndef RS_REGEX_WORKAROUNDS_H
 #define RS_REGEX_WORKAROUNDS_H
 
-#include "scan/regex_items.h"
+#include "scan/regex_engine.h"
 
 /* PCRE2 looks for the two letters of (?=a)b?a in two places, and takes (x|^y){0}a to need a line's
  * start. `code` is the compiled pattern. */
@@ -13,7 +13,7 @@ bool rs_misjudges_starts(const void *code, rs_bytes pattern);
 bool rs_misjudges_repeats(rs_bytes pattern);
 
 /* Its machine code takes a repeat that failed once to fail from any earlier place, so (ab|a)b*b
- * misses "ab". An empty assertion before this item prevents that. */
-bool rs_needs_assertion_before(rs_bytes pattern, const rs_items *items, const rs_item *item);
+ * misses "ab". Gives what must go before this item to prevent that, or NULL. */
+const char *rs_guard_before(const rs_regex *regex, const rs_item *item);
 
 #endif

@@ -31,6 +31,8 @@ def test_an_empty_match_is_found_in_a_part_of_a_character():
         (r"(?=a)\w*a", "xa"),
         (r"(x|\Ay){0}a", "xa"),
         ("(ab|a)b*b", "ab"),
+        (r"(\wb|a)b*b", "ab"),
+        (r"(ab|a)b*(?<=\w|-)b", "ab"),
         ("b*(x)?+[ab]", "b"),
         (r"(?#\Q)^b", "a\rb"),
     ],

@@ -22,7 +22,8 @@ static void add_atom(dice *chance, bytes *to, int depth, bool regular) {
     } else if (kind < 17 && !regular) {
         append_text(to, PICK(chance, "\\R", "\\N", "(a|b)\\g{-1}", "\\Qa.\\E", "\\Q^\\E", "\\E",
                              "(?#\\Q)", "(?#|)", "(?x)", "(?<=a)", "(?<!b)", "(?<=\\ba)", "\\141",
-                             "a\\E", "[a](?#])", "(?C1)", "(a|b)(?-1)", "{", "\\X"));
+                             "a\\E", "[a](?#])", "(?C1)", "(a|b)(?-1)", "{", "\\X", "(?<=a|bb)",
+                             "(?<!(\\d|a))"));
     } else if (depth < 2) {
         append_text(to, regular || roll(chance, 2)
                             ? PICK(chance, "(", "(?:", "(?i:", "(?<n>")
