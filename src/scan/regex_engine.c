@@ -172,7 +172,8 @@ static bool write_head(const rs_regex *regex, rs_buffer *out, recsep_error *erro
         depth = depth + rs_item_opens_group(item) - rs_item_starts_with(item, ")");
         RS_TRY(append_item(regex, item, out, error));
     }
-    RS_TRY(rs_buffer_append(out, item->text.data, item->atom_size, error) &&
+    RS_TRY(append_text(out, "\\K", error) &&
+           rs_buffer_append(out, item->text.data, item->atom_size, error) &&
            append_text(out, "*+", error));
     for (; depth; depth--)
         RS_TRY(append_text(out, ")", error));

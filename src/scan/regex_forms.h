@@ -20,7 +20,7 @@ typedef enum rs_form_id {
     RS_FORM_ONE_START, /* anchored */
     RS_FORM_METERED,   /* anchored, with a callout before each item */
     RS_FORM_DFA,       /* for pcre2_dfa_match; only if the regex `is_regular` */
-    RS_FORM_HEAD,      /* anchored, and ends where the leading repeat must */
+    RS_FORM_HEAD,      /* anchored; its match is the longest run of the leading repeat */
     RS_FORMS
 } rs_form_id;
 

@@ -120,40 +120,6 @@ bool rs_items_list(rs_items *items, const void *code, rs_bytes pattern, recsep_e
     return ok || rs_fail_memory(error);
 }
 
-static bool is_plain_character(const rs_item *item) {
-    return item->kind == RS_ITEM_CHARACTER && !rs_item_quantifier(item).size &&
-           item->text.data[0] < 0x80;
-}
-
-/* In any case. A word ends at the first item that is no plain character. */
-static bool begins_with_word(const rs_item *text, const rs_item *word) {
-    for (; is_plain_character(word); text++, word++)
-        if (!is_plain_character(text) || rs_lower(text->text.data[text->text.size - 1]) !=
-                                             rs_lower(word->text.data[word->text.size - 1]))
-            return false;
-    return true;
-}
-
-size_t rs_items_end_of_words(const rs_items *items, size_t opening) {
-    const rs_item *list = items->list;
-    size_t end = opening + 1;
-    while (end < items->count && (is_plain_character(&list[end]) ||
-                                  (list[end].text.size == 1 && list[end].text.data[0] == '|' &&
-                                   list[end].kind == RS_ITEM_GROUPING)))
-        end++;
-    if (!rs_item_opens_group(&list[opening]) || end == items->count || list[end].text.size != 1 ||
-        list[end].text.data[0] != ')')
-        return 0;
-    for (size_t word = opening + 1; word <= end; word++) {
-        if (is_plain_character(&list[word - 1]))
-            continue;
-        for (size_t at = opening + 1; at <= end; at++)
-            if (at != word && begins_with_word(&list[at], &list[word]))
-                return 0;
-    }
-    return end;
-}
-
 /* Whether a choice or a quantifier further on can leave out the item at `at`, or repeat it. */
 static bool can_be_avoided(const rs_items *items, size_t at) {
     size_t depth = 0;
@@ -166,19 +132,27 @@ static bool can_be_avoided(const rs_items *items, size_t at) {
     return false;
 }
 
+/* Whether the item at `at` is in a later branch of a choice. */
+static bool follows_a_branch(const rs_items *items, size_t at) {
+    size_t depth = 0;
+    while (at--) {
+        const rs_item *item = &items->list[at];
+        if (!depth && item->text.data[0] == '|')
+            return true;
+        depth = depth + (item->text.data[0] == ')') - (rs_item_opens_group(item) && depth);
+    }
+    return false;
+}
+
 size_t rs_items_leading_repeat(const rs_items *items) {
     for (size_t i = 0; i < items->count; i++) {
         const rs_item *item = &items->list[i];
         rs_bytes quantifier = rs_item_quantifier(item);
-        if (item->text.data[0] == '|')
-            break;
-        if (quantifier.size)
+        if (quantifier.size && quantifier.data[0] != '?')
             return item->kind != RS_ITEM_GROUPING && is_one_of(quantifier, 0, "*+") &&
-                           !can_be_avoided(items, i)
+                           !can_be_avoided(items, i) && !follows_a_branch(items, i)
                        ? i
                        : SIZE_MAX;
-        size_t end_of_words = rs_items_end_of_words(items, i);
-        i = RS_MAX(i, end_of_words);
     }
     return SIZE_MAX;
 }

@@ -30,13 +30,8 @@ typedef struct rs_items {
  * cover all of it. Free `list`, even if this fails. */
 bool rs_items_list(rs_items *items, const void *code, rs_bytes pattern, recsep_error *error);
 
-/* The index of the bracket that closes the group at `opening`, if that group is a choice of plain
- * words of which none holds another; or else 0. Of two starts, the later then ends the group later.
- */
-size_t rs_items_end_of_words(const rs_items *items, size_t opening);
-
-/* The index of a repeat of one character that every match reaches after a fixed head, as the .* of
- * (ERROR|WARN): .*timeout; or SIZE_MAX. No item may be RS_ITEM_OTHER. */
+/* The index of a repeat of one character that every match reaches after a head with no repeat, as
+ * the .* of (\d\d|dog)s? .*zebra; or SIZE_MAX. No item may be RS_ITEM_OTHER. */
 size_t rs_items_leading_repeat(const rs_items *items);
 
 /* The unbounded and counted repeats in a pattern, or more. */

@@ -213,23 +213,24 @@ static void move_to_next_start(rs_regex_search *search) {
     move_to(search, at + 1);
 }
 
-/* A later start that reaches the leading repeat within the same run tries nothing new. */
-static int skip_leading_run(rs_regex_search *search) {
+/* After a start with no match, a later one that enters the leading repeat within the same run tries
+ * nothing new. Sets `futile` to the starts that are sure to. */
+static int find_futile_starts(const rs_regex_search *search, rs_span *futile) {
     const rs_regex *regex = search->regex;
     const rs_regex_code *head = rs_regex_form(regex, RS_FORM_HEAD, search->error);
     if (!head)
         return RS_CALL_FAILED;
     rs_regex_search whole = *search;
     whole.options &= PCRE2_NOTBOL | PCRE2_NOTEOL;
-    if (call_with_steps(&whole, head, search->subject->valid_end, UINT32_MAX) >= 0) {
-        /* Each item of the head is at most one character, and move_to may add part of one. */
-        int64_t longest_head = 4 * (int64_t)regex->leading_repeat + 3;
-        move_to(search, RS_MAX(search->from, search->match->end - longest_head));
-    }
+    /* Each item of the head is at most one character. */
+    int64_t longest_head = 4 * (int64_t)regex->leading_repeat;
+    if (call_with_steps(&whole, head, search->subject->valid_end, UINT32_MAX) >= 0)
+        *futile = (rs_span){search->match->start, search->match->end - longest_head};
     return PCRE2_ERROR_NOMATCH;
 }
 
-static rs_outcome pass_costly_start(rs_regex_search *search, const rs_regex_code *plain) {
+static rs_outcome pass_costly_start(rs_regex_search *search, const rs_regex_code *plain,
+                                    rs_span *futile) {
     const rs_regex *regex = search->regex;
     rs_subject *subject = search->subject;
     const rs_regex_limits *quick = &search->matcher->limits;
@@ -249,8 +250,8 @@ static rs_outcome pass_costly_start(rs_regex_search *search, const rs_regex_code
         result = try_costly_start(search, plain, reserve);
     }
     if (result == PCRE2_ERROR_NOMATCH && regex->leading_repeat != SIZE_MAX &&
-        !(regex->flags & RS_REGEX_ANCHORED))
-        result = skip_leading_run(search);
+        !(regex->flags & RS_REGEX_ANCHORED) && !futile->start)
+        result = find_futile_starts(search, futile);
     if (result == PCRE2_ERROR_NOMATCH)
         move_to_next_start(search);
     return outcome_of(search, result);
@@ -265,17 +266,25 @@ rs_outcome rs_search_slowly(rs_regex_search *search) {
         return RS_MATCH_FAILED;
     /* Only PCRE2's search may have met a limit, and no start alone. */
     int64_t last = rs_search_end(search, rs_quick_reach(search));
+    rs_span futile = {0, 0};
     do {
         int64_t end = rs_search_end(search, rs_quick_reach(search));
         bool can_start = search->from == end || regex->first[subject->data[search->from]];
         int result = can_start ? rs_search_call(search, plain, end) : PCRE2_ERROR_NOMATCH;
-        if (!is_answer(result) || (result == PCRE2_ERROR_PARTIAL && end < subject->valid_end))
-            return pass_costly_start(search, plain);
+        if (!is_answer(result) || (result == PCRE2_ERROR_PARTIAL && end < subject->valid_end)) {
+            rs_outcome outcome = pass_costly_start(search, plain, &futile);
+            if (outcome != RS_NO_MATCH)
+                return outcome;
+            last = futile.start - 1;
+            continue;
+        }
         if (result != PCRE2_ERROR_NOMATCH)
             return outcome_of(search, result);
         if (!rs_matcher_goes_on(matcher, 1, search->error))
             return RS_MATCH_FAILED;
         move_to_next_start(search);
     } while (search->from <= last && !(regex->flags & RS_REGEX_ANCHORED));
+    if (search->from < futile.end)
+        move_to(search, futile.end);
     return RS_NO_MATCH;
 }

@@ -23,6 +23,43 @@ bool rs_misjudges_repeats(rs_bytes pattern) {
     return HOLDS_ANY(pattern, "(?>", "(*a", ")?+", ")*+", ")++", "}+");
 }
 
+static bool is_plain_character(const rs_item *item) {
+    return item->kind == RS_ITEM_CHARACTER && !rs_item_quantifier(item).size &&
+           item->text.data[0] < 0x80;
+}
+
+/* In any case. A word ends at the first item that is no plain character. */
+static bool begins_with_word(const rs_item *text, const rs_item *word) {
+    for (; is_plain_character(word); text++, word++)
+        if (!is_plain_character(text) || rs_lower(text->text.data[text->text.size - 1]) !=
+                                             rs_lower(word->text.data[word->text.size - 1]))
+            return false;
+    return true;
+}
+
+/* The index of the bracket that closes the group at `opening`, if that group is a choice of plain
+ * words of which none holds another; or else 0. Of two starts, the later then ends the group later.
+ */
+static size_t end_of_words(const rs_items *items, size_t opening) {
+    const rs_item *list = items->list;
+    size_t end = opening + 1;
+    while (end < items->count && (is_plain_character(&list[end]) ||
+                                  (list[end].text.size == 1 && list[end].text.data[0] == '|' &&
+                                   list[end].kind == RS_ITEM_GROUPING)))
+        end++;
+    if (!rs_item_opens_group(&list[opening]) || end == items->count || list[end].text.size != 1 ||
+        list[end].text.data[0] != ')')
+        return 0;
+    for (size_t word = opening + 1; word <= end; word++) {
+        if (is_plain_character(&list[word - 1]))
+            continue;
+        for (size_t at = opening + 1; at <= end; at++)
+            if (at != word && begins_with_word(&list[at], &list[word]))
+                return 0;
+    }
+    return end;
+}
+
 /* A guard costs some speed, so a choice that is safe does without. */
 static bool ends_risky_choice(const rs_items *items, const rs_item *item, rs_bytes before) {
     if (!rs_item_starts_with(item, ")") || !rs_holds(before, '|'))
@@ -31,7 +68,7 @@ static bool ends_risky_choice(const rs_items *items, const rs_item *item, rs_byt
     size_t opening = closing;
     while (opening && items->list[--opening].text.data[0] != '(') {
     }
-    return rs_items_end_of_words(items, opening) != closing;
+    return end_of_words(items, opening) != closing;
 }
 
 const char *rs_guard_before(const rs_regex *regex, const rs_item *item) {

@@ -109,6 +109,12 @@ def test_a_long_run_before_a_match_is_linear(write, pattern):
     assert out("grep", "-c", pattern, path) == b"1\n"
 
 
+@pytest.mark.parametrize("pattern", ["(xyz|y).*z1", "(?:xy)?[yz].*z1", "(x.*z2|yz1)"])
+def test_a_later_start_may_enter_a_long_run_sooner(write, pattern):
+    path = write("line", "xyz1" + "a" * 100_000)
+    assert values("-e", pattern, path) == ["x", "a" * 100_000]
+
+
 def test_a_pattern_too_large_for_shortcuts_still_matches():
     words = "|".join(f"w{i}x" for i in range(2500))
     assert values("--match", words, stdin=b"a w2499x\nw2500x\n") == ["a w2499x"]
