@@ -284,7 +284,9 @@ static void learn_shortcuts(rs_regex *regex, const pcre2_code *as_typed) {
     regex->repeats = is_literal ? 0 : rs_count_repeats(regex->pattern);
     regex->nests_repeats = !is_literal && rs_may_nest_repeats(regex->pattern);
     regex->look_behind = look_behind(as_typed, regex->pattern);
-    regex->tries_every_start = !is_literal && rs_misjudges_starts(as_typed, regex->pattern);
+    regex->tries_every_start =
+        !is_literal && (rs_misjudges_starts(as_typed, regex->pattern) ||
+                        (!regex->items.count && rs_may_need_a_guard(regex->pattern)));
     if (regex->tries_every_start)
         memset(regex->first, true, sizeof regex->first);
     else if (rs_pattern_number(as_typed, PCRE2_INFO_ALLOPTIONS) & PCRE2_ANCHORED)

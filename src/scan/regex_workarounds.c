@@ -71,6 +71,11 @@ static bool ends_risky_choice(const rs_items *items, const rs_item *item, rs_byt
     return end_of_words(items, opening) != closing;
 }
 
+bool rs_may_need_a_guard(rs_bytes pattern) {
+    return rs_holds(pattern, ')') && HOLDS_ANY(pattern, "|", "(?>", "(*a") &&
+           HOLDS_ANY(pattern, "*", "+", "{");
+}
+
 const char *rs_guard_before(const rs_regex *regex, const rs_item *item) {
     rs_bytes pattern = regex->pattern;
     rs_bytes before = {pattern.data, (size_t)(item->text.data - pattern.data)};

@@ -16,4 +16,7 @@ bool rs_misjudges_repeats(rs_bytes pattern);
  * misses "ab". Gives what must go before this item to prevent that, or NULL. */
 const char *rs_guard_before(const rs_regex *regex, const rs_item *item);
 
+/* The same for a pattern whose items are not known. Trying every start also prevents it. */
+bool rs_may_need_a_guard(rs_bytes pattern);
+
 #endif

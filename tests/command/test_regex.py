@@ -118,3 +118,4 @@ def test_a_later_start_may_enter_a_long_run_sooner(write, pattern):
 def test_a_pattern_too_large_for_shortcuts_still_matches():
     words = "|".join(f"w{i}x" for i in range(2500))
     assert values("--match", words, stdin=b"a w2499x\nw2500x\n") == ["a w2499x"]
+    assert values("--match", f"(ab|a)b*b|{words}", stdin=b"ab\naa\n") == ["ab"]
