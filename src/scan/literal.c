@@ -254,7 +254,7 @@ static bool pin_literal(const rs_rule *rule, const rs_window *window, rs_state *
     int64_t at = self->lines ? window->size - 1 : window->size - reach - 3;
     while (at - reach - rule->look_behind >= window->floor) {
         const uint8_t *spanning =
-            self->needle.overlaps
+            self->overlaps
                 ? memmem(window->data + at - reach, (size_t)(2 * reach), bytes.data, bytes.size)
                 : NULL;
         if (!spanning) {
@@ -277,10 +277,11 @@ static bool init(rs_rule *rule, recsep_error *error) {
     } else {
         rs_needle_init(&self->needle, settings->delimiter);
         self->unhidden = self->needle;
-        if (self->needle.overlaps && probe->kind == RS_PROBE_TWO)
+        self->overlaps = rs_overlaps_itself(settings->delimiter);
+        if (self->overlaps && probe->kind == RS_PROBE_TWO)
             probe->kind = RS_PROBE_TWIN;
         self->needs_sifting =
-            !self->needle.exact || (self->needle.overlaps && probe->kind != RS_PROBE_TWIN);
+            !self->needle.exact || (self->overlaps && probe->kind != RS_PROBE_TWIN);
     }
     probe->quoted = settings->quote.data;
     probe->quote = probe->quoted ? settings->quote.data[0] : 0;

@@ -22,6 +22,7 @@ typedef struct rs_literal {
     rs_probe hiders;    /* finds those two */
     rs_bytes comment;   /* if there is anything that it could keep from hiding */
     bool lines;
+    bool overlaps;      /* two occurrences can share bytes */
     bool needs_sifting; /* some hits of the probe are false, or overlap */
 
     /* For a table with quotes. The kernel follows the usual kind; see the probe's `has_fields`. */

@@ -68,8 +68,13 @@ void rs_needle_init(rs_needle *needle, rs_bytes bytes) {
     size_t prefix = RS_MIN(size, sizeof needle->prefix);
     memcpy(&needle->prefix, bytes.data, prefix);
     memset(&needle->prefix_mask, 0xFF, prefix);
-    for (size_t shift = 1; shift < size && !needle->overlaps; shift++)
-        needle->overlaps = memcmp(bytes.data, bytes.data + shift, size - shift) == 0;
+}
+
+bool rs_overlaps_itself(rs_bytes bytes) {
+    for (size_t shift = 1; shift < bytes.size; shift++)
+        if (memcmp(bytes.data, bytes.data + shift, bytes.size - shift) == 0)
+            return true;
+    return false;
 }
 
 void rs_needle_fold(rs_needle *needle) {

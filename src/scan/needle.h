@@ -37,12 +37,14 @@ typedef struct rs_needle {
     rs_bytes bytes;
     rs_probe probe;
     bool exact;                   /* each hit of the probe is an occurrence */
-    bool overlaps;                /* two occurrences can share bytes */
     uint64_t prefix, prefix_mask; /* its first eight bytes, as they load */
     uint64_t fold;
 } rs_needle;
 
 void rs_needle_init(rs_needle *needle, rs_bytes bytes);
+
+/* Whether two occurrences can share bytes. Its time can grow with the square of their size. */
+bool rs_overlaps_itself(rs_bytes bytes);
 
 /* Makes a short needle find more: all bytes that equal its own but for bit 0x20, as letters of the
  * other case do. The bytes must have that bit set. */
