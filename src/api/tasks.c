@@ -5,9 +5,7 @@
 #include "options/options.h"
 
 bool recsep_chooses_rule(const recsep_options *options) {
-    recsep_error error;
-    const rs_rule_row *rule = rs_rule_choose(rs_options_settings(options), &error);
-    return rule && rule->option != RS_OPTION_COUNT;
+    return rs_rule_is_named(rs_options_settings(options));
 }
 
 recsep_status recsep_plan_tasks(const recsep_reader *reader, const recsep_task_sizes *task_sizes,

@@ -72,6 +72,9 @@ typedef struct rs_rule_row {
     unsigned takes;
 } rs_rule_row;
 
+/* Whether an option chooses a rule, even one that the others do not go with. */
+bool rs_rule_is_named(const rs_settings *settings);
+
 /* NULL if the options choose two rules, or some do not go with the rule. */
 const rs_rule_row *rs_rule_choose(const rs_settings *settings, recsep_error *error);
 

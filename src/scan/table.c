@@ -62,6 +62,13 @@ static bool check_options(const rs_rule_row *rule, const rs_settings *s, recsep_
            check_hiding_byte(s, "escape", s->escape, error);
 }
 
+bool rs_rule_is_named(const rs_settings *settings) {
+    for (const rs_rule_row *rule = rules + 1; rule < rules + RS_LENGTH(rules); rule++)
+        if (settings->is_set[rule->option])
+            return true;
+    return false;
+}
+
 const rs_rule_row *rs_rule_choose(const rs_settings *settings, recsep_error *error) {
     const rs_rule_row *chosen = rules;
     for (const rs_rule_row *rule = rules + 1; rule < rules + RS_LENGTH(rules); rule++) {

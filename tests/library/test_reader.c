@@ -28,6 +28,16 @@ TEST(records_have_numbers_and_offsets) {
     expect("LINE_SEP", "-->", "x---->b", "1 0 3:x--;2 6 1:b;");
 }
 
+TEST(a_rule_is_chosen_whatever_goes_with_it) {
+    recsep_options *options = recsep_options_new();
+    assert_int_equal(recsep_set(options, "separator", ",", NULL), RECSEP_OK);
+    assert_int_equal(recsep_set(options, "quote", "", NULL), RECSEP_OK);
+    assert_false(recsep_chooses_rule(options));
+    assert_int_equal(recsep_set(options, "regex", ";+", NULL), RECSEP_OK);
+    assert_true(recsep_chooses_rule(options));
+    recsep_options_free(options);
+}
+
 TEST(a_regex_sees_the_edges_of_lines_and_of_the_text) {
     expect("regex", "^\\r?\\n", "a\r\n\r\nb\r\n", "1 0 3:a\r\n;2 5 3:b\r\n;");
     expect("regex", "\\Aa",
@@ -291,6 +301,7 @@ TEST(records_longer_than_many_chunks_are_whole) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_have_numbers_and_offsets),
+        cmocka_unit_test(a_rule_is_chosen_whatever_goes_with_it),
         cmocka_unit_test(a_regex_sees_the_edges_of_lines_and_of_the_text),
         cmocka_unit_test(unclosed_things_name_where_they_opened),
         cmocka_unit_test(an_error_has_its_offset_wherever_a_chunk_or_a_part_starts),
