@@ -2,12 +2,28 @@
 #include "engine/reader.h"
 #include "source/paths.h"
 
-recsep_status recsep_add_path(recsep_reader *reader, const char *path, recsep_error *out) {
+static recsep_status add_local(recsep_reader *reader, const char *path, recsep_path_syntax syntax,
+                               recsep_error *out) {
     recsep_error error;
-    bool ok =
-        rs_reader_check_unread(reader, &error) &&
-        rs_paths_expand(path, reader->plan.settings->recursive, rs_reader_inputs(reader), &error);
+    bool ok = rs_reader_check_unread(reader, &error) &&
+              rs_paths_add_local(path, syntax, reader->plan.settings->recursive,
+                                 rs_reader_inputs(reader), &error);
     return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_add_path(recsep_reader *reader, const char *path, recsep_error *error) {
+    return add_local(reader, path, RECSEP_PATH_LIST, error);
+}
+
+recsep_status recsep_add_exact_path(recsep_reader *reader, const char *path, recsep_error *error) {
+    return add_local(reader, path, RECSEP_PATH_EXACT, error);
+}
+
+recsep_status recsep_find_files(const recsep_reader *reader, const recsep_file_system *system,
+                                const char *path, recsep_path_syntax syntax, recsep_error *out) {
+    recsep_error error;
+    return rs_report(rs_paths_find(system, path, syntax, reader->plan.settings->recursive, &error),
+                     &error, out);
 }
 
 static recsep_status add(recsep_reader *reader, const char *name, rs_input input,

@@ -12,9 +12,4 @@ bool rs_paths_find(const recsep_file_system *system, const char *text, recsep_pa
 bool rs_paths_add_local(const char *text, recsep_path_syntax syntax, bool recursive,
                         rs_inputs *inputs, recsep_error *error);
 
-static inline bool rs_paths_expand(const char *text, bool recursive, rs_inputs *inputs,
-                                   recsep_error *error) {
-    return rs_paths_add_local(text, RECSEP_PATH_LIST, recursive, inputs, error);
-}
-
 #endif
