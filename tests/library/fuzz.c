@@ -1,4 +1,5 @@
 /* libFuzzer targets for what the library parses itself. FUZZ_TARGET names one. */
+#include "base/settings.h"
 #include "source/paths.h"
 #include "tables.h"
 
@@ -144,12 +145,11 @@ static void fuzz_options(dice *chance) {
     test_case one = {0};
     append_text(&one.input, "a,b\r\n\"c\"\n\n<r>\xE2\x82\xAC</r>\xFF|1||2|\n");
     while (chance->script_size && one.count < 6) {
-        const recsep_option_info *info = recsep_option_at(roll(chance, 40));
+        const recsep_option_info *info = recsep_option_at(roll(chance, RS_OPTION_COUNT));
         char value[64] = "true";
-        for (size_t i = 0, size = info && !info->argument ? 0 : roll(chance, 24); i < size;
-             value[++i] = 0)
+        for (size_t i = 0, size = info->argument ? roll(chance, 24) : 0; i < size; value[++i] = 0)
             value[i] = (char)roll(chance, 256);
-        if (info && strcmp(info->name, "threads") != 0)
+        if (strcmp(info->name, "threads") != 0)
             set(&one, info->name, value);
     }
     outcome got = {0};
