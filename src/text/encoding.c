@@ -31,7 +31,7 @@ static const struct {
     {"iso-2022-jp-2", "iso2022jp1"},
     {"iso-2022-jp-3", "iso2022jp2004"},
     {"euc-kr", "korean ksc5601 ksc56011987 ksx1001 mackorean"},
-    {"johab", "cp1361 ms1361 ksc56011992"},
+    {"johab", "cp1361 ms1361 mscp1361 ksc56011992"},
     {"gb2312", "chinese gb231280 gb23121980 eucgb2312cn macsimpchinese"},
     {"gb18030", "gb180302000 gb180302022"},
     {"big5", "big5tw csbig5 mactradchinese"},
@@ -48,7 +48,11 @@ static const char *without_x(const char *name) {
 }
 
 const char *rs_encoding_name(const char *typed) {
-    const char *name = without_x(typed);
+    /* Into a pipe, iconv -l prints each name with two slashes after it. */
+    char name[NAME_SIZE];
+    size_t length = (size_t)snprintf(name, sizeof name, "%s", without_x(typed));
+    while (length && length < sizeof name && name[length - 1] == '/')
+        name[--length] = 0;
     for (size_t i = 0; i < RS_LENGTH(aliases); i++)
         if (rs_same_name(name, aliases[i].name) ||
             rs_place_in_list(name, aliases[i].others, ' ') >= 0)

@@ -56,6 +56,7 @@ def test_pythons_other_spellings(name):
         *(("x-windows-949", "cp949"), ("x-MacRoman", "mac_roman"), ("IBM01140", "cp1140")),
         *(("x-windows-874", "cp874"), ("x-Johab", "johab"), ("UTF_16", "utf-16")),
         *(("UnicodeLittle", "utf-16"), ("x-MacCentralEurope", "mac_latin2"), ("GBK//", "gbk")),
+        *(("SJIS//", "shift_jis"), ("MSCP1361", "johab")),
     ],
 )
 def test_javas_and_iconvs_spellings(name, codec):
