@@ -109,10 +109,21 @@ def test_a_long_run_before_a_match_is_linear(write, pattern):
     assert out("grep", "-c", pattern, path) == b"1\n"
 
 
-@pytest.mark.parametrize("pattern", ["(xyz|y).*z1", "(?:xy)?[yz].*z1", "(x.*z2|yz1)"])
-def test_a_later_start_may_enter_a_long_run_sooner(write, pattern):
-    path = write("line", "xyz1" + "a" * 100_000)
-    assert values("-e", pattern, path) == ["x", "a" * 100_000]
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("(xyz|y).*z1", "xyz1~"),
+        ("(?:xy)?[yz].*z1", "xyz1~"),
+        ("xy[^y]*z", "xy~xyz-"),
+        ("(z1|x.*z2)", "x~z1~"),
+        ("(x.*z2|z1)", "x~z1~"),
+    ],
+)
+def test_a_start_that_fails_on_a_long_run_hides_no_later_one(pattern, text):
+    text = text.replace("~", "a" * 100_000)
+    wanted = re.sub(pattern, "/", text).split("/")
+    assert len(wanted) == 2
+    assert values("-e", pattern, stdin=text.encode()) == wanted
 
 
 def test_a_pattern_too_large_for_shortcuts_still_matches():
