@@ -280,7 +280,8 @@ static void learn_shortcuts(rs_regex *regex, const pcre2_code *as_typed) {
     regex->ignores_context = (is_literal || (regex->is_regular && !has_edge)) &&
                              !rs_pattern_number(as_typed, PCRE2_INFO_MAXLOOKBEHIND) &&
                              !rs_pattern_number(as_typed, PCRE2_INFO_MATCHEMPTY);
-    regex->leading_repeat = regex->is_regular ? rs_items_leading_repeat(&regex->items) : SIZE_MAX;
+    regex->leading_repeat =
+        regex->is_regular ? rs_items_leading_repeat(&regex->items, &regex->longest_head) : SIZE_MAX;
     regex->repeats = is_literal ? 0 : rs_count_repeats(regex->pattern);
     regex->nests_repeats = !is_literal && rs_may_nest_repeats(regex->pattern);
     regex->look_behind = look_behind(as_typed, regex->pattern);

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "scan/regex_forms.h"
 
+#define LONGEST_CHARACTER 4
 #define DIGITS "0123456789"
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 
@@ -144,15 +145,29 @@ static bool follows_a_branch(const rs_items *items, size_t at) {
     return false;
 }
 
-size_t rs_items_leading_repeat(const rs_items *items) {
+/* How often an item can match, or SIZE_MAX if there is no bound. */
+static size_t most_times(const rs_item *item) {
+    rs_bytes quantifier = rs_item_quantifier(item);
+    if (!quantifier.size || is_one_of(quantifier, 0, "?"))
+        return 1;
+    if (!is_one_of(quantifier, 0, "{") || rs_holds_text(quantifier, ",}"))
+        return SIZE_MAX;
+    const uint8_t *comma = memchr(quantifier.data, ',', quantifier.size);
+    return strtoul((const char *)(comma ? comma : quantifier.data) + 1, NULL, 10);
+}
+
+size_t rs_items_leading_repeat(const rs_items *items, size_t *longest_head) {
+    *longest_head = 0;
     for (size_t i = 0; i < items->count; i++) {
-        const rs_item *item = &items->list[i];
-        rs_bytes quantifier = rs_item_quantifier(item);
-        if (quantifier.size && quantifier.data[0] != '?')
-            return item->kind != RS_ITEM_GROUPING && is_one_of(quantifier, 0, "*+") &&
-                           !can_be_avoided(items, i) && !follows_a_branch(items, i)
-                       ? i
-                       : SIZE_MAX;
+        size_t times = most_times(&items->list[i]);
+        if (times > 1 && items->list[i].kind == RS_ITEM_GROUPING)
+            break;
+        if (times == SIZE_MAX)
+            return can_be_avoided(items, i) || follows_a_branch(items, i) ||
+                           !is_one_of(rs_item_quantifier(&items->list[i]), 0, "*+")
+                       ? SIZE_MAX
+                       : i;
+        *longest_head += times * LONGEST_CHARACTER;
     }
     return SIZE_MAX;
 }

@@ -30,9 +30,9 @@ typedef struct rs_items {
  * cover all of it. Free `list`, even if this fails. */
 bool rs_items_list(rs_items *items, const void *code, rs_bytes pattern, recsep_error *error);
 
-/* The index of a repeat of one character that every match reaches after a head with no repeat, as
- * the .* of (\d\d|dog)s? .*zebra; or SIZE_MAX. No item may be RS_ITEM_OTHER. */
-size_t rs_items_leading_repeat(const rs_items *items);
+/* The index of a repeat of one character that every match reaches within `longest_head` bytes, as
+ * the .* of (\d{4}|dog)s? .*zebra; or SIZE_MAX. No item may be RS_ITEM_OTHER. */
+size_t rs_items_leading_repeat(const rs_items *items, size_t *longest_head);
 
 /* The unbounded and counted repeats in a pattern, or more. */
 size_t rs_count_repeats(rs_bytes pattern);

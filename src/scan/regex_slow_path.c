@@ -222,10 +222,9 @@ static int find_futile_starts(const rs_regex_search *search, rs_span *futile) {
         return RS_CALL_FAILED;
     rs_regex_search whole = *search;
     whole.options &= PCRE2_NOTBOL | PCRE2_NOTEOL;
-    /* Each item of the head is at most one character. */
-    int64_t longest_head = 4 * (int64_t)regex->leading_repeat;
     if (call_with_steps(&whole, head, search->subject->valid_end, UINT32_MAX) >= 0)
-        *futile = (rs_span){search->match->start, search->match->end - longest_head};
+        *futile =
+            (rs_span){search->match->start, search->match->end - (int64_t)regex->longest_head};
     return PCRE2_ERROR_NOMATCH;
 }
 

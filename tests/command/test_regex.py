@@ -115,6 +115,8 @@ def test_a_long_run_before_a_match_is_linear(write, pattern):
         ("(xyz|y).*z1", "xyz1~"),
         ("(?:xy)?[yz].*z1", "xyz1~"),
         ("xy[^y]*z", "xy~xyz-"),
+        ("x[ay]{20}[^y]*z", "x~x" + "a" * 19 + "yz-"),
+        ("x[ay]{1,20}[^y]*z", "x~x" + "a" * 19 + "yz-"),
         ("(z1|x.*z2)", "x~z1~"),
         ("(x.*z2|z1)", "x~z1~"),
     ],
