@@ -14,6 +14,10 @@ bool rs_buffer_append(rs_buffer *buffer, const void *data, size_t size, recsep_e
 void rs_buffer_drop_front(rs_buffer *buffer, size_t size);
 void rs_buffer_free(rs_buffer *buffer);
 
+static inline rs_bytes rs_buffer_bytes(const rs_buffer *buffer) {
+    return (rs_bytes){buffer->data, buffer->size};
+}
+
 /* Keeps the first `size` bytes. On success `data` is never NULL. */
 static inline bool rs_buffer_reserve(rs_buffer *buffer, size_t capacity, recsep_error *error) {
     return (buffer->data && capacity <= buffer->capacity) ||

@@ -37,6 +37,20 @@ static inline bool rs_holds(rs_bytes bytes, int byte) {
     return bytes.size && memchr(bytes.data, byte, bytes.size);
 }
 
+#define RS_BYTES(literal) ((rs_bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
+
+/* False if either is not set, or `part` is empty. */
+static inline bool rs_holds_bytes(rs_bytes bytes, rs_bytes part) {
+    return bytes.data && part.data && part.size &&
+           memmem(bytes.data, bytes.size, part.data, part.size);
+}
+
+/* False if either is not set. */
+static inline bool rs_same_bytes(rs_bytes a, rs_bytes b) {
+    return a.data && b.data && a.size == b.size &&
+           (a.data == b.data || memcmp(a.data, b.data, a.size) == 0);
+}
+
 static inline bool rs_is_line_end(int byte) {
     return byte == '\n' || byte == '\r';
 }

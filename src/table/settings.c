@@ -46,6 +46,11 @@ static bool adjust_quotes(rs_settings *s, recsep_error *error) {
     return rule;
 }
 
+bool rs_check_separator(rs_bytes separator, rs_bytes delimiter, recsep_error *error) {
+    return !rs_holds_bytes(separator, delimiter) ||
+           rs_fail_option(error, "the separator must not hold the delimiter, which is found first");
+}
+
 bool rs_adjust_for_table(rs_settings *s, recsep_error *error) {
     int ways = !!s->separator.data + !!s->extract.data + !!s->widths.data;
     if (!ways && !s->table)
@@ -59,10 +64,8 @@ bool rs_adjust_for_table(rs_settings *s, recsep_error *error) {
         return rs_fail_option(error, "schema declares every column, so it does not go with types");
     if (!ways)
         s->separator = (rs_bytes){(const uint8_t *)",", 1};
-    if (s->is_set[RS_OPTION_separator] && s->separator.data && s->delimiter.data &&
-        memmem(s->separator.data, s->separator.size, s->delimiter.data, s->delimiter.size))
-        return rs_fail_option(error,
-                              "the separator must not hold the delimiter, which is found first");
+    RS_TRY(!s->is_set[RS_OPTION_separator] ||
+           rs_check_separator(s->separator, s->delimiter, error));
     s->is_table = s->alters_records = true;
     RS_SWAP(bool, s->trim, s->trim_fields);
     RS_SWAP(bool, s->skip_empty, s->skip_empty_rows);

@@ -13,4 +13,7 @@ static inline bool rs_seeks_separator(const rs_settings *settings) {
            !settings->widths.data;
 }
 
+/* Fails if it holds the delimiter, which may be unset. */
+bool rs_check_separator(rs_bytes separator, rs_bytes delimiter, recsep_error *error);
+
 #endif

@@ -1,15 +1,11 @@
 #include "write/compressor.h"
 
-static rs_bytes bytes_of(const rs_buffer *buffer) {
-    return (rs_bytes){buffer->data, buffer->size};
-}
-
 static void compress_block(rs_side_task *task) {
     rs_block *block = (rs_block *)task;
     recsep_error ignored;
     block->out.size = 0;
     block->compressed =
-        rs_encode_block(block->encoder, bytes_of(&block->in), &block->out, &ignored);
+        rs_encode_block(block->encoder, rs_buffer_bytes(&block->in), &block->out, &ignored);
 }
 
 void rs_compressor_init(rs_compressor *compressor, const rs_encoder *encoder, rs_thread_pool *pool,
@@ -32,8 +28,9 @@ static bool advance(rs_compressor *compressor, recsep_error *error) {
     rs_pool_wait(compressor->pool, &block->task);
     block->submitted = false;
     block->in.size = 0;
-    return block->compressed ? rs_stream_write(compressor->stream, bytes_of(&block->out), error)
-                             : rs_fail_memory(error);
+    return block->compressed
+               ? rs_stream_write(compressor->stream, rs_buffer_bytes(&block->out), error)
+               : rs_fail_memory(error);
 }
 
 static bool submit(rs_compressor *compressor, recsep_error *error) {
@@ -47,7 +44,7 @@ static bool submit(rs_compressor *compressor, recsep_error *error) {
     block->submitted = true;
     rs_pool_submit(compressor->pool, &block->task);
     if (encoder->checksum)
-        compressor->checksum = encoder->checksum(compressor->checksum, bytes_of(&block->in));
+        compressor->checksum = encoder->checksum(compressor->checksum, rs_buffer_bytes(&block->in));
     return advance(compressor, error);
 }
 
@@ -67,10 +64,10 @@ bool rs_compressor_end(rs_compressor *compressor, recsep_error *error) {
     const rs_encoder *encoder = compressor->encoder;
     rs_block *block = &compressor->blocks[compressor->filling];
     if (!compressor->begun) { /* a lone block is not worth a thread */
-        rs_bytes in = bytes_of(&block->in);
+        rs_bytes in = rs_buffer_bytes(&block->in);
         block->in.size = block->out.size = 0;
         return rs_encode_stream(encoder, in, &block->out, error) &&
-               rs_stream_write(compressor->stream, bytes_of(&block->out), error);
+               rs_stream_write(compressor->stream, rs_buffer_bytes(&block->out), error);
     }
     RS_TRY(!block->in.size || submit(compressor, error));
     for (size_t i = 0; i < compressor->count; i++)

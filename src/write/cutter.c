@@ -117,7 +117,7 @@ static bool head_reads_back(rs_cutter *self, rs_bytes start, rs_bytes more, uint
 
 /* Whether the part would still be taken for what it is, with these bytes added. */
 static bool head_takes(rs_cutter *self, rs_bytes more) {
-    rs_bytes head = {self->head.data, self->head.size};
+    rs_bytes head = rs_buffer_bytes(&self->head);
     return head_size(head, more) <= RS_MAX(head.size, self->head_checked) ||
            head_reads_back(self, head, more, self->lead);
 }
@@ -434,8 +434,7 @@ bool rs_cutter_init(rs_cutter *self, rs_destination *out, const rs_format *forma
                              self->one_header ? format->separator : options->output_delimiter,
                              out->encoder, error));
     bool named_by_caller = out->kind != RECSEP_TO_DIRECTORY || options->suffix.data;
-    if (!named_by_caller ||
-        head_reads_back(self, (rs_bytes){(const uint8_t *)"text\n", 5}, (rs_bytes){0}, 0))
+    if (!named_by_caller || head_reads_back(self, RS_BYTES("text\n"), (rs_bytes){0}, 0))
         return true;
     return self->check.out_of_memory
                ? rs_fail_memory(error)

@@ -1,47 +1,36 @@
 #include "write/dialect.h"
 
 #include "base/utf8.h"
-
-#define BYTES(literal) ((rs_bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
-#define CTRL_Z 0x1A
+#include "select/select.h"
+#include "table/settings.h"
 
 /* All that values other than text are made of, but for a decimal comma. */
 static const char value_bytes[] = "0123456789+-.:TZNaeflinrstu";
-
-static bool holds_bytes(rs_bytes text, rs_bytes part) {
-    return part.data && part.size && text.size &&
-           memmem(text.data, text.size, part.data, part.size);
-}
-
-static bool are_equal(rs_bytes a, rs_bytes b) {
-    return a.data && b.data && a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
 
 static bool holds_line_end(rs_bytes text) {
     return rs_holds(text, '\n') || rs_holds(text, '\r');
 }
 
 static bool has_backslash(const rs_dialect *dialect) {
-    return are_equal(dialect->escape, BYTES("\\"));
+    return rs_same_bytes(dialect->escape, RS_BYTES("\\"));
 }
 
 bool rs_dialect_finish(rs_dialect *self, recsep_error *error) {
-    self->row_end = self->delimiter.data ? self->delimiter : BYTES("\n");
+    self->row_end = self->delimiter.data ? self->delimiter : RS_BYTES("\n");
     self->null_text = self->null.data                            ? self->null
-                      : has_backslash(self) && !self->quote.data ? BYTES("\\N")
-                                                                 : BYTES("");
-    if (!self->row_end.size || holds_bytes(self->separator, self->row_end) ||
-        (!self->delimiter.data && holds_line_end(self->separator)))
-        return rs_fail_option(error, "the delimiter of rows must not be empty, or be part of the "
-                                     "separator of fields");
-    if (holds_bytes(self->row_end, self->quote) || holds_bytes(self->row_end, self->escape) ||
-        holds_bytes(self->separator, self->quote))
+                      : has_backslash(self) && !self->quote.data ? RS_BYTES("\\N")
+                                                                 : RS_BYTES("");
+    RS_TRY(rs_check_separator(self->separator, self->delimiter, error));
+    if (!self->delimiter.data && holds_line_end(self->separator))
+        return rs_fail_option(error, "where rows are lines, the separator must hold no line end");
+    if (rs_holds_bytes(self->row_end, self->quote) || rs_holds_bytes(self->row_end, self->escape) ||
+        rs_holds_bytes(self->separator, self->quote))
         return rs_fail_option(error,
                               "the separator and the delimiter must not hold the quote or escape");
     rs_bytes null = self->null_text;
     bool ends_in_escape = !self->quote.data && self->escape.data && null.size &&
                           null.data[null.size - 1] == self->escape.data[0];
-    if (ends_in_escape || holds_bytes(null, self->quote) || holds_line_end(null) ||
+    if (ends_in_escape || rs_holds_bytes(null, self->quote) || holds_line_end(null) ||
         (self->trim && rs_without_blanks(null).size != null.size))
         return rs_fail_option(error, "null would not read back, as it holds a quote, an escape, a "
                                      "line end or blanks that trim strips");
@@ -57,7 +46,7 @@ bool rs_dialect_finish(rs_dialect *self, recsep_error *error) {
         rs_holds(null, special[0]) || rs_holds(null, special[1]) ||
         (self->null.size && strspn((const char *)null.data, value_bytes) == null.size);
     for (size_t i = 0; i < RS_SPECIAL_BYTES; i++)
-        self->checks_all |= rs_holds(BYTES(value_bytes), special[i]);
+        self->checks_all |= rs_holds(RS_BYTES(value_bytes), special[i]);
     self->checks_first = self->comment.data || !self->has_header;
     return true;
 }
@@ -65,10 +54,8 @@ bool rs_dialect_finish(rs_dialect *self, recsep_error *error) {
 /* ---- Why a field is not safe as it is ---- */
 
 static bool is_blank(rs_bytes text) {
-    for (size_t i = 0; i < text.size; i++)
-        RS_TRY(!text.data[i] || text.data[i] == CTRL_Z || rs_is_blank(text.data[i]) ||
-               rs_is_line_end(text.data[i]));
-    return true;
+    static const rs_settings with_no_separator;
+    return rs_is_blank_record(&with_no_separator, text);
 }
 
 /* Whether a row that starts with these bytes could start with `start`. */
@@ -83,9 +70,9 @@ static const char *hazard_in_text(const rs_dialect *self, const rs_open_row *row
         return self->has_empty_text
                    ? NULL
                    : "it is empty text, which only quotes tell from a null; set quote";
-    if (are_equal(text, self->null))
+    if (rs_same_bytes(text, self->null))
         return "it equals null; set quote, or another null";
-    if (holds_bytes(text, self->quote) || holds_bytes(text, self->escape))
+    if (rs_holds_bytes(text, self->quote) || rs_holds_bytes(text, self->escape))
         return "it holds the escape; set quote";
     if ((self->quote.data || !self->delimiter.data) && holds_line_end(text))
         return "it holds a line end; set quote, escape or delimiter";
@@ -93,8 +80,8 @@ static const char *hazard_in_text(const rs_dialect *self, const rs_open_row *row
         return "trim would strip it; set quote";
     if (self->width == 1 && is_blank(text))
         return "its row would be blank; set quote";
-    if (may_start_file && ((self->width == 2 && are_equal(text, BYTES("sep="))) ||
-                           (text.size >= 3 && may_start_with(text, BYTES(RS_UTF8_MARK)))))
+    if (may_start_file && ((self->width == 2 && rs_same_bytes(text, RS_BYTES("sep="))) ||
+                           (text.size >= 3 && may_start_with(text, RS_BYTES(RS_UTF8_MARK)))))
         return "it would pass for a sep= line or a byte-order mark; set quote";
     return NULL;
 }
@@ -140,10 +127,10 @@ static char *put_escaped(char *out, const rs_dialect *self, size_t column, rs_by
     static const char controls[] = "\n\r\t";
     const char *start = out;
     bool backslash = has_backslash(self);
-    bool first_matters =
-        are_equal(text, self->null) || (self->width == 1 && is_blank(text)) ||
-        (!column && (may_start_with(text, self->comment) ||
-                     may_start_with(text, BYTES(RS_UTF8_MARK)) || are_equal(text, BYTES("sep="))));
+    bool first_matters = rs_same_bytes(text, self->null) || (self->width == 1 && is_blank(text)) ||
+                         (!column && (may_start_with(text, self->comment) ||
+                                      may_start_with(text, RS_BYTES(RS_UTF8_MARK)) ||
+                                      rs_same_bytes(text, RS_BYTES("sep="))));
     if (!text.size || (self->trim && rs_without_blanks(text).size != text.size))
         return NULL;
     for (size_t i = 0; i < text.size; i++) {
@@ -151,7 +138,7 @@ static char *put_escaped(char *out, const rs_dialect *self, size_t column, rs_by
         bool must = (!i && first_matters) || byte == self->special[0] || byte == self->special[1];
         bool may = must || byte == self->escape.data[0] || rs_is_line_end(byte) ||
                    (!i && rs_holds(self->row_end, byte));
-        if (may && backslash && rs_holds(BYTES("nrtbfv0ZN"), byte)) {
+        if (may && backslash && rs_holds(RS_BYTES("nrtbfv0ZN"), byte)) {
             if (must || rs_holds(self->separator, self->special[1]))
                 return NULL; /* after a backslash, it would mean something else */
             may = false;
@@ -164,7 +151,7 @@ static char *put_escaped(char *out, const rs_dialect *self, size_t column, rs_by
     rs_bytes written = {(const uint8_t *)start, (size_t)(out - start)};
     rs_bytes next = column + 1 == self->width ? self->row_end : self->separator;
     bool hides_mark = out[-1] == '\r' && next.data[0] == '\n'; /* an escape hides a whole CRLF */
-    return hides_mark || are_equal(written, self->null) ||
+    return hides_mark || rs_same_bytes(written, self->null) ||
                    (!column && may_start_with(written, self->comment))
                ? NULL
                : out;

@@ -15,7 +15,6 @@
 #define PLAIN "\033[0m"
 
 #define PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
-#define BYTES(literal) ((rs_bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 
 /* ---- Pieces of a record ---- */
 
@@ -302,16 +301,12 @@ static rs_bytes fixed_delimiter(const rs_rule *rule) {
     case RS_BY_DELIMITER:
         return rule->settings->delimiter;
     case RS_BY_BLANK_LINE:
-        return BYTES("\n\n");
+        return RS_BYTES("\n\n");
     case RS_BY_OWN_CLOSING:
-        return rs_holds(rule->settings->open, '\n') ? BYTES("") : BYTES("\n");
+        return rs_holds(rule->settings->open, '\n') ? RS_BYTES("") : RS_BYTES("\n");
     default:
-        return BYTES("\n");
+        return RS_BYTES("\n");
     }
-}
-
-static bool are_same(rs_bytes a, rs_bytes b) {
-    return a.data && b.data && a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
 }
 
 static bool may_lose_kept_delimiters(const rs_settings *settings) {
@@ -329,20 +324,20 @@ static bool choose_delimiting(rs_format *format, const rs_write_options *options
                            .delimiter = fixed_delimiter(rule),
                            .escape = settings->escape};
     bool given = options->output_delimiter.data;
-    format->separator = given ? options->output_delimiter : BYTES("\n");
+    format->separator = given ? options->output_delimiter : RS_BYTES("\n");
     if (format->json)
         return true;
     if (given || (!settings->keep && from_input && !options->own_delimiters)) {
         /* With the rule's own delimiter, its quotes, escapes and comments still hold. */
         format->by_rule = ending <= RS_BY_DELIMITER && !how->has_columns && !settings->keep &&
-                          !settings->eol && are_same(format->separator, how->delimiter) &&
+                          !settings->eol && rs_same_bytes(format->separator, how->delimiter) &&
                           given == (ending == RS_BY_DELIMITER);
         return true;
     }
     format->by_rule = true;
     if (settings->keep) {
         how->place = settings->keep == RS_KEEP_END ? RS_AT_VALUE_END : RS_AT_VALUE_START;
-        format->separator = BYTES("");
+        format->separator = RS_BYTES("");
         format->joints_within_batch =
             may_lose_kept_delimiters(settings) ||
             (settings->keep == RS_KEEP_END && settings->alters_records && (how->lines || how->eol));

@@ -110,10 +110,6 @@ static bool read_bytes(rs_read_back *check, const recsep_options *options, const
     return ok && !check->out_of_memory;
 }
 
-static bool are_same(rs_bytes a, rs_bytes b) {
-    return a.size == b.size && (a.data == b.data || memcmp(a.data, b.data, a.size) == 0);
-}
-
 typedef struct comparison {
     const rs_excerpt *excerpt; /* one of these two */
     const recsep_batch *slice;
@@ -124,7 +120,7 @@ static bool compare_with_slice(void *context, recsep_batch *batch) {
     comparison *so_far = context;
     RS_TRY(batch->count <= so_far->slice->count - so_far->right);
     for (size_t i = 0; i < batch->count; i++)
-        RS_TRY(are_same(rs_value_at(batch, i), rs_value_at(so_far->slice, so_far->right + i)));
+        RS_TRY(rs_same_bytes(rs_value_at(batch, i), rs_value_at(so_far->slice, so_far->right + i)));
     so_far->right += batch->count;
     return true;
 }
@@ -143,16 +139,15 @@ static bool compare_with_excerpt(void *context, recsep_batch *batch) {
     for (size_t i = 0; i < batch->count; i++, so_far->right++) {
         RS_TRY(so_far->right < rs_excerpt_count(so_far->excerpt));
         rs_extent wanted = rs_excerpt_value(so_far->excerpt, so_far->right);
-        RS_TRY(are_same(rs_value_at(batch, i),
-                        (rs_bytes){marked + MARK_SIZE + wanted.at, wanted.size}));
+        RS_TRY(rs_same_bytes(rs_value_at(batch, i),
+                             (rs_bytes){marked + MARK_SIZE + wanted.at, wanted.size}));
     }
     return true;
 }
 
 bool rs_records_read_back(rs_read_back *check, const rs_excerpt *excerpt, size_t *right) {
     comparison so_far = {.excerpt = excerpt};
-    rs_bytes bytes = check->has_marks ? (rs_bytes){excerpt->bytes.data, excerpt->bytes.size}
-                                      : rs_excerpt_text(excerpt);
+    rs_bytes bytes = check->has_marks ? rs_buffer_bytes(&excerpt->bytes) : rs_excerpt_text(excerpt);
     bool ok = read_bytes(check, check->for_records, "", bytes, compare_with_excerpt, &so_far);
     *right = so_far.right;
     return ok && so_far.right == rs_excerpt_count(excerpt);
@@ -179,7 +174,7 @@ bool rs_head_reads_back(rs_read_back *check, const char *name, rs_bytes head, ui
         recsep_error ignored;
         check->stored.size = 0;
         check->out_of_memory |= !rs_encode_stream(check->encoder, head, &check->stored, &ignored);
-        stored = (rs_bytes){check->stored.data, check->stored.size};
+        stored = rs_buffer_bytes(&check->stored);
     }
     head_text found = {.size = 0};
     return read_bytes(check, check->for_head, name, stored, gather_head, &found) &&

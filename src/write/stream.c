@@ -47,7 +47,7 @@ static bool send(rs_stream *stream, rs_bytes bytes, recsep_error *error) {
 }
 
 bool rs_stream_flush(rs_stream *stream, recsep_error *error) {
-    rs_bytes bytes = {stream->gathered.data, stream->gathered.size};
+    rs_bytes bytes = rs_buffer_bytes(&stream->gathered);
     stream->gathered.size = 0;
     return !bytes.size || send(stream, bytes, error);
 }

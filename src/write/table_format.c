@@ -8,7 +8,7 @@ static bool check_marks(const rs_write_options *options, recsep_error *error) {
     bool delimited = options->format >= RS_FORMAT_CSV;
     if (options->output_separator.data && !delimited)
         return rs_fail_option(error, "output-separator is for the formats csv and tsv");
-    if (options->format == RS_FORMAT_JSONL && options->output_delimiter.data &&
+    if (options->format != RS_FORMAT_TEXT && options->output_delimiter.data &&
         !options->output_delimiter.size)
         return rs_fail_option(error, "the delimiter of rows must not be empty");
     return !options->header ||

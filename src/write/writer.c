@@ -19,10 +19,6 @@
 /* Places in a slice have 32 bits, and a reader takes no longer record. */
 #define LARGEST_CHECKED_SLICE INT32_MAX
 
-static rs_bytes bytes_of(const rs_buffer *buffer) {
-    return (rs_bytes){buffer->data, buffer->size};
-}
-
 /* Each is given once. */
 static void warn(recsep_writer *writer, const char *message) {
     for (size_t i = 0; i < writer->warning_count; i++)
@@ -37,14 +33,14 @@ static void warn(recsep_writer *writer, const char *message) {
 static rs_bytes delimiter_to_supply(recsep_writer *writer, const recsep_batch *batch, size_t i) {
     const rs_delimiting *how = &writer->format.delimiting;
     rs_bytes found = how->delimiter.data      ? how->delimiter
-                     : writer->delimiter.size ? bytes_of(&writer->delimiter)
+                     : writer->delimiter.size ? rs_buffer_bytes(&writer->delimiter)
                                               : rs_own_delimiter(how, batch, i);
     if (found.size)
         return found;
     if (!writer->checked)
         warn(writer, "a line end stands between records of two files, as the regex had not yet "
                      "matched; to tell them apart, set output-delimiter");
-    return (rs_bytes){(const uint8_t *)"\n", 1};
+    return RS_BYTES("\n");
 }
 
 /* Sets `joint` to what must precede these records, and notes how they end. */
@@ -69,11 +65,11 @@ static bool join(recsep_writer *writer, const recsep_batch *batch, const rs_form
 
 static bool send_to_terminal(recsep_writer *writer, rs_bytes bytes, recsep_error *error) {
     return rs_format_for_terminal(&writer->format, bytes, &writer->shown, error) &&
-           rs_destination_write(&writer->destination, bytes_of(&writer->shown), error);
+           rs_destination_write(&writer->destination, rs_buffer_bytes(&writer->shown), error);
 }
 
 static bool send_slice(recsep_writer *writer, const recsep_batch *slice, recsep_error *error) {
-    rs_bytes joint = bytes_of(&writer->joint);
+    rs_bytes joint = rs_buffer_bytes(&writer->joint);
     rs_bytes bytes = {(const uint8_t *)slice->data + slice->raw_start,
                       writer->raw ? slice->raw_end - slice->raw_start : slice->size};
     writer->records += slice->count;
@@ -248,7 +244,7 @@ static bool end_terminal_line(recsep_writer *writer, recsep_error *error) {
     const rs_format *format = &writer->format;
     return !format->terminal || format->delimiting.place != RS_AFTER_VALUE ||
            format->delimiting.lines || !writer->records ||
-           rs_destination_write(&writer->destination, (rs_bytes){(const uint8_t *)"\n", 1}, error);
+           rs_destination_write(&writer->destination, RS_BYTES("\n"), error);
 }
 
 /* Finishes if all went well, and lets go of the files and the threads' tasks either way. A failure

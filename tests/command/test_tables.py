@@ -69,6 +69,19 @@ def test_csv_is_the_default_and_keeps_each_fields_text(people):
 
 
 @pytest.mark.parametrize(
+    ("marks", "cause"),
+    [
+        (("-o", ""), "must not be empty"),
+        (("-o", "~", "--output-separator", "|~|"), "must not hold the delimiter"),
+        (("--output-separator", r"|\r"), "must hold no line end"),
+        (("--output-separator", '"'), "must not hold the quote"),
+    ],
+)
+def test_marks_that_could_not_be_told_apart_are_refused(people, marks, cause):
+    assert cause in refusal("cat", "-t", *marks, people)
+
+
+@pytest.mark.parametrize(
     ("separator", "delimiter"), [(",", "\n"), ("|~|", "<E>"), ("||", "~|"), ("1", "\r\n")]
 )
 def test_any_text_reads_back_under_any_marks(write, separator, delimiter):
