@@ -12,8 +12,9 @@ from recsep._reader import Reader
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
-    from typing import IO, Any
+    from typing import IO, Any, Literal
 
+    _Kind = Literal["records", "rows", "nothing"]
     _Pairs = list[tuple[str, bytes]]
 
 
@@ -47,8 +48,8 @@ def _destination(to: Any) -> tuple[bytes, Callable[[bytes], None] | None]:
     return os.fsencode(name), write_fully
 
 
-def _prepare(data: Any, columns: Sequence[str] | None) -> tuple[object, bool]:
-    """An iterator of records or the capsule of a stream, and whether it is the second."""
+def _prepare(data: Any, columns: Sequence[str] | None) -> tuple[object, _Kind]:
+    """An iterator of records, or for rows the capsule of a stream."""
     import itertools
 
     if isinstance(data, str | bytes | bytearray | memoryview | dict) or isinstance(columns, str):
@@ -57,31 +58,33 @@ def _prepare(data: Any, columns: Sequence[str] | None) -> tuple[object, bool]:
     if hasattr(data, "__arrow_c_stream__") and not gives_records:
         if columns is not None:
             raise TypeError("columns names the values of rows; an Arrow stream has its own names")
-        return data.__arrow_c_stream__(), True
+        return data.__arrow_c_stream__(), "rows"
     items = iter(data)
     first = list(itertools.islice(items, 1))
     items = itertools.chain(first, items)
     if columns is None and all(isinstance(x, str | bytes | bytearray | memoryview) for x in first):
-        return items, False
+        return items, "records" if first else "nothing"
 
     from recsep._columns import stream_of
 
-    return stream_of(items, columns), True
+    return stream_of(items, columns), "rows"
 
 
-def _sort_options(given: list[tuple[str, object]], is_table: bool) -> tuple[_Pairs, _Pairs]:
+def _sort_options(given: list[tuple[str, object]], kind: _Kind) -> tuple[_Pairs, _Pairs]:
     """Those that say how the result is to be read, and those of the writer."""
     reading: _Pairs = []
     writing: _Pairs = []
     for name, value in given:
         known, _ = _native.find_option(name) or (None, False)
-        if known and known != "compression" and (known != "header" or is_table):
+        if known and known != "compression" and (known != "header" or kind != "records"):
             reading += _options.encode(None, {name: value})
         elif value is not None:
             name = "compress" if known == "compression" else name
             writing.append((name, _options.encode_value(name, value)))
     if any(name == "parts" for name, _ in writing):
         raise ValueError("parts would need the count beforehand; set size or records")
+    if kind == "nothing":  # which may stand for records or for rows, and is written alike
+        return [], [pair for pair in writing if pair[0] != "format"]
     return reading, writing
 
 
@@ -106,8 +109,8 @@ def write(
     name, write_fully = _destination(to)
     given = [*(conf or {}).items(), *options.items()]
     try:
-        prepared, is_table = _prepare(data, columns)
-        texts = _native.write(name, write_fully, prepared, *_sort_options(given, is_table))
+        prepared, kind = _prepare(data, columns)
+        texts = _native.write(name, write_fully, prepared, *_sort_options(given, kind))
     except Exception:
         # Only a message can cross an Arrow stream.
         if isinstance(data, Reader) and (original := data._raised()):

@@ -2,6 +2,7 @@
 
 #include "codec/table.h"
 #include "options/table.h"
+#include "text/encoding.h"
 
 static const rs_option table[RS_WRITE_OPTION_COUNT] = {
 #define RS_OPTION(id, type_name, group_name, option_name, text, ...)                               \
@@ -119,6 +120,42 @@ bool rs_write_options_check(const rs_write_options *options, recsep_destination_
     if (rs_writes_raw(options) && (options->terminal || options->highlight.data))
         return rs_fail_option(error, "raw does not go with terminal or highlight");
     return true;
+}
+
+static bool can_write_for(rs_option_id id, bool rows) {
+    recsep_option_group group = rs_option_table[id].info.group;
+    switch (id) {
+    case RS_OPTION_delimiter:
+    case RS_OPTION_eol:
+    case RS_OPTION_quote:
+    case RS_OPTION_escape:
+    case RS_OPTION_comment:
+    case RS_OPTION_max_length:
+        return true;
+    case RS_OPTION_trim: /* a quote protects a field from it */
+        return rows;
+    case RS_OPTION_extract:
+    case RS_OPTION_widths:
+    case RS_OPTION_columns:
+    case RS_OPTION_range:
+    case RS_OPTION_shard:
+        return false;
+    default:
+        return group != RECSEP_GROUP_SELECTION &&
+               group != (rows ? RECSEP_GROUP_RULE : RECSEP_GROUP_TABLE);
+    }
+}
+
+bool rs_check_can_write_for(const rs_settings *reading, bool rows, recsep_error *error) {
+    for (rs_option_id id = 0; id < RS_OPTION_COUNT; id++)
+        if (reading->is_set[id] && !can_write_for(id, rows))
+            return rs_fail_option(error, "%s cannot be written for the option %s to read",
+                                  rows ? "rows" : "records", rs_option_name(id));
+    const char *encoding = (const char *)reading->encoding.data;
+    if (encoding && !reading->as_bytes && strcmp(rs_encoding_name(encoding), "utf-8") != 0)
+        return rs_fail_option(error, "text is written as UTF-8, and in no other encoding");
+    return reading->header <= 1 ||
+           rs_fail_option(error, "a header of one row, or none, can be written");
 }
 
 void rs_write_options_free(rs_write_options *options) {

@@ -38,6 +38,9 @@ const char *rs_write_options_get(const rs_write_options *options, const char *na
 bool rs_write_options_check(const rs_write_options *options, recsep_destination_kind kind,
                             recsep_error *error);
 
+/* Whether a caller's rows, or else records, can be written so that these options read them back. */
+bool rs_check_can_write_for(const rs_settings *reading, bool rows, recsep_error *error);
+
 void rs_write_options_free(rs_write_options *options);
 
 static inline bool rs_writes_raw(const rs_write_options *options) {

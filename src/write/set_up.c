@@ -2,7 +2,6 @@
 
 #include "options/table.h"
 #include "passes/prepare.h"
-#include "text/encoding.h"
 #include "write/table_format.h"
 
 static bool check_raw(const recsep_writer *writer, recsep_error *error) {
@@ -21,13 +20,6 @@ static bool check_raw(const recsep_writer *writer, recsep_error *error) {
                                      "without output-delimiter or format, the input is written as "
                                      "it is, so %s needs one of those",
                                      option);
-}
-
-/* A caller's options are those that are to read the output. */
-static bool check_encoding(const rs_settings *settings, recsep_error *error) {
-    const char *typed = (const char *)settings->encoding.data;
-    return !typed || settings->as_bytes || strcmp(rs_encoding_name(typed), "utf-8") == 0 ||
-           rs_fail_option(error, "text is written as UTF-8, and in no other encoding");
 }
 
 static bool is_same_file(const rs_input *input, const struct stat *file) {
@@ -65,7 +57,7 @@ static bool prepare_records(recsep_writer *writer, const recsep_destination *to,
     if (writer->raw)
         return check_raw(writer, error);
     /* Finding a separator makes the plan anew, and the format points into it. */
-    bool is_table = reader->plan.table && !writer->owns_reader;
+    bool is_table = reader->plan.table;
     RS_TRY(!is_table ||
            rs_settle_columns(reader, &(rs_table_wish){.output = RS_NO_COLUMNS}, error));
     RS_TRY(rs_format_init(&writer->format, options, &reader->plan, !writer->owns_reader, error));
@@ -80,8 +72,7 @@ static bool prepare_format(recsep_writer *writer, const recsep_destination *to,
                            const struct ArrowSchema *schema, recsep_error *error) {
     const rs_write_options *options = &writer->options;
     recsep_reader *reader = writer->reader;
-    if (!schema &&
-        (!reader->plan.table || writer->owns_reader || options->format == RS_FORMAT_TEXT))
+    if (!schema && (!reader->plan.table || options->format == RS_FORMAT_TEXT))
         return prepare_records(writer, to, error);
     return (schema ? rs_rows_of_schema(&writer->rows, options, reader, schema, error)
                    : rs_rows_of_reader(&writer->rows, options, reader, error)) &&
@@ -91,7 +82,6 @@ static bool prepare_format(recsep_writer *writer, const recsep_destination *to,
 bool rs_writer_set_up(recsep_writer *writer, const recsep_destination *to,
                       const struct ArrowSchema *schema, recsep_error *error) {
     rs_write_options *options = &writer->options;
-    RS_TRY(!writer->owns_reader || check_encoding(writer->reader->plan.settings, error));
     RS_TRY(!writer->reader->plan.table || writer->owns_reader ||
            rs_choose_table_format(options, writer->reader, error));
     writer->raw = !schema && rs_writes_raw(options);

@@ -1,7 +1,6 @@
 #include "write/table_format.h"
 
 #include "options/options.h"
-#include "options/table.h"
 #include "passes/prepare.h"
 
 static bool check_marks(const rs_write_options *options, recsep_error *error) {
@@ -74,27 +73,10 @@ static bool add_option(recsep_options *options, const char *name, rs_bytes value
            recsep_add_option(options, name, value.data, value.size, error) == RECSEP_OK;
 }
 
-static bool check_can_write_for(const rs_settings *settings, recsep_error *error) {
-    static const rs_option_id followed[] = {RS_OPTION_delimiter, RS_OPTION_eol,     RS_OPTION_quote,
-                                            RS_OPTION_escape,    RS_OPTION_comment, RS_OPTION_trim,
-                                            RS_OPTION_max_length};
-    for (rs_option_id id = 0; id < RS_OPTION_COUNT; id++) {
-        bool refused = rs_option_table[id].info.group <= RECSEP_GROUP_SELECTION ||
-                       id == RS_OPTION_extract || id == RS_OPTION_widths || id == RS_OPTION_columns;
-        for (size_t i = 0; i < RS_LENGTH(followed); i++)
-            refused &= id != followed[i];
-        if (refused && settings->is_set[id])
-            return rs_fail_option(error, "rows cannot be written for the option %s to read",
-                                  rs_option_name(id));
-    }
-    return settings->header <= 1 ||
-           rs_fail_option(error, "a header of one row, or none, can be written");
-}
-
 recsep_reader *rs_open_for_rows(const rs_write_options *options, const recsep_options *reading,
                                 recsep_error *error) {
     recsep_options *copy = rs_options_copy(reading, error);
-    bool ok = copy && check_can_write_for(rs_options_settings(copy), error) &&
+    bool ok = copy && rs_check_can_write_for(rs_options_settings(copy), true, error) &&
               add_option(copy, "delimiter", options->output_delimiter, error) &&
               ((recsep_get(copy, "separator", NULL) && !options->output_separator.data) ||
                add_option(copy, "separator", separator_of(options), error));

@@ -1,5 +1,6 @@
 #include "write/writer.h"
 
+#include "options/options.h"
 #include "passes/prepare.h"
 #include "text/text.h"
 #include "write/arrow_stream.h"
@@ -82,6 +83,22 @@ static bool send_slice(recsep_writer *writer, const recsep_batch *slice, recsep_
            rs_destination_write(&writer->destination, bytes, error);
 }
 
+/* What is written of a reader's records is not read under that reader's `max-length`. */
+static bool check_lengths(const recsep_writer *writer, const recsep_batch *batch,
+                          const rs_formatted *records, recsep_error *error) {
+    uint64_t most = writer->owns_reader ? writer->reader->plan.settings->max_length : UINT64_MAX;
+    for (size_t i = 0; records->size > most && i < records->next - records->first; i++) {
+        if (records->ends[i] - records->starts[i] <= most)
+            continue;
+        rs_error_set(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
+                     "this record would not read back, as it is longer than %" PRIu64
+                     " bytes; raise max-length",
+                     most);
+        return rs_fail_at_record(batch, records->first + i, writer->records + i + 1, error);
+    }
+    return true;
+}
+
 static bool send_formatted(recsep_writer *writer, const recsep_batch *batch,
                            const rs_formatted *records, recsep_error *error) {
     if (writer->checked && records->size > LARGEST_CHECKED_SLICE) {
@@ -89,6 +106,7 @@ static bool send_formatted(recsep_writer *writer, const recsep_batch *batch,
                      "this record would not read back, as it would pass 2 GiB");
         return rs_fail_at_record(batch, records->first, writer->records + 1, error);
     }
+    RS_TRY(!writer->checked || check_lengths(writer, batch, records, error));
     recsep_batch slice = {.data = records->data,
                           .size = records->size,
                           .count = records->next - records->first,
@@ -397,6 +415,8 @@ bool rs_write_begin(recsep_writer *writer, const recsep_options *options,
     writer->phase = RS_WRITING;
     writer->owns_reader = true;
     writer->failed = !(writer->reader = recsep_open(options, NULL, &writer->error)) ||
+                     !rs_check_can_write_for(rs_options_settings(writer->reader->options), false,
+                                             &writer->error) ||
                      !rs_writer_set_up(writer, to, NULL, &writer->error) ||
                      !start(writer, (rs_consumer){0}, &writer->error);
     if (writer->failed)
@@ -415,6 +435,8 @@ static bool check_writing(const recsep_writer *writer, recsep_error *error) {
 static bool check_batch(const recsep_writer *writer, const recsep_batch *batch,
                         recsep_error *error) {
     const rs_format *format = &writer->format;
+    const rs_settings *settings = writer->reader->plan.settings;
+    bool is_text = format->json || (settings->encoding.data && !settings->as_bytes);
     for (size_t c = 0; c < format->columns.count; c++) {
         recsep_column column = format->columns.list[c];
         if (recsep_column_at(column)->is_number ? !recsep_column_numbers(batch, column)
@@ -428,11 +450,12 @@ static bool check_batch(const recsep_writer *writer, const recsep_batch *batch,
             return rs_fail_option(error, "a batch's records must lie in order within its data");
         rs_bytes value = rs_value_at(batch, i);
         bool ascii = true;
-        if (!format->json || rs_utf8_valid(writer->reader->plan.kernel, value.data, value.size,
-                                           &ascii) == value.size)
+        if (!is_text || rs_utf8_valid(writer->reader->plan.kernel, value.data, value.size,
+                                      &ascii) == value.size)
             continue;
         rs_error_set(error, RECSEP_BAD_TEXT, RECSEP_UNKNOWN,
-                     "this record is not valid UTF-8, as JSON must be");
+                     "this record is not valid UTF-8, as %s",
+                     format->json ? "JSON must be" : "encoding says that it is");
         return rs_fail_at_record(batch, i, writer->records + i + 1, error);
     }
     return true;

@@ -115,6 +115,7 @@ def test_a_column_takes_its_type_and_a_table_its_names_from_all_rows():
     table = recsep.read_table(written(rows), types={"big": "decimal(38)"})
     assert list(table) == [(1.0, 2**70, None), (2.5, None, noon)]
     assert written([], columns=["a", "b"]) == b"a,b\n"
+    assert written([], separator=";", header=True, format="csv") == written([], xml="a") == b""
     assert written([(1, 2)], columns=["a", "b"], header=False) == b"1,2\n"
     assert written(pl.DataFrame({"a": [1]}), format="jsonl") == b'{"a":1}\n'
 
@@ -126,6 +127,15 @@ def test_a_column_takes_its_type_and_a_table_its_names_from_all_rows():
         (["a", 1], {}, TypeError, "str or bytes"),
         (["a"], {"colour": 1}, TypeError, "colour"),
         (["é"], {"encoding": "latin-1"}, ValueError, "UTF-8"),
+        ([" a"], {"trim": True}, ValueError, "records cannot be written for the option trim"),
+        (["a"], {"skip_header": 1}, ValueError, "option skip-header"),
+        (["a"], {"exclude": "a"}, ValueError, "option exclude"),
+        (["a"], {"shard": (0, 2)}, ValueError, "option shard"),
+        (["1,2\n3,4"], {"separator": ","}, ValueError, "option separator"),
+        ([{"a": 1}], {"shard": (0, 2)}, ValueError, "rows cannot be written for the option shard"),
+        (["abc", "abcd"], {"max_length": 3}, recsep.Error, "record 2: .* longer than 3"),
+        ([{"a": 123}, {"a": 1234}], {"max_length": 3}, recsep.Error, "record 2: .* longer than 3"),
+        ([b"a", b"\xff"], {"encoding": "utf-8"}, recsep.TextError, "record 2"),
         (["a"], {"parts": 2}, ValueError, "count beforehand"),
         ([(1, 2)], {}, TypeError, "need columns"),
         ([(1, 2), (3,)], {"columns": ["a", "b"]}, ValueError, "row 2 has 1"),
@@ -135,7 +145,7 @@ def test_a_column_takes_its_type_and_a_table_its_names_from_all_rows():
         ([{"a": 10**38}], {}, ValueError, "38 digits"),
         ([{"a": MOMENT}, {"a": ZONED}], {}, TypeError, "zone"),
         (pd.DataFrame({"a": [1]}), {"columns": ["b"]}, TypeError, "own names"),
-        ([{"a": "x|~|y", "b": 1}], {"separator": "|~|"}, recsep.Error, "1"),
+        ([{"a": "x|~|y", "b": 1}], {"separator": "|~|"}, recsep.Error, 'row 1: .* column "a"'),
     ],
 )
 def test_what_cannot_be_written_is_refused(data, options, kind, words):
