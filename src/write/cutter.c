@@ -132,6 +132,32 @@ static size_t head_takes_until(rs_cutter *self, const recsep_batch *slice, size_
     return good;
 }
 
+/* Near the start of a file with no header, a row can pass for one, or for a sep= line. */
+static bool stays_a_row(rs_cutter *self, rs_header *so_far, const recsep_batch *slice, size_t i) {
+    recsep_error error;
+    rs_matcher matcher = {0};
+    bool ok = rs_header_take(so_far, self->table, NULL, rs_value_at(slice, i), 1, &matcher, &error);
+    self->check.out_of_memory |= !ok && error.status == RECSEP_NO_MEMORY;
+    rs_matcher_free(&matcher);
+    rs_header_free(so_far);
+    return ok && !so_far->records;
+}
+
+static bool is_bare_table(const rs_cutter *self) {
+    return self->table && !rs_excerpt_count(&self->header);
+}
+
+static bool check_first_rows(rs_cutter *self, const recsep_batch *slice, size_t first, size_t stop,
+                             recsep_error *error) {
+    for (size_t i = first; i < stop && self->first_rows.phase != RS_PAST_HEADER; i++)
+        RS_TRY(stays_a_row(self, &self->first_rows, slice, i) ||
+               refuse(self, slice, i,
+                      "this row would not read back, as it would pass for a header or a sep= line; "
+                      "set header, or the format csv",
+                      error));
+    return true;
+}
+
 /* Reads all of a formatter's slice, after the unit before it. */
 static bool check_slice(rs_cutter *self, const recsep_batch *slice, recsep_error *error) {
     size_t count = rs_excerpt_count(&self->last);
@@ -219,6 +245,7 @@ static bool end_part(rs_cutter *self, recsep_error *error) {
     self->in_part = self->head.size = self->head_checked = 0;
     self->lead = UINT64_MAX;
     self->digest = (rs_digest){0};
+    self->first_rows = (rs_header){0};
     rs_excerpt_shorten(&self->last, 0, 0);
     return true;
 }
@@ -274,6 +301,7 @@ static bool try_cut(rs_cutter *self, const recsep_batch *slice, size_t i, bool *
         ((self->literal || reads_back(self, &self->last)) &&
          ((self->literal && !has_header) ||
           reads_back_with(self, &self->header, (rs_bytes){0}, (rs_bytes){0}, slice, i)));
+    keeps_records &= !is_bare_table(self) || stays_a_row(self, &(rs_header){0}, slice, i);
     size_t head_checked = keeps_records ? check_next_head(self, slice, i, lead) : 0;
     *made = head_checked;
     self->refused_in_a_row = *made ? 0 : self->refused_in_a_row + 1;
@@ -300,6 +328,7 @@ static bool add_units(rs_cutter *self, const recsep_batch *slice, size_t i, recs
             continue;
         if (stop == i && (stop = head_takes_until(self, slice, i, i + 1)) == i)
             return refuse_head(self, slice, i, error);
+        RS_TRY(!is_bare_table(self) || check_first_rows(self, slice, i, stop, error));
         RS_TRY(put_units(self, slice, i, stop, error));
         self->in_part += stop - i;
         self->records += stop - i;
@@ -416,6 +445,7 @@ bool rs_cutter_init(rs_cutter *self, rs_destination *out, const rs_format *forma
     self->raw = !format;
     self->ending = by_rule ? reader->plan.rule->row->ending : RS_BY_DELIMITER;
     self->literal = !by_rule || self->ending == RS_BY_LINE_END || settings->delimiter.data;
+    self->table = format && format->as_table ? reader->plan.table : NULL;
     self->one_header = format && format->rows;
     self->parts_by_file = options->header || settings->is_table;
     self->header_records = options->header;

@@ -11,6 +11,7 @@
 #define RS_CUTTER_H
 
 #include "engine/reader.h"
+#include "table/header.h"
 #include "write/destination.h"
 #include "write/format.h"
 #include "write/read_back.h"
@@ -20,13 +21,14 @@ typedef struct rs_cutter {
     rs_destination *out;
     const rs_write_options *options;
     bool raw;
-    rs_ending ending;   /* of the rule that reads the parts */
-    bool literal;       /* that rule finds a delimiter by the bytes up to its end alone */
-    bool sound;         /* a table's rows, which read back wherever they are put */
-    bool one_header;    /* that serves all files */
-    bool parts_by_file; /* no two files share a part */
-    bool checks_slices; /* every record */
-    bool checks_files;  /* each again as a whole */
+    rs_ending ending;      /* of the rule that reads the parts */
+    bool literal;          /* that rule finds a delimiter by the bytes up to its end alone */
+    bool sound;            /* a table's rows, which read back wherever they are put */
+    bool one_header;       /* that serves all files */
+    bool parts_by_file;    /* no two files share a part */
+    bool checks_slices;    /* every record */
+    bool checks_files;     /* each again as a whole */
+    const rs_table *table; /* if the parts are read as one */
     uint64_t part_size, total_records;
     rs_read_back check;
 
@@ -37,6 +39,7 @@ typedef struct rs_cutter {
     uint64_t lead;       /* the bytes before its first record, or UINT64_MAX until that comes */
     rs_excerpt last;     /* its last unit, if that is kept */
     rs_digest digest;
+    rs_header first_rows; /* what a table's reader would make of them, if there is no header */
 
     /* The input. */
     size_t file;

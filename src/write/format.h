@@ -30,6 +30,7 @@ struct rs_format {
     size_t growth;             /* the most bytes that one of the input becomes */
     size_t overhead;           /* and the most that a record adds, but for its path */
     bool by_rule;              /* the input's rule reads the bytes, and not `separator` */
+    bool as_table;             /* the bytes are to be read as a table */
     const rs_row_format *rows; /* if it writes a table's columns, and not records */
 
     bool json, terminal;

@@ -277,6 +277,7 @@ bool rs_row_format_finish(rs_row_format *rows, rs_format *format, recsep_error *
     /* Twice that is room for what has been written of a row, and for what is kept free for its
      * rest. */
     *format = (rs_format){.put = rows->json ? put_json : put_delimited,
+                          .as_table = !rows->json,
                           .rows = rows,
                           .growth = rows->json ? RS_JSON_GROWTH : 2,
                           .overhead = 2 * fixed,

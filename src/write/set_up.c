@@ -62,10 +62,11 @@ static bool prepare_records(recsep_writer *writer, const recsep_destination *to,
            rs_settle_columns(reader, &(rs_table_wish){.output = RS_NO_COLUMNS}, error));
     RS_TRY(rs_format_init(&writer->format, options, &reader->plan, !writer->owns_reader, error));
     /* Where a table's records are to be read as the input was, they need its header. */
-    bool headed = is_table && !options->columns.count &&
-                  (to->kind == RECSEP_TO_DIRECTORY ||
-                   (options->own_delimiters && !options->given[RS_WRITE_format]));
-    return !headed || rs_headers_read(&writer->headers, reader, &writer->format, error);
+    writer->format.as_table = is_table && !options->columns.count &&
+                              (to->kind == RECSEP_TO_DIRECTORY ||
+                               (options->own_delimiters && !options->given[RS_WRITE_format]));
+    return !writer->format.as_table ||
+           rs_headers_read(&writer->headers, reader, &writer->format, error);
 }
 
 static bool prepare_format(recsep_writer *writer, const recsep_destination *to,

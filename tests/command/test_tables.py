@@ -257,6 +257,18 @@ def test_split_repeats_the_header(write, tmp_path, reading, header, text):
     assert objects("cat", *reading, to) == rows
 
 
+@pytest.mark.parametrize(
+    ("reading", "row"), [(("--schema", "a,b"), "b,a"), (("--header", "0"), "sep=,")]
+)
+def test_no_part_starts_with_a_row_that_would_be_passed_over(write, tmp_path, reading, row):
+    path, to = write("t.csv", f"x,y\n{row}\nz,y\n"), tmp_path / "parts"
+    done = run("split", "-s,", *reading, "--records", 1, "--to", to, path)
+    assert b"larger than asked" in done.stderr
+    assert objects("cat", "-s,", *reading, to) == objects("cat", "-s,", *reading, path)
+    line = ("split", "-s,", *reading, "--lacks", "x", "--to", tmp_path / "fewer", path)
+    assert "byte 4: this row would not read back" in refusal(*line)
+
+
 @pytest.mark.parametrize("form", [(), ("--format", "csv"), ("--format", "tsv")])
 def test_split_takes_files_whose_columns_differ_in_order(write, tmp_path, form):
     files = [write("1.csv", "a,b\n1,x\n2,y"), write("2.csv", "a,b\n"), write("3.csv", "b,a\nz,3\n")]
