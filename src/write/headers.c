@@ -5,6 +5,7 @@
 typedef struct file_header {
     size_t at, size;     /* in the text */
     size_t first, count; /* among the records */
+    bool is_whole;       /* false for a file that has neither a header nor rows */
 } file_header;
 
 typedef struct search {
@@ -71,6 +72,7 @@ bool rs_headers_read(rs_headers *headers, recsep_reader *reader, const rs_format
         head.first_input = file;
         head.end_input = file + 1;
         bool ok = rs_read_ahead(reader, &head, take, &one, error) && !one.failed;
+        one.found.is_whole = one.header.phase == RS_PAST_HEADER;
         rs_matcher_free(&one.matcher);
         rs_header_free(&one.header);
         RS_TRY(ok && rs_buffer_append(&headers->files, &one.found, sizeof one.found, error));
@@ -94,4 +96,19 @@ recsep_batch rs_header_of(const rs_headers *headers, size_t file) {
                           .ends = (const uint32_t *)headers->ends.data + one->first,
                           .file = file,
                           .raw_end = (uint32_t)one->size};
+}
+
+bool rs_headers_agree(const rs_headers *headers) {
+    const file_header *files = (const file_header *)headers->files.data;
+    recsep_batch before = {0};
+    for (size_t file = 0; file < headers->files.size / sizeof *files; file++) {
+        if (!files[file].is_whole)
+            continue;
+        recsep_batch header = rs_header_of(headers, file);
+        RS_TRY(!before.data || header.count == before.count);
+        for (size_t i = 0; i < before.count; i++)
+            RS_TRY(rs_same_bytes(rs_value_at(&header, i), rs_value_at(&before, i)));
+        before = header;
+    }
+    return true;
 }

@@ -17,6 +17,9 @@ bool rs_headers_read(rs_headers *headers, recsep_reader *reader, const rs_format
                      recsep_error *error);
 void rs_headers_free(rs_headers *headers);
 
+/* Whether one header can serve the rows of all the files. */
+bool rs_headers_agree(const rs_headers *headers);
+
 /* As a slice, which may have no records. */
 recsep_batch rs_header_of(const rs_headers *headers, size_t file);
 

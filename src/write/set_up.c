@@ -71,10 +71,16 @@ static bool prepare_records(recsep_writer *writer, const recsep_destination *to,
 
 static bool prepare_format(recsep_writer *writer, const recsep_destination *to,
                            const struct ArrowSchema *schema, recsep_error *error) {
-    const rs_write_options *options = &writer->options;
+    rs_write_options *options = &writer->options;
     recsep_reader *reader = writer->reader;
-    if (!schema && (!reader->plan.table || options->format == RS_FORMAT_TEXT))
-        return prepare_records(writer, to, error);
+    if (!schema && (!reader->plan.table || options->format == RS_FORMAT_TEXT)) {
+        RS_TRY(prepare_records(writer, to, error));
+        if (to->kind == RECSEP_TO_DIRECTORY || rs_headers_agree(&writer->headers))
+            return true;
+        /* A second header would be read as a row, so the fields are put in one order. */
+        rs_headers_free(&writer->headers);
+        options->format = RS_FORMAT_CSV;
+    }
     return (schema ? rs_rows_of_schema(&writer->rows, options, reader, schema, error)
                    : rs_rows_of_reader(&writer->rows, options, reader, error)) &&
            rs_row_format_finish(&writer->rows, &writer->format, error);

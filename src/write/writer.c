@@ -144,26 +144,16 @@ static bool send_names(recsep_writer *writer, recsep_error *error) {
     return send_header(writer, &header, error);
 }
 
-/* A stream gets a file's header only if it differs from the one before. */
+/* Each file's parts get its own header. Anything else gets the first, with which all agree. */
 static bool send_file_header(recsep_writer *writer, size_t file, recsep_error *error) {
-    size_t before = writer->headed_file;
-    if (!writer->headers.files.size || file == before)
+    if (!writer->headers.files.size || file == writer->headed_file)
         return true;
     writer->headed_file = file;
-    recsep_batch header = rs_header_of(&writer->headers, file);
-    recsep_batch last =
-        before == SIZE_MAX ? (recsep_batch){0} : rs_header_of(&writer->headers, before);
-    if (!writer->checked) {
-        if (!header.count || (last.count && header.size == last.size &&
-                              memcmp(header.data, last.data, last.size) == 0))
-            return true;
-        if (writer->tail == RS_UNTERMINATED) {
-            rs_bytes delimiter = writer->format.delimiting.delimiter;
-            RS_TRY(rs_destination_write(&writer->destination,
-                                        delimiter.data ? delimiter : rs_bytes_of("\n"), error));
-        }
+    recsep_batch header = {0};
+    if (writer->destination.kind == RECSEP_TO_DIRECTORY || !writer->destination.size) {
+        header = rs_header_of(&writer->headers, file);
+        writer->tail = RS_NO_RECORD;
     }
-    writer->tail = RS_NO_RECORD;
     return send_header(writer, &header, error);
 }
 

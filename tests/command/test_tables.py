@@ -167,11 +167,15 @@ def test_count_and_grep_work_on_rows(people, write):
     assert out("grep", "-t", "Ada", "--columns", "id", people) == "id\n1\n"
     assert out("grep", "-t", "nobody", people, status=1) == ""
     files = [
-        write("1.csv", "a,b\r\nx,1\r\n"),
-        write("2.csv", "a,b\r\nx,2"),
-        write("3.csv", "b,a\n3,x\n"),
+        write("1.csv", 'a,b\r\n"x",1'),
+        write("2.csv", ""),
+        write("3.csv", "a,b\nx,2\n"),
+        write("4.csv", "b,a\n3,x\n"),
     ]
-    assert run("grep", "-t", "x", *files).stdout == b"a,b\r\nx,1\r\nx,2\nb,a\n3,x\n"
+    assert out("grep", "-t", "x", *files[:3]) == 'a,b\r\n"x",1\nx,2\n'
+    assert out("grep", "-t", "x", *files) == "a,b\nx,1\nx,2\nx,3\n"
+    bare = write("5.csv", "x,4\n")
+    assert out("grep", "-s,", "--schema", "a,b", "x", files[3], bare) == "a,b\nx,3\nx,4\n"
 
 
 def test_show_has_types_and_nulls(people):
