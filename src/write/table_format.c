@@ -26,6 +26,9 @@ bool rs_choose_table_format(rs_write_options *options, recsep_reader *reader, re
         options->format =
             as_records && !reader->plan.table->keys.count ? RS_FORMAT_TEXT : RS_FORMAT_CSV;
     }
+    if (options->format == RS_FORMAT_TEXT && reader->plan.settings->columns.data)
+        return rs_fail_option(error, "the format text gives whole records, so it does not go with "
+                                     "columns; choose csv, tsv or jsonl");
     /* The input cannot be written as it is, since not all of it is rows. */
     options->own_delimiters |= options->raw;
     options->raw = false;

@@ -62,6 +62,7 @@ def test_csv_is_the_default_and_keeps_each_fields_text(people):
     assert out("head", "-n", "1", "-t", "--format", "tsv", people).endswith(
         "score\n1\tAda, L\t1815-12-10\t1.50\n"
     )
+    assert "whole records" in refusal("cat", "-t", "--format", "text", "--columns", "id", people)
     assert "are for a table" in refusal("cat", "--format", "csv", people)
     assert "csv and tsv" in refusal(
         "cat", "-t", "--format", "jsonl", "--output-separator", ";", people
