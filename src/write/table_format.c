@@ -112,6 +112,26 @@ static const char *name_at(const struct ArrowSchema *schema, int64_t column) {
     return schema->children[column]->name ? schema->children[column]->name : "";
 }
 
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Of a key that comes twice, readers of JSON keep one value. */
+static bool check_keys_differ(const struct ArrowSchema *schema, recsep_error *error) {
+    size_t count = (size_t)schema->n_children;
+    const char **keys = calloc(count + 1, sizeof *keys);
+    RS_TRY(keys || rs_fail_memory(error));
+    for (size_t i = 0; i < count; i++)
+        keys[i] = name_at(schema, (int64_t)i);
+    qsort(keys, count, sizeof *keys, by_text);
+    bool ok = true;
+    for (size_t i = 1; ok && i < count; i++)
+        ok = strcmp(keys[i - 1], keys[i]) != 0 ||
+             rs_fail_option(error, "two columns are named \"%.200s\"; rename one", keys[i]);
+    free(keys);
+    return ok;
+}
+
 /* Under a schema, a first row is a header only if it says so, or has the schema's names. */
 static bool wants_header(const rs_table *table, const struct ArrowSchema *schema) {
     if (table->settings->is_set[RS_OPTION_header])
@@ -150,7 +170,7 @@ bool rs_rows_of_schema(rs_row_format *rows, const rs_write_options *options,
                                  .eol = settings->eol,
                                  .has_header = !rows->json && wants_header(table, schema)};
     rs_names seen = {0};
-    bool ok = true;
+    bool ok = !rows->json || check_keys_differ(schema, error);
     for (int64_t i = 0; ok && i < schema->n_children; i++) {
         rs_cell_type type;
         ok = rs_cell_type_parse(&type, schema->children[i], error) &&

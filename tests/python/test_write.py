@@ -137,6 +137,7 @@ def test_a_column_takes_its_type_and_a_table_its_names_from_all_rows():
         ([{"a": 123}, {"a": 1234}], {"max_length": 3}, recsep.Error, "record 2: .* longer than 3"),
         ([b"a", b"\xff"], {"encoding": "utf-8"}, recsep.TextError, "record 2"),
         ([{"x": "a", "y": "b"}], {"schema": "a,b"}, recsep.Error, "1: .* pass for a header"),
+        (pa.table([[1]] * 3, names=list("aba")), {"format": "jsonl"}, ValueError, 'named "a"'),
         (["a"], {"parts": 2}, ValueError, "count beforehand"),
         ([(1, 2)], {}, TypeError, "need columns"),
         ([(1, 2), (3,)], {"columns": ["a", "b"]}, ValueError, "row 2 has 1"),
