@@ -18,7 +18,8 @@ static bool is_any_of(rs_bytes bytes, const char *choices) {
 
 static bool adjust_quotes(rs_settings *s, recsep_error *error) {
     /* Exports with odd separators have no quotes. */
-    if (!s->quote.data && is_any_of(s->separator, s->escape.data ? ",;|" : ",;|\t"))
+    if (!s->quote.data && is_any_of(s->separator, RS_QUOTED_SEPARATORS) &&
+        !(s->escape.data && is_any_of(s->separator, "\t")))
         s->quote = (rs_bytes){(const uint8_t *)"\"", 1};
     if (!s->quote.size)
         s->quote.data = NULL;

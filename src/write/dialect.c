@@ -80,6 +80,9 @@ static const char *hazard_in_text(const rs_dialect *self, const rs_open_row *row
         return "trim would strip it; set quote";
     if (self->width == 1 && is_blank(text))
         return "its row would be blank; set quote";
+    for (const char *usual = RS_QUOTED_SEPARATORS; self->width == 1 && *usual; usual++)
+        if (self->may_be_guessed && self->quote.data && rs_holds(text, *usual))
+            return "it would pass for several fields";
     if (may_start_file && ((self->width == 2 && rs_same_bytes(text, RS_BYTES("sep="))) ||
                            (text.size >= 3 && may_start_with(text, RS_BYTES(RS_UTF8_MARK)))))
         return "it would pass for a sep= line or a byte-order mark; set quote";

@@ -15,6 +15,7 @@ typedef struct rs_dialect {
     bool has_empty_text;
 
     bool trim, eol, has_header;
+    bool may_be_guessed; /* the reader may be left to find the separator */
     size_t width;
 
     /* rs_dialect_finish sets the rest. */

@@ -168,6 +168,7 @@ bool rs_rows_of_schema(rs_row_format *rows, const rs_write_options *options,
                                  .has_empty_text = settings->has_empty_text,
                                  .trim = settings->trim_fields,
                                  .eol = settings->eol,
+                                 .may_be_guessed = true,
                                  .has_header = !rows->json && wants_header(table, schema)};
     rs_names seen = {0};
     bool ok = !rows->json || check_keys_differ(schema, error);

@@ -120,6 +120,14 @@ def test_a_column_takes_its_type_and_a_table_its_names_from_all_rows():
     assert written(pl.DataFrame({"a": [1]}), format="jsonl") == b'{"a":1}\n'
 
 
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("mark", ";|\t")
+def test_a_lone_column_does_not_pass_for_several(header, mark):
+    rows = [(f"a{mark}b",), (f"c{mark}d",)]
+    text = written(rows, columns=["x"], header=header)
+    assert list(recsep.read_table(text, header=header)) == rows
+
+
 @pytest.mark.parametrize(
     "data, options, kind, words",
     [
