@@ -13,8 +13,8 @@
 /* What a batch may become on any thread, beyond the growth of its own bytes. Columns and separators
  * can take any amount more, so the rest is formatted in its turn, in slices. */
 #define MOST_ADDED_AHEAD (8 * RS_MIB)
-/* The same for all threads together, as a table's columns take memory too. */
-#define MOST_ADDED_TO_ROWS (32 * RS_MIB)
+/* The same for the batches that all threads have in hand, and again for those that wait. */
+#define MOST_ADDED_IN_ALL (24 * RS_MIB)
 #define SLICE_SIZE RS_MIB
 #define MOST_IN_SLICE (64 * RS_KIB)
 /* Places in a slice have 32 bits, and a reader takes no longer record. */
@@ -293,16 +293,25 @@ void rs_writer_free(recsep_writer *writer) {
 
 /* ---- A reader's records ---- */
 
+static size_t span_of(const recsep_batch *batch) {
+    return batch->ends[batch->count - 1] - batch->starts[0];
+}
+
+/* The reader's budget allows for output of about twice a batch's size. */
+static size_t added_to(const recsep_batch *batch) {
+    const rs_formatted *ahead = batch->output;
+    return ahead ? ahead->size - RS_MIN(ahead->size, 2 * span_of(batch)) : 0;
+}
+
 /* The batch's scratch memory gets an rs_formatted, then the bounds, and then the bytes. Whatever is
  * left, even for want of memory, is formatted in its turn. */
 static bool format_ahead(void *context, recsep_batch *batch) {
-    const recsep_writer *writer = context;
+    recsep_writer *writer = context;
     const rs_format *format = &writer->format;
-    size_t span = batch->ends[batch->count - 1] - batch->starts[0];
-    size_t added = format->rows
-                       ? RS_MIN(MOST_ADDED_AHEAD, MOST_ADDED_TO_ROWS / writer->reader->plan.threads)
-                       : MOST_ADDED_AHEAD;
-    size_t most = RS_MIN(added + span * format->growth, LARGEST_CHECKED_SLICE);
+    if (writer->added_ahead > MOST_ADDED_IN_ALL)
+        return true;
+    size_t added = RS_MIN(MOST_ADDED_AHEAD, MOST_ADDED_IN_ALL / writer->reader->plan.threads);
+    size_t most = RS_MIN(added + span_of(batch) * format->growth, LARGEST_CHECKED_SLICE);
     size_t front =
         sizeof(rs_formatted) + (writer->checked ? 2 * batch->count * sizeof(uint32_t) : 0);
     rs_formatted records = {.stop = batch->count};
@@ -321,6 +330,7 @@ static bool format_ahead(void *context, recsep_batch *batch) {
         *kept = records;
         batch->output_size = front + records.size;
     }
+    writer->added_ahead += added_to(batch);
     return true;
 }
 
@@ -332,6 +342,7 @@ static bool commit(void *context, recsep_batch *batch) {
         writer->failed = !send_batch(writer, batch, batch->output, &writer->error);
         goes_on = !writer->failed && writer->left;
     }
+    writer->added_ahead -= added_to(batch);
     pthread_mutex_unlock(&writer->lock);
     return goes_on;
 }

@@ -14,6 +14,8 @@
 #include "write/headers.h"
 #include "write/row_format.h"
 
+#include <stdatomic.h>
+
 typedef enum rs_writer_phase { RS_UNWRITTEN, RS_WRITING, RS_WRITTEN } rs_writer_phase;
 
 struct recsep_writer {
@@ -29,6 +31,8 @@ struct recsep_writer {
     rs_format format;
     rs_row_format rows; /* if the format has any */
     rs_headers headers; /* if a table's records are written, each file's after its header */
+
+    atomic_size_t added_ahead; /* by formatting, to the batches that wait for their turn */
 
     pthread_mutex_t lock; /* guards `phase` and the rest, while a reader's threads run */
     rs_cutter cutter;

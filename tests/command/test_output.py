@@ -357,3 +357,8 @@ def test_what_a_batch_cannot_hold_at_once_comes_in_order(write):
 def test_memory_does_not_follow_what_is_added_to_each_record(write, tmp_path, line):
     path = write(("d" * 250 + "/") * 4 + "a.bz2", bz2.compress(b"\n" * 1_500_000))
     assert peak_memory(*line, "-j2", path, cwd=tmp_path) < 256 << 20
+
+
+def test_memory_for_what_is_added_does_not_follow_the_threads(write, tmp_path):
+    path = write("a", "record.\n" * 2_000_000)
+    assert peak_memory("cat", "-o", "-" * 300, "-j64", path, cwd=tmp_path) < 100 << 20
