@@ -48,7 +48,7 @@ def _decimals(values: list[Any]) -> _Layout:
 
 
 def _exact_float(number: Any) -> float:
-    if isinstance(number, int) and float(number) != number:
+    if not isinstance(number, float) and float(number) != int(number):
         raise ValueError(f"{number} would be rounded among floats")
     return float(number)
 

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -152,6 +153,7 @@ def test_a_lone_column_does_not_pass_for_several(header, mark):
         ([{"a": 1, "b": 2}], {"columns": ["a"]}, ValueError, "key 'b'"),
         ([{"a": 1}, {"a": "x"}], {}, TypeError, "'a'.*int and str"),
         ([{"a": 2**53 + 1}, {"a": 0.5}], {}, ValueError, "rounded"),
+        ([{"a": np.int64(2**53 + 1)}, {"a": 0.5}], {}, ValueError, "rounded"),
         ([{"a": 10**38}], {}, ValueError, "38 digits"),
         ([{"a": MOMENT}, {"a": ZONED}], {}, TypeError, "zone"),
         (pd.DataFrame({"a": [1]}), {"columns": ["b"]}, TypeError, "own names"),
