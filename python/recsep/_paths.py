@@ -16,7 +16,7 @@ def is_remote(source: object) -> bool:
     )
 
 
-def local_path(source: str | os.PathLike[str]) -> bytes:
+def local_path(source: str | os.PathLike[str], *, may_be_glob: bool = True) -> bytes:
     """A path or a file URL, as the library takes it."""
     if not isinstance(source, str) or not source.startswith(_LOCAL_URLS):
         return os.fsencode(source)
@@ -38,4 +38,6 @@ def local_path(source: str | os.PathLike[str]) -> bytes:
         return b"\\" + byte if byte in b"*?[]{},\\" else byte
 
     exact = unquote_to_bytes(path)
-    return exact if os.path.lexists(exact) else re.sub(rb"%[0-9A-Fa-f]{2}", plain, path)
+    if not may_be_glob or os.path.lexists(exact):
+        return exact
+    return re.sub(rb"%[0-9A-Fa-f]{2}", plain, path)

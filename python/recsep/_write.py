@@ -6,7 +6,7 @@ import os
 
 from recsep import _native, _options
 from recsep._errors import ReadWarning
-from recsep._paths import is_remote
+from recsep._paths import is_remote, local_path
 from recsep._reader import Reader
 
 TYPE_CHECKING = False
@@ -23,7 +23,7 @@ def _destination(to: Any) -> tuple[bytes, Callable[[bytes], None] | None]:
     if is_remote(to):
         raise ValueError(f"{to}: to write to a URL, pass a file that fsspec opened with mode 'wb'")
     if isinstance(to, str | os.PathLike):
-        return os.fsencode(to), None
+        return local_path(to, may_be_glob=False), None
 
     import errno
     import io

@@ -34,6 +34,11 @@ def test_records_read_back(name, tmp_path):
     assert path.read_bytes().startswith(RECORDS[0].encode() + b"||") == (name == "out.txt")
 
 
+def test_a_file_url_is_a_path(tmp_path):
+    recsep.write((tmp_path / "a b[1]").as_uri(), ["a"])
+    assert (tmp_path / "a b[1]").read_text() == "a\n"
+
+
 def test_a_reader_and_bytes_go_to_a_file_object():
     file = io.BytesIO()
     recsep.write(file, recsep.read(b"a;\xff;c", delimiter=";", binary=True), compression="gzip")
