@@ -76,15 +76,17 @@ def _sort_options(given: list[tuple[str, object]], kind: _Kind) -> tuple[_Pairs,
     writing: _Pairs = []
     for name, value in given:
         known, _ = _native.find_option(name) or (None, False)
-        if known and known != "compression" and (known != "header" or kind != "records"):
+        is_for_reading = known and (known != "header" or kind != "records")
+        if is_for_reading:
             reading += _options.encode(None, {name: value})
-        elif value is not None:
+        if value is not None and (not is_for_reading or known == "compression"):
             name = "compress" if known == "compression" else name
             writing.append((name, _options.encode_value(name, value)))
     if any(name == "parts" for name, _ in writing):
         raise ValueError("parts would need the count beforehand; set size or records")
     if kind == "nothing":  # which may stand for records or for rows, and is written alike
-        return [], [pair for pair in writing if pair[0] != "format"]
+        reading = [pair for pair in reading if pair[0] == "compression"]
+        writing = [pair for pair in writing if pair[0] != "format"]
     return reading, writing
 
 

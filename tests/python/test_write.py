@@ -45,6 +45,13 @@ def test_a_reader_and_bytes_go_to_a_file_object():
     assert gzip.decompress(file.getvalue()) == b"a\n\xff\nc\n"
 
 
+@pytest.mark.parametrize("codec", ["none", "snappy"])
+def test_what_is_written_need_read_back_only_under_its_compression(codec):
+    options = {"compression": codec, "delimiter": "|||"}
+    records = [gzip.compress(b"a", mtime=0)]
+    assert list(recsep.read(written(records, **options), binary=True, **options)) == records
+
+
 def test_a_wrapper_is_not_compressed_twice_and_a_raw_file_gets_everything(tmp_path):
     with gzip.open(tmp_path / "a.gz", "wb") as file:
         recsep.write(file, ["a"])
