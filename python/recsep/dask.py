@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import copy
 import itertools
 import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from recsep import _native, _options
-from recsep._errors import ReadWarning, changed
-from recsep._file_object import sample
-from recsep._paths import is_remote
+from recsep._errors import ReadWarning
+from recsep._listed import LocalFile, add_file, list_files
 from recsep._reader import Reader
-from recsep._remote import Finder, RemoteFile
 from recsep._table import as_pandas
 
 if TYPE_CHECKING:
+    from recsep._listed import File
     from recsep._reader import Source
 
 __all__ = ["read_bag", "read_dataframe"]
@@ -30,38 +27,6 @@ _PART_SIZE = len(_native.new_part(0, 0))
 _OPENING_COST = 16 << 10
 
 
-class _LocalFile:
-    """One file as it was listed. Appending to it is no change."""
-
-    def __init__(self, name: str, size: int, found_length: int) -> None:
-        self.name = str(Path(name).absolute())
-        self.size, self.found_length = size, found_length
-        self._host, self._inode = os.uname().nodename, os.stat(name).st_ino
-        self._ends: bytes | None = None
-
-    def note_ends(self) -> None:
-        """For a file that tasks read in ranges, where each must find the same bytes."""
-        self._ends = self._ends or self._read_ends()
-
-    def _read_ends(self) -> bytes:
-        with open(self.name, "rb", buffering=0) as file:
-            return sample(file.fileno(), 0, self.size)
-
-    def check(self) -> None:
-        status = os.stat(self.name)
-        # Another machine may have its own copy under the same name.
-        replaced = status.st_ino != self._inode and os.uname().nodename == self._host
-        if (
-            replaced
-            or status.st_size < self.size
-            or (self._ends and self._ends != self._read_ends())
-        ):
-            raise changed(self.name)
-
-
-_File = _LocalFile | RemoteFile
-
-
 @dataclass(frozen=True)
 class _Read:
     """What a task reads. Dask leaves such an object alone, where it would search a list or dict."""
@@ -69,7 +34,7 @@ class _Read:
     options: list[tuple[str, bytes]]
     columns: str | Sequence[str] | None
     binary: bool
-    files: Sequence[_File] = ()
+    files: Sequence[File] = ()
     description: bytes | None = None  # of a table, so that all tasks agree on its columns
 
     def open(self, parts: bytes | None = None, index: int = 0) -> Reader[Any]:
@@ -83,12 +48,7 @@ class _TaskReader(Reader[Any]):
     def __init__(self, read: _Read) -> None:
         self._start(read.options, read.columns, read.binary)
         for file in read.files:
-            if isinstance(file, RemoteFile):
-                self._add_remote(copy.copy(file))  # other tasks may share it
-            else:
-                self._add_path(os.fsencode(file.name), True)
-                self._mark_found(file.found_length)
-                file.check()  # from here on, the library watches for a change
+            add_file(self, file)
         if read.description is not None:
             self._use_description(read.description)
 
@@ -171,22 +131,18 @@ def _as_frame(read: _Read, parts: bytes | None, index: int) -> Any:
 
 def _list_files(
     source: Source, read: _Read, storage_options: Mapping[str, object] | None
-) -> list[_File]:
-    files: list[_File] = []
+) -> list[File]:
+    files: list[File] = []
     for one in source if isinstance(source, list | tuple) else [source]:
         if not isinstance(one, str | os.PathLike):
             raise TypeError("workers need paths or URLs, not open files or buffers")
         with read.open() as reader:
-            if is_remote(one):
-                files += Finder(str(one), storage_options, must_seek=True).find(reader)
-            else:
-                reader._add_source(one, None)
-                files += itertools.starmap(_LocalFile, reader._files())
+            files += list_files(reader, one, storage_options, must_seek=True)
     return files
 
 
 def _cut(
-    planner: Reader[Any], read: _Read, files: list[_File], blocksize: int
+    planner: Reader[Any], read: _Read, files: list[File], blocksize: int
 ) -> list[tuple[int, int, int, int, int]]:
     task_sizes = blocksize, min(_OPENING_COST, blocksize // 64)
     sizes = [file.size for file in files]
@@ -237,7 +193,7 @@ def _plan(
             partitions.append(task(replace(read, files=[files[i] for i in indexes]), None, 0))
             continue
         file, ranges = files[indexes[0]], list(zip(starts, ends, strict=True))
-        if isinstance(file, _LocalFile):
+        if isinstance(file, LocalFile):
             file.note_ends()
         one = replace(read, files=[file])
         if kinds[0] == _native.SLICE_RANGE:

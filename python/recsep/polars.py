@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from recsep._listed import add_file, list_files
 from recsep._reader import Reader
 
 if TYPE_CHECKING:
@@ -22,26 +25,51 @@ class _Array:
         return self._capsules
 
 
+def _list_inputs(source: Any, options: dict[str, Any]) -> list[Any]:
+    """Files, and views of buffers."""
+    Reader([], **options).close()  # a bad option is refused now
+    inputs: list[Any] = []
+    for one in source if isinstance(source, list | tuple) else [source]:
+        if hasattr(one, "read"):
+            raise TypeError("a scan may be read many times, so it takes no open file")
+        if not isinstance(one, str | os.PathLike):
+            inputs.append(memoryview(one))
+            continue
+        reader: Reader[Any]
+        with Reader([], **options) as reader:
+            storage_options = options.get("storage_options")
+            inputs += list_files(reader, one, storage_options, must_seek=reader._must_seek)
+    return inputs
+
+
 def scan(source: Source, **options: Any) -> Any:
     """A LazyFrame of what `recsep.read_table` gives. It converts only the columns that are used.
 
-    Nothing is read until Polars needs the types. They are inferred once, for all later queries.
+    The files are listed now, but not read until Polars needs the types. Those are inferred once,
+    for all later queries.
     """
     import polars as pl
     from polars.io.plugins import register_io_source
 
-    sources = source if isinstance(source, list | tuple) else [source]
-    if any(hasattr(one, "read") for one in sources):
-        raise TypeError("a scan may be read many times, so it takes no open file")
     options.setdefault("table", True)
-    Reader([], **options).close()  # a bad option is refused now
+    inputs = _list_inputs(source, options)
+
+    @contextlib.contextmanager
+    def opened(chosen: list[Any], **narrower: Any) -> Iterator[Reader[Any]]:
+        reader: Reader[Any]
+        with Reader([], **options | narrower) as reader:
+            for one in chosen:
+                if isinstance(one, memoryview):
+                    reader._add_source(one, None)
+                else:
+                    add_file(reader, one)
+            yield reader
 
     @functools.cache
     def describe() -> tuple[bytes, Any]:
-        reader: Reader[Any]
-        with Reader(source, **options) as reader:
+        with opened(inputs) as reader:
             description = reader._describe_for_others()
-        with Reader([], **options) as reader:
+        with opened([]) as reader:
             reader._use_description(description)
             return description, pl.DataFrame(reader).schema if reader.schema else pl.Schema()
 
@@ -52,9 +80,7 @@ def scan(source: Source, **options: Any) -> Any:
         names = list(schema) if columns is None else columns
         # The library adds this column by itself.
         chosen = [name for name in names if name != "_error"] or list(schema)[:1] or None
-        narrowed: dict[str, Any] = {**options, "columns": chosen}
-        reader: Reader[Any]
-        with Reader(source, **narrowed) as reader:
+        with opened(inputs, columns=chosen) as reader:
             reader._use_description(description)
             while limit != 0 and (capsules := reader._next_array()):
                 frame = pl.DataFrame(_Array(capsules))

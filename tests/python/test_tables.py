@@ -223,6 +223,7 @@ def test_what_other_programs_write_reads_back_equal(peer, tmp_path):
 
 def test_polars_scans_lazily_and_reads_only_what_a_query_needs(tmp_path):
     path = tmp_path / "a.txt"
+    path.touch()
     lazy = recsep.polars.scan(path, types={"late": int}, chunk_size=100)
     path.write_text("n;s;late\n" + "".join(f"{i};s{i};{i}\n" for i in range(999)) + "0.5;x;y\n")
     assert lazy.collect_schema() == {"n": pl.Float64, "s": pl.String, "late": pl.Int64}
@@ -235,6 +236,18 @@ def test_polars_scans_lazily_and_reads_only_what_a_query_needs(tmp_path):
     assert lazy.select("s", "n").filter(large).head(2).collect()["s"].to_list() == ["s51", "s52"]
     assert lazy.head(52).filter(large).select("s").collect().rows() == [("s51",)]
     assert lazy.filter(pl.col("n") < 0).select("s").collect().shape == (0, 1)
+
+
+def test_a_scan_reads_the_files_that_it_listed(write, tmp_path, monkeypatch):
+    path, other = write("A/in/k=1/x", "a,b\n1,2\n"), write("B/in/k=1/x", "a,b\n3,4\n")
+    fsspec.filesystem("memory").pipe(f"{tmp_path}/k=2/x", b"a,b\n5,6\n")
+    monkeypatch.chdir(tmp_path / "A")
+    lazy = recsep.polars.scan(["in", f"memory://{tmp_path}"])
+    monkeypatch.chdir(tmp_path / "B")
+    assert lazy.collect().rows() == [(1, 2, 1), (5, 6, 2)]
+    other.rename(path)
+    with pytest.raises(Exception, match="replaced"):
+        lazy.collect()
 
 
 @pytest.mark.filterwarnings("ignore::recsep.ReadWarning")
