@@ -78,8 +78,11 @@ def scan(source: Source, **options: Any) -> Any:
     ) -> Iterator[Any]:
         description, schema = describe()
         names = list(schema) if columns is None else columns
-        # The library adds this column by itself.
-        chosen = [name for name in names if name != "_error"] or list(schema)[:1] or None
+        first = list(schema)[:1] or None
+        with opened([], columns=first) as reader:
+            reader._use_description(description)
+            unasked = list(reader.schema)[1:]  # _error, where bad rows are kept
+        chosen = [name for name in names if name not in unasked] or first
         with opened(inputs, columns=chosen) as reader:
             reader._use_description(description)
             while limit != 0 and (capsules := reader._next_array()):

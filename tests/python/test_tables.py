@@ -253,7 +253,12 @@ def test_a_scan_reads_the_files_that_it_listed(write, tmp_path, monkeypatch):
 @pytest.mark.filterwarnings("ignore::recsep.ReadWarning")
 @pytest.mark.parametrize(
     "text, options",
-    [(b"", {}), (b"a,b\n", {}), (b"a,b\n1,2\n3\n", {"separator": ",", "bad_rows": "keep"})],
+    [
+        (b"", {}),
+        (b"a,b\n", {}),
+        (b"a,_error\n1,x\n", {}),
+        (b"a,b\n1,2\n3\n", {"separator": ",", "bad_rows": "keep"}),
+    ],
 )
 def test_a_scan_agrees_with_read_table(text, options):
     lazy, frame = (
