@@ -203,9 +203,7 @@ def test_a_terminal_gets_colour_but_no_control_characters(write):
 
 
 def test_errors_escape_control_characters(tmp_path):
-    assert r"\x1b[2J\n: cannot open" in refusal("count", tmp_path / "\x1bx2J\n").replace(
-        "x2J", "[2J"
-    )
+    assert r"\x1bc\n: cannot open" in refusal("count", tmp_path / "\x1bc\n")
 
 
 def test_long_work_shows_progress():

@@ -121,6 +121,16 @@ def test_dataframe(write, tmp_path):
     assert len(recsep.dask.read_dataframe(tmp_path / "empty")) == 0
 
 
+def test_a_tables_partitions_agree_across_workers(write):
+    path = write("a", "\n".join(["n,text", *quoted_rows(5000), "0.5,late", "odd"]))
+    options = {"separator": ",", "bad_rows": "keep"}
+    frame = recsep.dask.read_dataframe(path, blocksize=50000, **options)
+    table = recsep.read_table(path, **options)
+    assert frame.npartitions > 3 and frame["n"].dtype == "float64"
+    assert frame.compute().reset_index(drop=True).equals(table.to_pandas())
+    assert recsep.dask.read_bag(path, blocksize=50000, **options).compute() == list(table)
+
+
 def test_errors_and_warnings_reach_the_client(write):
     with pytest.raises(TypeError, match="delimeter"):
         recsep.dask.read_bag("a", delimeter="x")

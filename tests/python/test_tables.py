@@ -4,6 +4,7 @@ import json
 import math
 import os
 import signal
+import time
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
@@ -174,6 +175,18 @@ def test_ctrl_c_stops_inference(read):
 
     with pytest.raises(KeyboardInterrupt):
         read(Interrupted(PEOPLE))
+
+
+@pytest.mark.parametrize("read", [recsep.read_table, recsep.read])
+def test_progress_ends_with_the_rows_that_were_read(read, monkeypatch, capsys):
+    class Slow(io.BytesIO):
+        def read1(self, size):
+            time.sleep(0.05)  # in all, longer than the library leaves between two reports
+            return super().read1(min(size, 1000))
+
+    monkeypatch.setattr("recsep._progress._QUIET_SECONDS", 0)
+    assert len(list(read(Slow(b"a,b\n" + b"1,2\n" * 1500), separator=",", progress=True))) == 1500
+    assert capsys.readouterr().err.endswith("\r0.0 MiB  1,500 records\n")
 
 
 def test_a_late_value_in_a_file_object_widens_its_column():
