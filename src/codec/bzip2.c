@@ -308,7 +308,6 @@ static uint64_t undecoded_position(const rs_decoder *decoder) {
 }
 
 const rs_codec rs_bzip2 = {
-    .name = "bzip2",
     .extensions = {".bz2"},
     .recognize = recognize,
     .state_size = sizeof(bzip2_state),

@@ -24,7 +24,6 @@ typedef struct rs_flow {
 } rs_flow;
 
 struct rs_codec {
-    const char *name;
     const char *extensions[4];
     rs_answer (*recognize)(rs_bytes head);
     /* For a signature that text may have too: lowers the answer of `recognize`, where nothing else
@@ -57,6 +56,9 @@ struct rs_codec {
 
 #define RS_DECLARE_CODEC(id, name) extern const rs_codec rs_##id;
 RS_CODECS(RS_DECLARE_CODEC)
+
+/* As the option `compression` spells it. */
+const char *rs_codec_name(const rs_codec *codec);
 
 bool rs_codec_start(rs_decoder *decoder, const rs_codec *codec, recsep_error *error);
 
@@ -106,11 +108,12 @@ static inline const char *rs_wrong_codec_remedy(const rs_decoder *decoder) {
 }
 
 #define rs_fail_corrupt(error, codec, offset, detail)                                              \
-    rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is corrupt: %s", (codec)->name, detail)
+    rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is corrupt: %s", rs_codec_name(codec),    \
+            detail)
 #define rs_fail_cut_short(error, codec, offset)                                                    \
-    rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is cut short", (codec)->name)
+    rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is cut short", rs_codec_name(codec))
 #define rs_fail_trailing(error, codec, offset)                                                     \
     rs_fail(error, RECSEP_BAD_DATA, offset, "other bytes follow the end of the %s data",           \
-            (codec)->name)
+            rs_codec_name(codec))
 
 #endif

@@ -74,7 +74,8 @@ static bool refuse(const rs_decoder *decoder, const char *what, recsep_error *er
     return rs_fail(error, RECSEP_BAD_DATA, 0,
                    "the %s data holds %s, not text; convert or unpack it first, or set compression "
                    "to %s to decode only the first layer",
-                   decoder->codec->name, what, rs_codec_choice(rs_layer_outermost(decoder)->codec));
+                   rs_codec_name(decoder->codec), what,
+                   rs_codec_name(rs_layer_outermost(decoder)->codec));
 }
 
 static bool judge_stored_head(rs_decoder *decoder, rs_format *format, recsep_error *error) {
@@ -190,5 +191,5 @@ bool rs_detect_fetch(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_e
     return rs_fail(error, RECSEP_BAD_DATA, 0,
                    "this is %s data, but its first bytes came alone and were taken for text; set "
                    "compression to %s",
-                   format.codec->name, rs_codec_choice(format.codec));
+                   rs_codec_name(format.codec), rs_codec_name(format.codec));
 }

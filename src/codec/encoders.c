@@ -1,6 +1,6 @@
 #include "codec/encoder.h"
 
-#include "codec/codec.h"
+#include "codec/formats.h"
 
 #include <arpa/inet.h>
 #include <bzlib.h>
@@ -8,7 +8,6 @@
 #include <lz4frame.h>
 #include <lzma.h>
 #include <snappy-c.h>
-#include <strings.h>
 #include <zstd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -137,11 +136,7 @@ const rs_encoder *rs_encoder_at(size_t index) {
 }
 
 bool rs_encoder_suits_name(const rs_encoder *encoder, const char *name) {
-    const char *dot = strrchr(name, '.');
-    for (const char *const *extension = encoder->codec->extensions; dot && *extension; extension++)
-        if (strcasecmp(dot, *extension) == 0)
-            return true;
-    return false;
+    return rs_codec_suits_name(encoder->codec, (rs_bytes){(const uint8_t *)name, strlen(name)});
 }
 
 const char *rs_encoder_extension(const rs_encoder *encoder) {

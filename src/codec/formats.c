@@ -14,13 +14,13 @@ const rs_codec *rs_codec_named(int compression) {
     return codecs[compression - RS_FIRST_CODEC];
 }
 
-const char *rs_codec_choice(const rs_codec *codec) {
-#define CHOICE(id, name) name,
-    static const char *const choices[] = {RS_CODECS(CHOICE)};
+const char *rs_codec_name(const rs_codec *codec) {
+#define NAME(id, name) name,
+    static const char *const names[] = {RS_CODECS(NAME)};
     size_t i = 0;
     while (i + 1 < RS_LENGTH(codecs) && codecs[i] != codec)
         i++;
-    return choices[i];
+    return names[i];
 }
 
 rs_answer rs_starts_with(rs_bytes head, const char *signature, size_t size) {
@@ -134,6 +134,10 @@ static bool is_codec_extension(rs_bytes found, const rs_codec *codec) {
     return false;
 }
 
+bool rs_codec_suits_name(const rs_codec *codec, rs_bytes name) {
+    return is_codec_extension(extension_of(name), codec);
+}
+
 bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_format *format, rs_answer *answer,
                             recsep_error *error) {
     head.size = RS_MIN(head.size, RS_SIGNATURE_SPAN);
@@ -144,7 +148,7 @@ bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_format *format, rs_
         rs_answer one = codec->recognize ? codec->recognize(head) : RS_NO;
         RS_TRY(one == RS_NO || !codec->confirm || codec->confirm(head, &one, error));
         *answer = RS_MAX(*answer, one);
-        if (one == RS_YES && (!format->codec || is_codec_extension(extension_of(name), codec)))
+        if (one == RS_YES && (!format->codec || rs_codec_suits_name(codec, name)))
             format->codec = codec;
     }
     for (size_t i = 0; i < RS_LENGTH(refused) && *answer != RS_YES; i++) {

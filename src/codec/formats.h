@@ -18,8 +18,10 @@ bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_format *format, rs_
 /* Also takes off the name an extension that it knows. */
 rs_format rs_format_by_name(rs_bytes *name);
 
-/* For a value of the option `compression` that names a codec, and back. */
+/* Whether the name ends in one of the codec's extensions. */
+bool rs_codec_suits_name(const rs_codec *codec, rs_bytes name);
+
+/* For a value of the option `compression` that names a codec. */
 const rs_codec *rs_codec_named(int compression);
-const char *rs_codec_choice(const rs_codec *codec);
 
 #endif

@@ -187,7 +187,6 @@ static void resume_at_block(rs_decoder *decoder, size_t limit) {
 }
 
 const rs_codec rs_gzip = {
-    .name = "gzip",
     .extensions = {".gz", ".gzip", ".bgz"},
     .recognize = recognize_gzip,
     .state_size = sizeof(gzip_state),
@@ -207,7 +206,6 @@ const rs_codec rs_gzip = {
 };
 
 const rs_codec rs_zlib = {
-    .name = "zlib",
     .extensions = {".deflate", ".zz", ".zlib"},
     .recognize = recognize_zlib,
     .confirm = confirm_zlib,

@@ -25,7 +25,7 @@ static bool take_length(rs_decoder *decoder, size_t *length, recsep_error *error
 
 static bool fail_chunk(const rs_decoder *decoder, uint64_t offset, recsep_error *error) {
     return rs_fail(error, RECSEP_BAD_DATA, offset, "the %s data is corrupt: bad chunk; %s",
-                   decoder->codec->name, rs_wrong_codec_remedy(decoder));
+                   rs_codec_name(decoder->codec), rs_wrong_codec_remedy(decoder));
 }
 
 /* Only decoding tells an LZ4 chunk's size, and so where the next block starts. */
@@ -87,14 +87,12 @@ static bool next_chunk(rs_decoder *decoder, rs_piece *piece, size_t size, recsep
 }
 
 const rs_codec rs_hadoop_lz4 = {
-    .name = "Hadoop LZ4",
     .extensions = {".lz4"},
     .state_size = sizeof(block_state),
     .next = next_chunk,
 };
 
 const rs_codec rs_hadoop_snappy = {
-    .name = "Hadoop Snappy",
     .extensions = {".snappy"},
     .state_size = sizeof(block_state),
     .next = next_chunk,

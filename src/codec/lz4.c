@@ -30,7 +30,6 @@ static bool step_frame(rs_decoder *decoder, rs_flow *flow, recsep_error *error) 
 }
 
 const rs_codec rs_lz4 = {
-    .name = "LZ4",
     .extensions = {".lz4"},
     .recognize = recognize,
     .state_size = sizeof(LZ4F_dctx *),

@@ -44,7 +44,6 @@ static bool unpack_block(rs_piece *piece, rs_block_decoder *block_decoder, recse
 }
 
 const rs_codec rs_lz4_legacy = {
-    .name = "legacy LZ4",
     .recognize = recognize,
     .next = next_block,
     .unpack = unpack_block,

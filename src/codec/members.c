@@ -25,7 +25,7 @@ bool rs_expect_signature(rs_decoder *decoder, recsep_error *error) {
         return rs_fail_cut_short(error, codec, input->offset + input->size);
     if (input->offset)
         return rs_fail_trailing(error, codec, input->offset);
-    return rs_fail(error, RECSEP_BAD_DATA, 0, "this is not %s data; %s", codec->name,
+    return rs_fail(error, RECSEP_BAD_DATA, 0, "this is not %s data; %s", rs_codec_name(codec),
                    rs_wrong_codec_remedy(decoder));
 }
 

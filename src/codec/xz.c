@@ -84,7 +84,6 @@ static bool step_stream(rs_decoder *decoder, rs_flow *flow, recsep_error *error)
 }
 
 const rs_codec rs_xz = {
-    .name = "xz",
     .extensions = {".xz"},
     .recognize = recognize,
     .state_size = sizeof(lzma_stream),
@@ -95,7 +94,6 @@ const rs_codec rs_xz = {
 };
 
 const rs_codec rs_lzma = {
-    .name = "lzma",
     .extensions = {".lzma"},
     .recognize = recognize_lzma,
     .confirm = confirm_lzma,

@@ -99,7 +99,6 @@ static bool step_frame(rs_decoder *decoder, rs_flow *flow, recsep_error *error) 
 }
 
 const rs_codec rs_zstd = {
-    .name = "zstd",
     .extensions = {".zst", ".zstd"},
     .recognize = recognize,
     .state_size = sizeof(ZSTD_DCtx *),
