@@ -8,6 +8,8 @@
 #define LARGEST_UNIT ((size_t)4)
 /* Room for letters that iconv held back, and for a replacement after them. */
 #define SPARE_ROOM 64
+#define EBCDIC_LINE_FEED 0x25
+#define EBCDIC_SPACE 0x40
 
 static size_t find_unit(iconv_t state) {
     size_t unit = 1;
@@ -23,17 +25,26 @@ static size_t find_unit(iconv_t state) {
     return unit;
 }
 
+static bool is_ebcdic(iconv_t state) {
+    char byte = EBCDIC_LINE_FEED;
+    char text[SPARE_ROOM] = {0};
+    iconv(state, &(char *){&byte}, &(size_t){1}, &(char *){text}, &(size_t){sizeof text});
+    return *text == '\n';
+}
+
 bool rs_converter_open(rs_converter *converter, const char *name, bool replaces,
                        recsep_error *error) {
     iconv_t state;
     RS_TRY(rs_encoding_open(name, &state, error));
     size_t unit = find_unit(state);
+    bool ebcdic = replaces && unit == 1 && is_ebcdic(state);
     iconv(state, NULL, NULL, NULL, NULL);
     *converter = (rs_converter){
         .state = state,
         .name = name,
         .unit = unit,
         .replaces = replaces,
+        .is_ebcdic = ebcdic,
         /* UTF-7 would find all later bytes invalid. The rest hold a letter back, in case an accent
          * follows, and it must come out before the replacement. */
         .restarts = strcasestr(name, "utf-7") || strstr(name, "1255") || strstr(name, "1258") ||
@@ -80,6 +91,13 @@ static void restart(const rs_converter *converter, rs_piece *out) {
     out->size += (size_t)(end - start);
 }
 
+/* A line end or a space is invalid only in a shifted state that was never ended. EBCDIC has spaces
+ * in that state too, but none of the controls that come before its space. */
+static bool shows_a_missing_shift(const rs_converter *converter, rs_bytes rest) {
+    return converter->unit == 1 && rest.size &&
+           (converter->is_ebcdic ? rest.data[0] < EBCDIC_SPACE : rs_is_space(rest.data[0]));
+}
+
 /* Some of iconv's converters stop before invalid bytes, and some after them. So a first stop gives
  * the replacement, and bytes are skipped only at a second in the same place. Returns how many. */
 static size_t replace(rs_converter *converter, rs_bytes rest, bool cut, rs_piece *out) {
@@ -87,8 +105,7 @@ static size_t replace(rs_converter *converter, rs_bytes rest, bool cut, rs_piece
         converter->just_replaced = false;
         return cut && converter->unit > 1 ? rest.size : RS_MIN(rest.size, converter->unit);
     }
-    /* A line end or a space is invalid only in a shifted state that was never ended. */
-    if (converter->restarts || (converter->unit == 1 && rest.size && rs_is_space(rest.data[0])))
+    if (converter->restarts || shows_a_missing_shift(converter, rest))
         restart(converter, out);
     memcpy(rs_piece_end(out), RS_UTF8_REPLACEMENT,
            3); // NOLINT(bugprone-not-null-terminated-result)

@@ -16,6 +16,7 @@ typedef struct rs_converter {
     const char *name;
     size_t unit;        /* the fewest bytes in a character */
     bool replaces;      /* invalid bytes */
+    bool is_ebcdic;     /* known only if it replaces */
     bool restarts;      /* after any invalid bytes */
     bool keeps_ascii;   /* where iconv does not */
     bool just_replaced; /* and no byte has been taken since */

@@ -83,6 +83,7 @@ def replaced(encoding, data, *arguments):
         ("euc-jp", b"a\x8f\n", "a\ufffd"),
         ("utf-7", b"a+A\nb", "a\ufffd\nb"),
         ("iso-2022-kr", b"\x1b$)Ca\x0e\x30\x21\nb", "a가\ufffd\nb"),
+        ("ibm930", b"\xc1\x0e\x45\x41\x25\xc2", "A一\ufffd\nB"),
         ("cp1258", b"a\x81\nb", "a\ufffd\nb"),
         ("unicode", b"\xff\xfea\0\0\xd8\n\0b\0", "a\ufffd\nb"),
     ],
@@ -98,6 +99,7 @@ def test_invalid_bytes_leave_their_neighbours_alone(encoding, data, wanted):
         *("cp949", "cp932", "sjis", "shift_jisx0213", "gbk", "gb18030", "big5", "big5-hkscs"),
         *("euc-jp", "euc-jisx0213", "euc-kr", "euc-tw", "johab", "cp1255", "tcvn", "utf-7"),
         *("iso-2022-jp", "iso-2022-kr", "iso-2022-cn-ext", "iso_6937"),
+        *("ibm930", "ibm933", "ibm935", "ibm937", "ibm939", "ibm1364", "ibm1390"),
     ],
 )
 def test_no_invalid_bytes_swallow_a_line_end(encoding):
@@ -106,7 +108,8 @@ def test_no_invalid_bytes_swallow_a_line_end(encoding):
     lines = [bytes([a, b]) for a in range(128, 256) for b in range(32, 256)]
     parts = [*shifts * 20, *(bytes([a]) for a in range(32, 256))]
     lines += [b"".join(rng.choices(parts, k=rng.randint(1, 5))) for _ in range(5000)]
-    data = b"\n".join(lines) + b"\n"
+    line_end = b"\x25" if encoding.startswith("ibm") else b"\n"
+    data = b"".join(line.replace(line_end, b"") + line_end for line in lines)
     whole = replaced(encoding, data)
     assert whole.count(b"\n") == len(lines)
     for chunk_size in (1, 7):
