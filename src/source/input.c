@@ -45,27 +45,51 @@ static void free_names(const rs_input *input) {
     free(input->full_path);
 }
 
+typedef struct open_file {
+    dev_t device;
+    ino_t inode;
+    int descriptor;
+} open_file;
+
+/* Descriptors from `dup` share a position, and their flags too. This one means nothing to a regular
+ * file, so it can be changed for a moment. */
+static bool share_a_position(int one, int other) {
+    if (one == other)
+        return true;
+    int flags = fcntl(one, F_GETFL);
+    if (flags != fcntl(other, F_GETFL) || fcntl(one, F_SETFL, flags ^ O_NONBLOCK) != 0)
+        return false;
+    bool shared = fcntl(other, F_GETFL) != flags;
+    fcntl(one, F_SETFL, flags);
+    return shared;
+}
+
 /* A pipe has nothing left for its second turn, and a file behind a descriptor must match it. */
 static bool empty_if_repeated(rs_buffer *added, rs_input *input, recsep_error *error) {
     struct stat status;
     if (!rs_input_status(input, &status) || !S_ISREG(status.st_mode))
         return true;
-    size_t number = (size_t)input->descriptor;
-    while (added->size <= number)
-        RS_TRY(rs_buffer_append(added, "", 1, error));
-    if (added->data[number])
-        *input = (rs_input){.kind = RS_MEMORY, .memory = (const uint8_t *)""};
-    added->data[number] = 1;
-    return true;
+    const open_file file = {status.st_dev, status.st_ino, input->descriptor};
+    const open_file *earlier = (const open_file *)added->data;
+    for (size_t i = 0; i < added->size / sizeof file; i++) {
+        if (earlier[i].inode == file.inode && earlier[i].device == file.device &&
+            share_a_position(earlier[i].descriptor, file.descriptor)) {
+            *input = (rs_input){.kind = RS_MEMORY, .memory = (const uint8_t *)""};
+            return true;
+        }
+    }
+    return rs_buffer_append(added, &file, sizeof file, error);
 }
 
 bool rs_inputs_add(rs_inputs *inputs, const char *name, rs_input input, recsep_error *error) {
+    size_t descriptors_before = inputs->descriptors.size;
     RS_TRY(input.kind != RS_DESCRIPTOR || empty_if_repeated(&inputs->descriptors, &input, error));
     input.name = strdup(name);
     input.name_as_text = input.name ? as_text(input.name) : NULL;
     if (input.name_as_text ? rs_buffer_append(&inputs->list, &input, sizeof input, error)
                            : rs_fail_memory(error))
         return true;
+    inputs->descriptors.size = descriptors_before;
     free_names(&input);
     return false;
 }

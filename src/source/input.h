@@ -26,7 +26,7 @@ typedef struct rs_input {
 /* It starts zeroed. */
 typedef struct rs_inputs {
     rs_buffer list;
-    rs_buffer descriptors;   /* a byte for each number, set once it is added */
+    rs_buffer descriptors;   /* those of regular files, to tell one that is added again */
     char *working_directory; /* as it last was; NULL if it has no path */
     int64_t listed_at;       /* rs_time_of_listing for the last input, if that was an entry; or 0 */
 } rs_inputs;

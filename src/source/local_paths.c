@@ -65,7 +65,6 @@ static int list_directory(void *context, const char *path, recsep_listing *listi
 }
 
 static int add_file(void *context, const char *path, size_t below, size_t id) {
-
     local_files *files = context;
     const ino_t *inodes = (const ino_t *)files->inodes.data;
     const struct stat *statuses = (const struct stat *)files->statuses.data;

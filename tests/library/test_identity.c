@@ -60,6 +60,20 @@ TEST(each_reader_takes_a_descriptor_once) {
     close(descriptor);
 }
 
+TEST(a_duplicate_is_the_same_descriptor_but_a_second_opening_is_not) {
+    int descriptors[4] = {open("b/x", O_RDONLY), open("b/x", O_RDONLY)};
+    descriptors[2] = dup(descriptors[0]);
+    descriptors[3] = dup(descriptors[1]);
+    recsep_reader *reader = recsep_open(NULL, NULL, NULL);
+    for (size_t i = 0; i < LENGTH(descriptors); i++)
+        assert_int_equal(recsep_add_descriptor(reader, "x", descriptors[i], NULL), RECSEP_OK);
+    assert_int_equal(count_and_close(reader), 6);
+    for (size_t i = 0; i < LENGTH(descriptors); i++) {
+        assert_false(fcntl(descriptors[i], F_GETFL) & O_NONBLOCK);
+        close(descriptors[i]);
+    }
+}
+
 static bool give_up(void *context) {
     (void)context;
     return false;
@@ -81,6 +95,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_later_chdir_changes_nothing),
         cmocka_unit_test(each_reader_takes_a_descriptor_once),
+        cmocka_unit_test(a_duplicate_is_the_same_descriptor_but_a_second_opening_is_not),
         cmocka_unit_test(the_wait_for_a_lease_can_be_stopped),
     };
     return cmocka_run_group_tests(tests, make_files, remove_files);
