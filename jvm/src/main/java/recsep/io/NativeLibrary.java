@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Loads the native library, and the codecs beside it, out of the jar. */
+/** Loads the native library out of the jar, with any library that could not be linked into it. */
 final class NativeLibrary {
   private static boolean loaded;
 
@@ -27,16 +27,20 @@ final class NativeLibrary {
     String folder = "/recsep/native/" + platform + "/";
     if (NativeLibrary.class.getResource(folder + "files.txt") == null) {
       throw new UnsupportedOperationException(
-          "this recsep jar has no native library for "
-              + platform
-              + "; build the jar on Linux, on the same kind of CPU as the executors");
+          platform.matches("linux-(x86_64|aarch64)")
+              ? "this recsep jar was built for one CPU, and has no native library for "
+                  + platform
+                  + "; build it with ./dev jar on Debian or Ubuntu, which gives one for both"
+              : "recsep has no native library for "
+                  + platform
+                  + "; it runs on Linux with glibc, on x86-64 or Arm64");
     }
     try {
       loadFrom(folder);
     } catch (IOException | UnsatisfiedLinkError e) {
       throw new UnsupportedOperationException(
-          "recsep cannot load its native library, which needs a glibc no older than the one it was"
-              + " built with, and a java.io.tmpdir that allows programs: "
+          "recsep cannot load its native library, which needs glibc (2.34 or later, if it was"
+              + " built on Debian 12) and a java.io.tmpdir that allows programs: "
               + e.getMessage(),
           e);
     }
