@@ -3,6 +3,9 @@ set(RECSEP_PROPERTY_CASES 2000 CACHE STRING "Random cases for each kernel")
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+# A seed draws the same case on each CPU. The library itself keeps the CPU's own kind of char.
+add_compile_options(-fsigned-char)
+
 # Each test_*.c is a program. The other files are shared, but for the two with a main of their own.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 set(tests ${sources})
