@@ -119,21 +119,23 @@ def test_cmake(outside, usr, git_url, way):
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_pip(git_url, way):
+def test_pip(git_url, way, run_jar, codec_cases, old_libraries):
     (wheel,) = (ROOT / "build/dist").glob("*.whl")
     sh(sys.executable, "-m", "venv", "fresh")
     sh("fresh/bin/pip", "install", wheel if way == "wheel" else f"git+{git_url}")
     assert "3 passed" in sh("fresh/bin/python", "-m", "doctest", "-v", "example.txt")
     assert sh("fresh/bin/recsep", "count", "-d", "||", "people.txt") == "4\n"
-    assert sh("fresh/bin/python", "-c", "import recsep; print(recsep.spark.jar())").endswith(
-        "recsep.jar\n"
-    )
+    jar = sh("fresh/bin/python", "-c", "import recsep; print(recsep.spark.jar())").strip()
+    run_jar(jar, codec_cases, LD_LIBRARY_PATH=str(old_libraries))
+    with zipfile.ZipFile(jar) as contents:
+        native = [name for name in contents.namelist() if name.endswith("/librecsep_jni.so")]
+    assert len(native) == (2 if way == "wheel" else 1)
 
 
-def test_the_wheel_and_the_jar_carry_their_codecs():
+def test_the_wheel_carries_its_codecs():
     (path,) = (ROOT / "build/dist").glob("*-abi3-manylinux*.whl")
-    with zipfile.ZipFile(path) as wheel, zipfile.ZipFile(wheel.open("recsep/recsep.jar")) as jar:
-        for names in (" ".join(wheel.namelist()), " ".join(jar.namelist())):
-            for library in ("isal", "bz2", "zstd", "lzma", "lz4", "snappy", "pcre2"):
-                assert re.search(rf"/lib{library}\S*\.so", names), library
-                assert f"/lib{library}.txt" in names
+    with zipfile.ZipFile(path) as wheel:
+        names = " ".join(wheel.namelist())
+    for library in ("isal", "bz2", "zstd", "lzma", "lz4", "snappy", "pcre2"):
+        assert re.search(rf"/lib{library}\S*\.so", names), library
+        assert f"/lib{library}.txt" in names
