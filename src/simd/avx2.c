@@ -1,4 +1,4 @@
-#include "base/common.h"
+#include "base/words.h"
 
 #include <immintrin.h>
 
@@ -53,6 +53,52 @@ RS_INLINE uint32_t lowest_bit(uint64_t mask) {
     uint64_t place;
     __asm__("tzcnt %1, %0" : "=r"(place) : "r"(mask) : "cc");
     return (uint32_t)place;
+}
+
+#define WORDS 4
+typedef uint64_t words __attribute__((vector_size(VECTOR_SIZE)));
+
+RS_INLINE words words_at(const uint8_t *const *texts, size_t offset) {
+    return (words){rs_word_at(texts[0] + offset), rs_word_at(texts[1] + offset),
+                   rs_word_at(texts[2] + offset), rs_word_at(texts[3] + offset)};
+}
+
+RS_INLINE words words_of(const uint32_t *sizes) {
+    return (words)_mm256_cvtepu32_epi64(_mm_loadu_si128((const __m128i *)sizes));
+}
+
+RS_INLINE words words_below(words a, words b) {
+    return (words)_mm256_cmpgt_epi64((vector)b, (vector)a);
+}
+
+RS_INLINE words words_zero(words a) {
+    return (words)(a == 0);
+}
+
+RS_INLINE words words_up(words a, words count) {
+    return (words)_mm256_sllv_epi64((vector)a, (vector)count);
+}
+
+RS_INLINE words words_down(words a, words count) {
+    return (words)_mm256_srlv_epi64((vector)a, (vector)count);
+}
+
+RS_INLINE words words_byte_sum(words a) {
+    return (words)_mm256_sad_epu8((vector)a, _mm256_setzero_si256());
+}
+
+RS_INLINE words words_times(words a, uint32_t factor) {
+    return (words)_mm256_mul_epu32((vector)a, _mm256_set1_epi64x(factor));
+}
+
+RS_INLINE words words_add_up(words digits) {
+    vector pairs = _mm256_maddubs_epi16((vector)digits, _mm256_set1_epi16(1 << 8 | 10));
+    words fours = (words)_mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
+    return words_times(fours, 10000) + (fours >> 32);
+}
+
+RS_INLINE unsigned words_bits(words a) {
+    return (unsigned)_mm256_movemask_pd((__m256d)a);
 }
 
 #include "simd/kernel_body.h"

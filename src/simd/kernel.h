@@ -67,6 +67,7 @@ typedef struct rs_search {
  * followed are the first and last bytes of a field. */
 typedef struct rs_field_probe {
     rs_bytes separator;
+    uint8_t first; /* of its bytes, where it can stay in a register */
     bool overlaps; /* itself */
     size_t width;
     bool quoted; /* only for a separator of one byte */
@@ -77,16 +78,49 @@ typedef struct rs_field_probe {
 /* Room that `edges` needs beyond its rows. */
 #define RS_EDGE_SLACK 80
 
+/* Added to the place of a row that is plain but for doubled quotes inside its quoted fields. */
+#define RS_DOUBLED ((uint32_t)1 << 31)
+
 /* After each row, 64 bytes and a separator's length can be read. */
 typedef struct rs_row_cut {
     const uint8_t *data;
     const uint32_t *starts, *ends;
     size_t count;
-    bool only_checks; /* `edges` may then be left unset, and a quote may be doubled */
+    bool only_checks; /* `edges` may then be left unset, and RS_DOUBLED is not listed */
     /* Out, for each plain row: where each field starts, and where one more would. */
     uint32_t *edges;
     uint32_t *unplain; /* out: the places of the other rows. It has room for one more */
 } rs_row_cut;
+
+#define RS_MOST_CELLS 256
+#define RS_CELLS_AT_A_TIME 4
+
+/* One field of some rows. Empty cells follow, up to a multiple of RS_CELLS_AT_A_TIME. 24 bytes can
+ * be read at each text. */
+typedef struct rs_cell_list {
+    size_t count;
+    const uint8_t *texts[RS_MOST_CELLS];
+    uint32_t sizes[RS_MOST_CELLS];
+} rs_cell_list;
+
+/* In bytes, with its sign and mark. Its whole part is at most 15 of them. */
+#define RS_LONGEST_PLAIN_FRACTION 20
+
+/* A plain number is perhaps a minus, and digits; then, if there is a `mark`, perhaps that and more
+ * digits. */
+typedef struct rs_spelling {
+    uint8_t mark;
+    uint8_t most_digits; /* from 15 to 19. A fraction's leading zeros do not count */
+    bool takes_codes;    /* such as 007 */
+} rs_spelling;
+
+typedef struct rs_numbers {
+    /* With no mark, the number itself. With one, it is `digits` over a power of ten, whose exponent
+     * is in `scales` with the sign as the top bit. Both are 0 for the cells that are not plain. */
+    uint64_t digits[RS_MOST_CELLS], scales[RS_MOST_CELLS];
+    uint16_t others[RS_MOST_CELLS]; /* the places of those */
+    size_t other_count;
+} rs_numbers;
 
 typedef struct rs_kernel {
     const char *name;
@@ -95,6 +129,7 @@ typedef struct rs_kernel {
     size_t (*skim_utf8)(const uint8_t *data, size_t size, bool *ascii);
     /* Returns how many rows are not plain. */
     size_t (*cut_rows)(const rs_field_probe *probe, const rs_row_cut *rows);
+    void (*read_numbers)(const rs_cell_list *cells, rs_spelling spelling, rs_numbers *out);
 } rs_kernel;
 
 /* The best that this CPU runs, or the one that RECSEP_KERNEL names. NULL if that cannot run. */

@@ -7,6 +7,7 @@
  *   top_bits(vectors)                             the top bits of 64 bytes, first byte lowest
  *
  * It may define HAS_PREFIX_XOR and HAS_LOWEST_BIT along with better forms of those. */
+#include "base/words.h"
 #include "simd/kernel.h"
 
 #define BLOCK 64
@@ -424,5 +425,6 @@ static size_t skim_utf8(const uint8_t *data, size_t size, bool *ascii) {
 }
 
 #include "simd/fields_body.h"
+#include "simd/numbers_body.h"
 
-const rs_kernel KERNEL = {KERNEL_NAME, search_any, skim_utf8, cut_rows};
+const rs_kernel KERNEL = {KERNEL_NAME, search_any, skim_utf8, cut_rows, read_numbers};

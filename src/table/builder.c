@@ -9,9 +9,6 @@
 
 /* Less than the arena's own, as a wide table has many short columns. */
 #define ALIGNMENT 16
-/* Room for all of a tile in each column saves adding up the cells, while that is no more than this.
- */
-#define MOST_SPARE_TEXT (2 * RS_MIB)
 
 typedef struct growing_column {
     rs_type type;
@@ -77,43 +74,45 @@ static bool check_text_size(const growing_column *column, size_t more, recsep_er
            rs_fail(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN, "one column of a batch passes 2 GiB");
 }
 
-/* The column has room for them all. Returns the size of its text. */
-RS_INLINE uint32_t copy_cells(const rs_tile *tile, size_t name, const rs_cells *shared_cells,
-                              rs_cells_form form, const growing_column *column, size_t first_row) {
-    const rs_cells cells = *shared_cells;
+/* Empties the cells that are null, and marks them. */
+static void find_nulls(const rs_tile *tile, size_t name, rs_cell_list *cells, uint8_t *validity,
+                       size_t first_row) {
+    rs_bytes null = tile->table->settings->null;
+    uint32_t null_size = (uint32_t)null.size;
+    uint32_t any = 0;
+    for (size_t i = 0; i < cells->count; i++)
+        any |= (uint32_t)(cells->sizes[i] == 0) | (cells->sizes[i] == null_size);
+    uint16_t doubtful[RS_TILE_ROWS];
+    size_t count = 0;
+    uint8_t null_start = null.size ? null.data[0] : 0;
+    for (size_t i = 0; any && i < cells->count; i++) {
+        doubtful[count] = (uint16_t)i;
+        count += (cells->sizes[i] == 0) |
+                 ((cells->sizes[i] == null_size) & (*cells->texts[i] == null_start));
+    }
+    for (const uint16_t *row = doubtful; row < doubtful + count; row++) {
+        if (!rs_tile_cell(tile, *row, name).is_null)
+            continue;
+        cells->sizes[*row] = 0;
+        rs_set_null(validity, first_row + *row);
+    }
+}
+
+/* Copies whole strides; what follows overwrites the excess. Only the widest may be too short. */
+RS_INLINE void copy_cells(const rs_cell_list *cells, size_t stride, const growing_column *column,
+                          size_t first_row) {
     uint8_t *text = column->text.data;
     uint32_t *ends = (uint32_t *)column->values + first_row + 1;
     uint32_t end = (uint32_t)column->text.size;
-    rs_bytes null = tile->table->settings->null;
-    int null_start = null.size ? null.data[0] : -1;
-    for (size_t i = 0, count = tile->count; i < count; i++) {
-        rs_cell cell = rs_cell_at(&cells, form, i);
-        memcpy(text + end, cell.text, RS_CELL_SLACK);
-        if (__builtin_expect(cell.size - 1 >= RS_CELL_SLACK || cell.text[0] == null_start, 0)) {
-            cell = rs_tile_cell(tile, i, name);
-            memcpy(text + end, cell.text, cell.size);
-            if (cell.is_null)
-                rs_set_null(column->validity, first_row + i);
-        }
-        ends[i] = end += cell.size;
+#pragma GCC unroll 4
+    for (size_t i = 0, count = cells->count; i < count; i++) {
+        uint32_t size = cells->sizes[i];
+        if (stride == RS_CELL_SLACK && size > stride)
+            memcpy(text + end, cells->texts[i], size);
+        else
+            memcpy(text + end, cells->texts[i], stride);
+        ends[i] = end += size;
     }
-    return end;
-}
-
-/* At least the size of the cells, and little more. */
-static size_t size_bound(const rs_tile *tile, const rs_cells *cells, size_t name) {
-    size_t count = tile->count;
-    const rs_records *records = tile->records;
-    size_t span =
-        records->ends[rs_tile_record(tile, count - 1)] - records->starts[rs_tile_record(tile, 0)];
-    if (name < tile->table->width && span * tile->table->column_count <= MOST_SPARE_TEXT)
-        return span;
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t one = rs_cell_at(cells, cells->form, i).size;
-        size += one < RS_NO_CELL ? one : rs_tile_cell(tile, i, name).size;
-    }
-    return size;
 }
 
 /* Whether the values that end at these offsets, from the first, are all valid UTF-8. */
@@ -189,21 +188,28 @@ static size_t add_from_rows(const rs_tile *tile, const rs_column *source, growin
 
 static size_t add_text(const rs_tile *tile, size_t name, growing_column *column, size_t first_row,
                        recsep_error *error) {
-    rs_cell space[RS_TILE_ROWS];
-    rs_cells cells = rs_tile_cells(tile, name, false, space);
-    size_t size = size_bound(tile, &cells, name);
+    rs_cell_list cells;
+    rs_tile_list_cells(tile, name, false, &cells);
+    find_nulls(tile, name, &cells, column->validity, first_row);
+    uint32_t size = 0; /* they lie apart, in a batch */
+    uint32_t size_bits = 0;
+    for (size_t i = 0; i < cells.count; i++) {
+        size += cells.sizes[i];
+        size_bits |= cells.sizes[i];
+    }
     if (!check_text_size(column, size, error) ||
         !rs_buffer_reserve(&column->text, column->text.size + size + RS_CELL_SLACK, error))
         return 0;
-    uint32_t end = cells.form == RS_AS_CELLS
-                       ? copy_cells(tile, name, &cells, RS_AS_CELLS, column, first_row)
-                   : cells.form == RS_AS_EDGES
-                       ? copy_cells(tile, name, &cells, RS_AS_EDGES, column, first_row)
-                       : copy_cells(tile, name, &cells, RS_AS_QUOTED_EDGES, column, first_row);
+    if (size_bits < RS_CELL_SLACK / 4)
+        copy_cells(&cells, RS_CELL_SLACK / 4, column, first_row);
+    else if (size_bits < RS_CELL_SLACK / 2)
+        copy_cells(&cells, RS_CELL_SLACK / 2, column, first_row);
+    else
+        copy_cells(&cells, RS_CELL_SLACK, column, first_row);
     if (column->type.kind == RS_BINARY ||
         are_text(tile->table->kernel, column->text.data,
                  (const uint32_t *)column->values + first_row, tile->count)) {
-        column->text.size = end;
+        column->text.size += size;
         return tile->count;
     }
     size_t row = 0;
@@ -229,8 +235,8 @@ static size_t add_column(const rs_builder *builder, size_t index, rs_tile *tile,
         return add_text(tile, name, column, first_row, error);
     }
     uint8_t *values = column->values + first_row * rs_kind_width(column->type.kind);
-    size_t row = rs_convert_cells(
-        &(rs_conversion){tile, name, &column->type, values, column->validity, first_row, evidence});
+    size_t row = rs_convert_cells(&(rs_conversion){tile, name, &column->type, values,
+                                                   column->validity, first_row, evidence, false});
     if (row < tile->count)
         rs_report_bad_row(tile, row, error);
     return row;

@@ -14,6 +14,7 @@ typedef struct rs_conversion {
 
     /* If set, the cells of the good rows add to it. */
     rs_evidence *evidence;
+    bool only_checks; /* `values` may then be left unset */
 } rs_conversion;
 
 /* Converts each row's cell. One that does not fit becomes a null. Unless there is evidence to add

@@ -22,6 +22,7 @@ enum {
     FIRST_MOMENT = 4,
     NOT_DATE = 1 << FIRST_MOMENT,
     NOT_TIMESTAMP = NOT_DATE << RS_DATE_ORDERS,
+    NOT_TIMESTAMPTZ = NOT_TIMESTAMP << RS_DATE_ORDERS,
     ALL_RULED_OUT = (1 << RS_LENGTH(candidates)) - 1,
 
     SAW_VALUE = 1 << 16,
@@ -69,6 +70,10 @@ bool rs_evidence_is_final(rs_evidence evidence) {
     return (evidence & ALL_RULED_OUT) == ALL_RULED_OUT;
 }
 
+bool rs_evidence_allows_double(rs_evidence evidence) {
+    return ~evidence & (NOT_WITH_DOT | NOT_WITH_COMMA);
+}
+
 bool rs_evidence_expects(rs_evidence evidence, const rs_type *type) {
     /* The types that such a value fits. */
     rs_evidence fitting = type->kind == RS_BOOLEAN  ? NOT_BOOLEAN
@@ -77,7 +82,7 @@ bool rs_evidence_expects(rs_evidence evidence, const rs_type *type) {
                               ? (type->mark == '.' ? NOT_WITH_DOT : NOT_WITH_COMMA)
                           : type->kind == RS_DATE      ? NOT_DATE | NOT_TIMESTAMP
                           : type->kind == RS_TIMESTAMP ? NOT_TIMESTAMP
-                                                       : 0;
+                                                       : NOT_TIMESTAMPTZ;
     rs_type now = rs_evidence_type(evidence, NULL);
     return rs_evidence_is_final(evidence) ||
            (rs_evidence_is_final(evidence | fitting) && rs_inferred_types_are_equal(&now, type));

@@ -18,6 +18,8 @@ rs_evidence rs_evidence_add(rs_evidence evidence, rs_bytes text);
 /* Whether nothing can change the type any more, which is then string. */
 bool rs_evidence_is_final(rs_evidence evidence);
 
+bool rs_evidence_allows_double(rs_evidence evidence);
+
 /* Whether a value that fits `type` in the plainest spelling, which convert.c knows, adds nothing.
  */
 bool rs_evidence_expects(rs_evidence evidence, const rs_type *type);

@@ -1,9 +1,7 @@
 #include "table/fields.h"
 
 #include "base/utf8.h"
-
-#define HIGH_BITS 0x8080808080808080U
-#define EIGHT_SPACES 0x2020202020202020U
+#include "base/words.h"
 
 static bool parse_widths(rs_field_cutter *cutter, recsep_error *error) {
     rs_bytes text = cutter->settings->widths;
@@ -102,10 +100,8 @@ static rs_bytes without_escapes(rs_bytes text, uint8_t escape, uint8_t **space) 
     return (rs_bytes){start, (size_t)(*space - start)};
 }
 
-/* Writes what follows an opening quote to the space, and returns what follows the closing one, or
- * NULL. */
-static const uint8_t *unquote(const rs_field_cutter *cutter, const uint8_t *at, const uint8_t *end,
-                              uint8_t **space) {
+const uint8_t *rs_unquote(const rs_field_cutter *cutter, const uint8_t *at, const uint8_t *end,
+                          uint8_t **space) {
     uint8_t quote = cutter->quote.data[0];
     int escape = cutter->escape.data ? cutter->escape.data[0] : -1;
     uint8_t *out = *space;
@@ -131,7 +127,7 @@ static void cut_separated(const rs_field_cutter *cutter, rs_bytes record, rs_cut
         const uint8_t *first = past_blanks(settings, start, end);
         bool quoted = cutter->quote.data && first < end && *first == cutter->quote.data[0];
         uint8_t *inside = space->text;
-        const uint8_t *closed = quoted ? unquote(cutter, first + 1, end, &space->text) : NULL;
+        const uint8_t *closed = quoted ? rs_unquote(cutter, first + 1, end, &space->text) : NULL;
         const uint8_t *rest = closed ? past_blanks(settings, closed, end) : quoted ? end : start;
         bool escaped = false;
         stop = find_separator(separator, escape, rest, end, &escaped);
@@ -157,16 +153,10 @@ static void cut_separated(const rs_field_cutter *cutter, rs_bytes record, rs_cut
 
 /* ---- By widths ---- */
 
-static inline uint64_t word_at(const uint8_t *at) {
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return word;
-}
-
 /* The length of the ASCII that starts here, or a little less. */
 static size_t ascii_length(const uint8_t *start, const uint8_t *end) {
     const uint8_t *at = start;
-    while (end - at >= 8 && !(word_at(at) & HIGH_BITS))
+    while (end - at >= 8 && !(rs_word_at(at) & RS_EACH_BYTE(0x80)))
         at += 8;
     while (at < end && *at < 0x80)
         at++;
@@ -177,7 +167,7 @@ static inline rs_bytes without_spaces(const uint8_t *start, const uint8_t *stop,
                                       const uint8_t *record) {
     /* The padding's length cannot be predicted, so it is measured a word at a time. */
     for (; stop > start && stop - record >= 8; stop -= 8) {
-        uint64_t others = word_at(stop - 8) ^ EIGHT_SPACES;
+        uint64_t others = rs_word_at(stop - 8) ^ RS_EACH_BYTE(' ');
         if (others) {
             stop -= __builtin_clzll(others) / 8;
             break;

@@ -62,6 +62,11 @@ typedef struct rs_cut_space {
 bool rs_cut_fields(const rs_field_cutter *cutter, rs_bytes record, bool is_text,
                    rs_cut_space *space, rs_cut_row *row, recsep_error *error);
 
+/* Writes what follows an opening quote to the space, and returns what follows the closing one, or
+ * NULL. */
+const uint8_t *rs_unquote(const rs_field_cutter *cutter, const uint8_t *at, const uint8_t *end,
+                          uint8_t **space);
+
 static inline bool rs_is_null_text(const rs_settings *settings, const uint8_t *text, size_t size) {
     rs_bytes null = settings->null;
     return size == null.size && null.data &&

@@ -14,9 +14,9 @@ extern "C" {
 bool rs_read_double(const char *text, size_t size, char mark, double *value);
 bool rs_read_float(const char *text, size_t size, char mark, float *value);
 
-/* Rounds digits / 10^places, for a caller who has read the digits already. False in the rare case
- * that this takes the text. */
-bool rs_round_double(uint64_t digits, int places, bool negative, double *value);
+/* These round numbers whose digits have been read already; see rs_numbers. */
+void rs_round_doubles(const uint64_t *digits, const uint64_t *scales, size_t count, double *values);
+void rs_round_floats(const uint64_t *digits, const uint64_t *scales, size_t count, float *values);
 
 #ifdef __cplusplus
 }

@@ -29,7 +29,7 @@ static void try_field(rs_tile *tile, size_t field, rs_evidence *evidence) {
         rs_watch_cells(tile, field, evidence);
     else
         rs_convert_cells(
-            &(rs_conversion){tile, field, &type, (uint8_t *)values, validity, 0, evidence});
+            &(rs_conversion){tile, field, &type, (uint8_t *)values, validity, 0, evidence, true});
 }
 
 /* Drops the bad rows, or under `error` all from the first of them. */

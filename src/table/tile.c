@@ -34,6 +34,7 @@ void rs_tile_begin(rs_tile *tile, const rs_table *table, const rs_file_layout *l
     tile->has_plain_rows = separator.data && separator.size <= LONGEST_PLAIN_SEPARATOR;
     rs_field_probe *probe = &tile->probe;
     *probe = (rs_field_probe){.separator = separator,
+                              .first = separator.data ? separator.data[0] : 0,
                               .overlaps = overlaps_itself(separator),
                               .width = table->width + layout->has_spare_separator,
                               .quoted = quote.data && separator.size == 1,
@@ -53,10 +54,14 @@ static rs_bytes record_at(const rs_tile *tile, size_t i) {
                       records->ends[index] - records->starts[index]};
 }
 
+static uint32_t *edges_of(const rs_tile *tile, size_t record) {
+    return (uint32_t *)tile->edges.data + record * (tile->probe.width + 1);
+}
+
 /* Whether a row with the right separators may still be no row, or a bad one. */
 static bool needs_a_look(const rs_tile *tile, size_t i) {
     const rs_settings *settings = tile->table->settings;
-    const uint32_t *edges = (const uint32_t *)tile->edges.data + i * (tile->probe.width + 1);
+    const uint32_t *edges = edges_of(tile, i);
     size_t separator_size = settings->separator.size;
     size_t width = tile->probe.width;
     bool starts_blank = tile->records->data[edges[0]] <= ' ';
@@ -89,7 +94,7 @@ static size_t cut_plain_rows(const rs_tile *tile, uint32_t *others) {
     if (looks) {
         bool unplain[RS_TILE_ROWS] = {0};
         while (found)
-            unplain[others[--found]] = true;
+            unplain[others[--found] & ~RS_DOUBLED] = true;
         for (size_t i = 0; i < count; i++)
             if (unplain[i] || needs_a_look(tile, i))
                 others[found++] = (uint32_t)i;
@@ -125,8 +130,9 @@ static bool cut_other_row(rs_tile *tile, uint32_t record, uint32_t place, uint8_
     bool has_text_in_spare = tile->layout->has_spare_separator && !space.cells[width - 1].is_null;
     if (!cut.fault && (cut.count != width || has_text_in_spare))
         cut.fault = cut.count < width ? RS_TOO_FEW_FIELDS : RS_TOO_MANY_FIELDS;
-    tile->rows[tile->count++] =
-        (rs_tile_row){record, place, cut.fault, (uint32_t)cut.count, (uint32_t)cut.faulty_field};
+    tile->rows[tile->count++] = (rs_tile_row){
+        record,       RS_ROW_OF_CELLS, cut.fault, (uint32_t)cut.count, (uint32_t)cut.faulty_field,
+        place * width};
     tile->any_fault |= cut.fault != RS_GOOD_ROW;
     return true;
 }
@@ -136,9 +142,15 @@ static void add_plain_rows(rs_tile *tile, uint32_t from, uint32_t to) {
     tile->count += to - from;
     for (; from < to; from++, row++) {
         row->record = from;
-        row->cells = RS_PLAIN_ROW;
+        row->form = RS_PLAIN_ROW;
         row->fault = RS_GOOD_ROW;
     }
+}
+
+static void add_doubled_row(rs_tile *tile, uint32_t record, uint8_t **text) {
+    tile->rows[tile->count++] =
+        (rs_tile_row){record, RS_DOUBLED_ROW, .own = (size_t)(*text - tile->own_text.data)};
+    *text += record_at(tile, record).size;
 }
 
 bool rs_tile_cut(rs_tile *tile, size_t first, recsep_error *error) {
@@ -150,26 +162,28 @@ bool rs_tile_cut(rs_tile *tile, size_t first, recsep_error *error) {
     tile->any_fault = false;
     RS_TRY(rs_buffer_reset(&tile->edges, (count * (width + 1) + RS_EDGE_SLACK) * sizeof(uint32_t),
                            error));
-    uint32_t others[RS_TILE_ROWS + 1];
+    uint32_t *others = tile->others;
     tile->record_count = count;
-    size_t other_count = cut_plain_rows(tile, others);
+    size_t other_count = tile->other_count = cut_plain_rows(tile, others);
     size_t other_size = 0;
     for (size_t i = 0; i < other_count; i++)
-        other_size += record_at(tile, others[i]).size;
-
-    tile->plain_count = count - other_count;
-    /* Equal edges give a size that is less than nothing. */
-    for (size_t i = 0; tile->plain_count && i < other_count; i++)
-        memset((uint32_t *)tile->edges.data + others[i] * (width + 1), 0,
-               (width + 1) * sizeof(uint32_t));
+        other_size += record_at(tile, others[i] & ~RS_DOUBLED).size;
     tile->record_count = 0;
     RS_TRY(rs_buffer_reset(&tile->own_cells, other_count * width * sizeof(rs_cell), error) &&
            rs_buffer_reset(&tile->own_text, 2 * other_size + RS_CELL_SLACK, error));
     uint8_t *text = tile->own_text.data;
     for (uint32_t i = 0; i < other_count; i++) {
+        bool doubled = others[i] & RS_DOUBLED;
+        others[i] &= ~RS_DOUBLED;
         add_plain_rows(tile, (uint32_t)tile->record_count, others[i]);
         tile->record_count = others[i];
-        RS_TRY(cut_other_row(tile, others[i], i, &text, error));
+        if (doubled)
+            add_doubled_row(tile, others[i], &text);
+        else
+            RS_TRY(cut_other_row(tile, others[i], i, &text, error));
+        /* Listing a column goes over these too. */
+        if (!doubled && other_count < count)
+            memset(edges_of(tile, others[i]), 0, (width + 1) * sizeof(uint32_t));
         tile->record_count++;
     }
     add_plain_rows(tile, (uint32_t)tile->record_count, (uint32_t)count);
@@ -184,14 +198,20 @@ static size_t place_of(const rs_tile *tile, size_t field) {
 static inline rs_cell field_at(const rs_tile *tile, size_t index, size_t place) {
     const rs_settings *settings = tile->table->settings;
     const rs_tile_row *row = &tile->rows[index];
-    size_t width = tile->probe.width;
-    if (row->cells != RS_PLAIN_ROW)
-        return ((const rs_cell *)tile->own_cells.data)[row->cells * width + place];
-    const uint32_t *edges = (const uint32_t *)tile->edges.data + row->record * (width + 1) + place;
-    rs_bytes text = {tile->records->data + edges[0],
-                     edges[1] - edges[0] - settings->separator.size};
-    if (tile->probe.quoted && text.size && text.data[0] == tile->probe.quote)
+    if (row->form == RS_ROW_OF_CELLS)
+        return ((const rs_cell *)tile->own_cells.data)[row->own + place];
+    const uint32_t *edges = edges_of(tile, row->record);
+    rs_bytes text = {tile->records->data + edges[place],
+                     edges[place + 1] - edges[place] - settings->separator.size};
+    bool quoted = tile->probe.quoted && text.size && text.data[0] == tile->probe.quote;
+    if (quoted && row->form == RS_PLAIN_ROW)
         return (rs_cell){text.data + 1, (uint32_t)text.size - 2, false};
+    if (quoted) {
+        uint8_t *copy = tile->own_text.data + row->own + (edges[place] - edges[0]);
+        uint8_t *end = copy;
+        rs_unquote(&tile->table->cutter, text.data + 1, text.data + text.size, &end);
+        return (rs_cell){copy, (uint32_t)(end - copy), false};
+    }
     text = settings->trim_fields ? rs_without_blanks(text) : text;
     bool is_null = rs_is_null_field(settings, text);
     return (rs_cell){text.data, is_null ? 0 : (uint32_t)text.size, is_null};
@@ -203,34 +223,58 @@ rs_cell rs_tile_cell(const rs_tile *tile, size_t row, size_t name) {
                         : tile->layout->directory_values[name - width];
 }
 
-static bool may_look_like_a_value(rs_bytes null) {
-    return null.size && (rs_is_digit(null.data[0]) || strchr("-tfTF", null.data[0]));
+static bool may_start_a_value(uint8_t byte) {
+    return rs_is_digit(byte) || byte == '-' || rs_lower(byte) == 't' || rs_lower(byte) == 'f';
 }
 
-rs_cells rs_tile_cells(const rs_tile *tile, size_t name, bool for_values,
-                       rs_cell space[RS_TILE_ROWS]) {
-    const rs_settings *settings = tile->table->settings;
-    if (name >= tile->table->width)
-        return (rs_cells){.cells = &tile->layout->directory_values[name - tile->table->width]};
-    size_t place = place_of(tile, name);
-    bool none_dropped = !tile->count || tile->rows[tile->count - 1].record == tile->count - 1;
-    if (none_dropped && !tile->plain_count)
-        return (rs_cells){.cells = (const rs_cell *)tile->own_cells.data + place,
-                          .stride = tile->probe.width};
-    if (!none_dropped || settings->trim_fields ||
-        (for_values && may_look_like_a_value(settings->null))) {
-        for (size_t row = 0; row < tile->count; row++)
-            space[row] = field_at(tile, row, place);
-        return (rs_cells){.cells = space, .stride = 1};
+static void put_cell(rs_cell_list *list, size_t row, rs_cell cell) {
+    list->texts[row] = cell.text;
+    list->sizes[row] = cell.size;
+}
+
+RS_INLINE void list_by_edges(const rs_tile *tile, size_t place, bool quoted,
+                             rs_cell_list *restrict list) {
+    const uint8_t *data = tile->records->data;
+    const uint32_t *edges = edges_of(tile, 0) + place;
+    size_t stride = tile->probe.width + 1;
+    uint32_t separator_size = (uint32_t)tile->probe.separator.size;
+    uint8_t quote = tile->probe.quote;
+#pragma GCC unroll 4
+    for (size_t row = 0, count = tile->count; row < count; row++, edges += stride) {
+        const uint8_t *text = data + edges[0];
+        uint32_t size = edges[1] - edges[0] - separator_size;
+        uint32_t quotes = quoted && (*text == quote) & (size != 0);
+        put_cell(list, row, (rs_cell){text + quotes, size - 2 * quotes, false});
     }
-    rs_cells cells = {.form = RS_AS_EDGES,
-                      .data = tile->records->data,
-                      .edges = (const uint32_t *)tile->edges.data + place,
-                      .stride = tile->probe.width + 1,
-                      .separator_size = (uint32_t)settings->separator.size,
-                      .quote = tile->probe.quote};
+}
+
+static void list_field(const rs_tile *tile, size_t place, bool for_values, rs_cell_list *list) {
+    const rs_settings *settings = tile->table->settings;
+    size_t count = tile->count;
+    bool none_dropped = tile->rows[count - 1].record == count - 1;
+    if (!none_dropped || tile->other_count == tile->record_count || settings->trim_fields ||
+        (for_values && settings->null.size && may_start_a_value(settings->null.data[0]))) {
+        for (size_t row = 0; row < count; row++)
+            put_cell(list, row, field_at(tile, row, place));
+        return;
+    }
     /* A column's values are seldom quoted unless all are. */
-    if (tile->probe.quoted && (!for_values || cells.data[cells.edges[0]] == cells.quote))
-        cells.form = RS_AS_QUOTED_EDGES;
-    return cells;
+    if (tile->probe.quoted &&
+        (!for_values || !may_start_a_value(tile->records->data[edges_of(tile, 0)[place]])))
+        list_by_edges(tile, place, true, list);
+    else
+        list_by_edges(tile, place, false, list);
+    for (size_t i = 0; i < tile->other_count && tile->others[i] < count; i++)
+        put_cell(list, tile->others[i], field_at(tile, tile->others[i], place));
+}
+
+void rs_tile_list_cells(const rs_tile *tile, size_t name, bool for_values, rs_cell_list *list) {
+    list->count = tile->count;
+    if (name >= tile->table->width)
+        for (size_t row = 0; row < tile->count; row++)
+            put_cell(list, row, rs_tile_cell(tile, row, name));
+    else if (tile->count)
+        list_field(tile, place_of(tile, name), for_values, list);
+    for (size_t row = tile->count; row % RS_CELLS_AT_A_TIME; row++)
+        put_cell(list, row, (rs_cell){list->texts[0], 0, true});
 }

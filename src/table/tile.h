@@ -6,14 +6,20 @@
 #include "select/filter.h"
 #include "table/table.h"
 
-#define RS_TILE_ROWS 256
-#define RS_PLAIN_ROW UINT32_MAX
+#define RS_TILE_ROWS RS_MOST_CELLS
+
+typedef enum rs_row_form {
+    RS_PLAIN_ROW,   /* its fields lie between its edges */
+    RS_DOUBLED_ROW, /* the same, but a quoted one is copied when it is asked for */
+    RS_ROW_OF_CELLS
+} rs_row_form;
 
 typedef struct rs_tile_row {
     uint32_t record; /* its place in the tile */
-    uint32_t cells;  /* its place among the rows that have cells of their own, or RS_PLAIN_ROW */
+    rs_row_form form;
     rs_row_fault fault;
     uint32_t field_count, faulty_field; /* set only with a fault */
+    size_t own; /* unless it is plain, where it starts in `own_text` or among `own_cells` */
 } rs_tile_row;
 
 /* One thread's. It starts zeroed. */
@@ -29,8 +35,9 @@ typedef struct rs_tile {
 
     size_t first, record_count;
     rs_tile_row rows[RS_TILE_ROWS];
-    size_t count;       /* of rows; a blank record is none */
-    size_t plain_count; /* of the records */
+    size_t count;                      /* of rows; a blank record is none */
+    uint32_t others[RS_TILE_ROWS + 1]; /* the places of the records that are not plain rows */
+    size_t other_count;
     bool any_fault;
 
     rs_buffer edges;     /* of the plain rows' fields */
@@ -52,41 +59,9 @@ bool rs_tile_cut(rs_tile *tile, size_t first, recsep_error *error);
  * names. */
 rs_cell rs_tile_cell(const rs_tile *tile, size_t row, size_t name);
 
-/* The same for all rows, in a form that is quick to go through. */
-typedef enum rs_cells_form {
-    RS_AS_CELLS,
-    /* Straight from the edges. No cell is marked as null, and a row that has cells of its own gives
-     * one of RS_NO_CELL bytes or more. For either, ask rs_tile_cell. */
-    RS_AS_EDGES,
-    RS_AS_QUOTED_EDGES /* the same, less any quotes around a cell */
-} rs_cells_form;
-
-#define RS_NO_CELL ((uint32_t)1 << 31)
-
-typedef struct rs_cells {
-    rs_cells_form form;
-    const rs_cell *cells;
-    const uint8_t *data;
-    const uint32_t *edges;
-    size_t stride;
-    uint32_t separator_size;
-    uint8_t quote;
-} rs_cells;
-
-/* It may use `space`. For values and not text, the cells may keep their quotes, spaces and null
- * marks, as no such cell looks like a value. */
-rs_cells rs_tile_cells(const rs_tile *tile, size_t name, bool for_values,
-                       rs_cell space[RS_TILE_ROWS]);
-
-RS_INLINE rs_cell rs_cell_at(const rs_cells *cells, rs_cells_form form, size_t row) {
-    if (form == RS_AS_CELLS)
-        return cells->cells[row * cells->stride];
-    const uint32_t *edges = cells->edges + row * cells->stride;
-    rs_cell cell = {cells->data + edges[0], edges[1] - edges[0] - cells->separator_size, false};
-    uint32_t quotes =
-        form == RS_AS_QUOTED_EDGES && (cell.text[0] == cells->quote) & (cell.size != 0);
-    return (rs_cell){cell.text + quotes, cell.size - 2 * quotes, false};
-}
+/* The same for all rows. A null may keep its text. For values and not text, a cell may also keep
+ * its quotes, as it then looks like no value. For either, ask rs_tile_cell. */
+void rs_tile_list_cells(const rs_tile *tile, size_t name, bool for_values, rs_cell_list *list);
 
 static inline size_t rs_tile_record(const rs_tile *tile, size_t row) {
     return tile->first + tile->rows[row].record;

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-/* More may not come back as they were written. */
-#define MOST_INFERRED_DIGITS 17
 /* Up to here a double holds every integer. */
 #define EXACT_LIMIT "9007199254740992"
 
@@ -134,7 +132,7 @@ static bool would_come_back(rs_bytes whole, rs_bytes fraction) {
     int order = whole.size == limit  ? memcmp(whole.data, EXACT_LIMIT, limit)
                 : whole.size > limit ? 1
                                      : -1;
-    return digits <= MOST_INFERRED_DIGITS && (order < 0 || (order == 0 && !fraction.size));
+    return digits <= RS_MOST_INFERRED_DIGITS && (order < 0 || (order == 0 && !fraction.size));
 }
 
 static bool parse_real(const rs_type *type, rs_bytes text, rs_typed *value) {

@@ -7,6 +7,8 @@
 
 #define RS_MICROSECONDS ((int64_t)1000000)
 #define RS_SECONDS_IN_A_DAY 86400
+/* Of a double. More may not come back as they were written. */
+#define RS_MOST_INFERRED_DIGITS 17
 
 /* As Arrow lays it out: its first rs_kind_width bytes. */
 typedef union rs_typed {

@@ -24,9 +24,9 @@ static void add_moment(dice *chance, bytes *to, naive_type type) {
     snprintf(text, sizeof text, "%s%02zu:%02zu:%02zu", PICK(chance, " ", "T"), second / 3600,
              second / 60 % 60, second % 60);
     append_text(to, text);
-    append_text(to, PICK(chance, "", "", "", "", ".5", ".000123", ".123456000"));
+    append_text(to, PICK(chance, "", "", "", "", ".5", ".25", ".125", ".000123", ".123456000"));
     if (strstr(type.format, "UTC"))
-        append_text(to, PICK(chance, "Z", "+01", "-0330", " +05:45"));
+        append_text(to, PICK(chance, "Z", "Z", "+00", "+00:00", "+01", "-0330", " +05:45"));
 }
 
 static void add_plain_value(dice *chance, bytes *to, naive_type type) {
