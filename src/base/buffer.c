@@ -19,7 +19,8 @@ bool rs_buffer_grow(rs_buffer *buffer, size_t capacity, recsep_error *error) {
     size_t alignment = capacity >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     capacity = (RS_MAX(capacity, 1) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     void *data = NULL;
-    if (buffer->size) {
+    /* Aligning a small one would cost more than it gains. */
+    if (buffer->size || capacity < RS_LEAST_ALIGNED) {
         data = realloc(buffer->data, capacity);
     } else {
         rs_buffer_free(buffer);

@@ -3,6 +3,9 @@
 
 #include "base/error.h"
 
+/* An empty buffer that grows to this much or more starts at a cache line. */
+#define RS_LEAST_ALIGNED (4 * RS_KIB)
+
 typedef struct rs_buffer {
     uint8_t *data;
     size_t size;

@@ -31,6 +31,7 @@ void rs_decoder_close(rs_decoder *decoder) {
         decoder->codec->close(decoder->state);
     free(decoder->state);
     rs_buffer_free(&decoder->input.buffer);
+    rs_buffer_free(&decoder->head.bytes);
     rs_detect_forget(decoder);
     rs_layer_free(decoder->outer);
     *decoder = (rs_decoder){0};

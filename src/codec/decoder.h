@@ -26,8 +26,7 @@ typedef struct rs_head {
     bool in_doubt; /* it is taken for text, but more bytes may show otherwise */
     rs_bytes name; /* the input's, less the extensions that are accounted for */
     rs_early_pieces *early;
-    size_t size;
-    uint8_t bytes[RS_SIGNATURE_SPAN];
+    rs_buffer bytes; /* the first that were decoded, up to RS_SIGNATURE_SPAN */
 } rs_head;
 
 typedef struct rs_decoder {

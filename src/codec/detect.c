@@ -47,11 +47,10 @@ static bool look(rs_decoder *decoder, rs_bytes head, bool ended, rs_format *form
 
 static bool look_at_piece(rs_decoder *decoder, const rs_piece *piece, bool ended, rs_format *format,
                           rs_answer *answer, recsep_error *error) {
-    rs_head *head = &decoder->head;
-    size_t size = RS_MIN(piece->size, RS_SIGNATURE_SPAN - head->size);
-    memcpy(head->bytes + head->size, piece->data, size);
-    head->size += size;
-    return look(decoder, (rs_bytes){head->bytes, head->size}, ended, format, answer, error);
+    rs_buffer *head = &decoder->head.bytes;
+    return rs_buffer_append(head, piece->data, RS_MIN(piece->size, RS_SIGNATURE_SPAN - head->size),
+                            error) &&
+           look(decoder, (rs_bytes){head->data, head->size}, ended, format, answer, error);
 }
 
 /* A slow pipe is kept waiting only while its bytes look like the start of a codec's signature. */
@@ -116,7 +115,7 @@ static bool judge_decoded_head(rs_decoder *decoder, rs_format *format, recsep_er
     rs_piece_free(&piece);
     rs_block_decoder_free(&block_decoder);
     RS_TRY(ok);
-    *format = or_by_name(decoder, *format, !head->size);
+    *format = or_by_name(decoder, *format, !head->bytes.size);
     early->position = decoder->position;
     decoder->position = piece_at(early, 0)->position;
     head->in_doubt = answer == RS_UNLIKELY && !format->codec;

@@ -153,6 +153,8 @@ bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_format *format, rs_
     }
     for (size_t i = 0; i < RS_LENGTH(refused) && *answer != RS_YES; i++) {
         const struct refused_format *row = &refused[i];
+        if (row->size && head.size && head.data[0] != (uint8_t)row->signature[0])
+            continue;
         rs_answer one = row->signature ? rs_starts_with(head, row->signature, row->size) : RS_NO;
         if (one == RS_YES && row->confirm)
             one = row->confirm(head);

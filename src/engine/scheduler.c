@@ -446,6 +446,7 @@ void rs_scheduler_stop(rs_scheduler *s) {
         s->head = file->next;
         for (rs_job *job; (job = file->first); rs_job_recycle(job))
             file->first = job->place.next;
+        rs_file_close(&file->read);
         rs_file_free(&file->read);
     }
 }

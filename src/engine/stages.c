@@ -15,12 +15,12 @@
 
 void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
                   unsigned codec_threads) {
-    *file = (rs_file_read){.plan = plan,
-                           .input = input,
-                           .index = index,
-                           .codec_threads = codec_threads,
-                           .first_size = FIRST_PIECE,
-                           .tail_size = FIRST_TAIL};
+    file->plan = plan;
+    file->input = input;
+    file->index = index;
+    file->codec_threads = codec_threads;
+    file->first_size = FIRST_PIECE;
+    file->tail_size = FIRST_TAIL;
     file->numbers_true = true;
     rs_stitcher_init(&file->stitcher, plan, rs_plan_range(plan, index));
     rs_adviser_init(&file->adviser, plan, rs_plan_range(plan, index), &file->text_source.root);
@@ -32,7 +32,6 @@ void rs_file_close(rs_file_read *file) {
 }
 
 void rs_file_free(rs_file_read *file) {
-    rs_file_close(file);
     rs_header_free(&file->header);
     rs_buffer_free(&file->directory_values);
 }

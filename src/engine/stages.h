@@ -53,10 +53,11 @@ typedef struct rs_outlook {
     uint64_t chunks_left; /* where the fetch is instant, and the pieces have their full size */
 } rs_outlook;
 
+/* The file starts zeroed. */
 void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
                   unsigned codec_threads);
 
-/* The first leaves what the last stages and the warnings need. The second may follow it, or not. */
+/* The first leaves what the last stages and the warnings need. The second must follow it. */
 void rs_file_close(rs_file_read *file);
 void rs_file_free(rs_file_read *file);
 

@@ -1,6 +1,7 @@
 #include "source/input.h"
 
 #include "base/utf8.h"
+#include "base/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +16,8 @@
 
 static size_t valid_length(const char *text, size_t size) {
     size_t at = 0;
+    while (size - at >= 8 && !(rs_word_at(text + at) & RS_EACH_BYTE(0x80)))
+        at += 8;
     for (rs_character next;
          at < size && (next = rs_utf8_next((const uint8_t *)text + at, size - at)).valid;)
         at += next.size;

@@ -98,8 +98,8 @@ static bool check_unchanged(const rs_source *source, recsep_error *error) {
     uint64_t size = (uint64_t)status.st_size;
     if (size < source->opened.size)
         return fail_shrunk(size - RS_MIN(size, source->skipped), error);
-    return check_sample(source, source->head, 0, error) &&
-           check_sample(source, source->tail, source->size - RS_SAMPLE_SIZE, error);
+    return check_sample(source, source->samples->head, 0, error) &&
+           check_sample(source, source->samples->tail, source->size - RS_SAMPLE_SIZE, error);
 }
 
 static bool read_stream(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
@@ -134,7 +134,7 @@ bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, u
     const uint8_t *memory =
         source->memory && !source->mapping ? source->memory : source->small.data;
     if (source->opened.known && offset + wanted <= RS_SAMPLE_SIZE)
-        memory = source->head;
+        memory = source->samples->head;
     if (memory) {
         memcpy(buffer, memory + offset, wanted);
         *size = wanted;
@@ -280,11 +280,12 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_
         close_descriptor(source);
         return true;
     }
+    RS_TRY((source->samples = malloc(sizeof *source->samples)) || rs_fail_memory(error));
     source->opened = rs_identity_of_status(&status);
-    RS_TRY(
-        read_exactly(source, source->head, RS_SAMPLE_SIZE, 0, error) &&
-        read_exactly(source, source->tail, RS_SAMPLE_SIZE, source->size - RS_SAMPLE_SIZE, error) &&
-        check_identity(source, &status, source->head, RS_SAMPLE_SIZE, error));
+    RS_TRY(read_exactly(source, source->samples->head, RS_SAMPLE_SIZE, 0, error) &&
+           read_exactly(source, source->samples->tail, RS_SAMPLE_SIZE,
+                        source->size - RS_SAMPLE_SIZE, error) &&
+           check_identity(source, &status, source->samples->head, RS_SAMPLE_SIZE, error));
     if (map && seems_cached(source))
         try_to_map(source);
     return true;
@@ -304,6 +305,7 @@ void rs_source_close(rs_source *source) {
     close_descriptor(source);
     rs_mapping_release(source->mapping);
     rs_buffer_free(&source->small);
+    free(source->samples);
     *source = (rs_source){0};
 }
 

@@ -28,6 +28,10 @@ typedef struct rs_decoded_stream {
     void *context;
 } rs_decoded_stream;
 
+typedef struct rs_samples {
+    uint8_t head[RS_SAMPLE_SIZE], tail[RS_SAMPLE_SIZE];
+} rs_samples;
+
 typedef struct rs_source {
     const rs_input *input;
     rs_stop_check stop_check;
@@ -42,7 +46,7 @@ typedef struct rs_source {
 
     /* For a file that is not small: what it was like when it was opened. */
     rs_identity opened;
-    uint8_t head[RS_SAMPLE_SIZE], tail[RS_SAMPLE_SIZE];
+    rs_samples *samples;
 } rs_source;
 
 /* Close the source even if this fails. */

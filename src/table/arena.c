@@ -42,6 +42,7 @@ static rs_slab *own_slab(rs_arena *arena) {
 static rs_slab *new_slab(size_t size, size_t taken, recsep_error *error) {
     if (taken >= WORTH_A_SLAB)
         size = (RS_MAX(size, RS_MIN(taken, LARGEST_SLAB)) + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    size = RS_MAX(size, RS_LEAST_ALIGNED);
     rs_buffer memory = {0};
     rs_slab *slab = rs_buffer_reserve(&memory, size, error) ? rs_slab_adopt(&memory, error) : NULL;
     rs_buffer_free(&memory);
