@@ -33,6 +33,7 @@ struct row_column {
     const void *values;
     const char *text;
     int64_t offset, text_size, loss;
+    bool is_joined;  /* if it can be, in `ascii` */
     PyObject *ascii; /* all its text as one string, which is quicker to slice than to decode */
 };
 
@@ -56,20 +57,19 @@ MAKE_NUMBER(make_bigint, int64_t, PyLong_FromLongLong)
 MAKE_NUMBER(make_float, float, PyFloat_FromDouble)
 MAKE_NUMBER(make_double, double, PyFloat_FromDouble)
 
-static PyObject *new_string(const row_column *column, const int32_t *edges) {
+static inline PyObject *new_string(row_column *column, int64_t i) {
+    const int32_t *edges = (const int32_t *)column->values + i;
     return column->ascii ? PyUnicode_Substring(column->ascii, edges[0], edges[1])
                          : PyUnicode_DecodeUTF8(column->text + edges[0], edges[1] - edges[0], NULL);
 }
 
-static PyObject *make_string(row_column *column, int64_t i) {
+static inline PyObject *make_string(row_column *column, int64_t i) {
     static const uint64_t padding[4] = {0, 0, UINT64_MAX, UINT64_MAX};
     const int32_t *edges = (const int32_t *)column->values + i;
     int32_t size = edges[1] - edges[0];
-    if (column->loss > MOST_LOSS)
-        return new_string(column, edges);
     column->loss += MISS_COST;
     if (size > KEY_SIZE || edges[0] > column->text_size - KEY_SIZE)
-        return new_string(column, edges);
+        return new_string(column, i);
     uint64_t key[2];
     uint64_t past_end[2];
     memcpy(key, column->text + edges[0], KEY_SIZE);
@@ -82,7 +82,7 @@ static PyObject *make_string(row_column *column, int64_t i) {
         column->loss -= MISS_COST + 1;
     } else {
         Py_XDECREF(slot->string);
-        *slot = (recent_string){{key[0], key[1]}, new_string(column, edges)};
+        *slot = (recent_string){{key[0], key[1]}, new_string(column, i)};
     }
     return Py_XNewRef(slot->string);
 }
@@ -227,33 +227,71 @@ bool start_array(row_cursor *self) {
             continue;
         column->recent = self->recent;
         column->loss = 0;
+        column->is_joined = false;
         column->text_size = ((const int32_t *)column->values)[array->offset + array->length];
-        if (!array->offset &&
-            !(column->ascii = PyUnicode_DecodeASCII(column->text, column->text_size, NULL)))
-            PyErr_Clear();
     }
     self->length = self->array.length;
     return true;
 }
 
-PyObject *take_row(row_cursor *self) {
-    int64_t position = self->position++;
-    PyObject *row = PyTuple_New(self->width);
-    for (Py_ssize_t c = 0; row && c < self->width; c++) {
-        row_column *column = &self->columns[c];
-        int64_t i = column->offset + position;
-        PyObject *value = column->validity && !bit_at(column->validity, i)
-                              ? Py_NewRef(Py_None)
-                              : column->make(column, i);
-        if (!value || PyTuple_SetItem(row, c, value) < 0)
-            Py_CLEAR(row);
+static void drop_made_rows(row_cursor *self) {
+    while (self->made_count)
+        Py_DECREF(self->made[--self->made_count]);
+}
+
+static inline bool fill_column(row_cursor *self, Py_ssize_t place, value_fn *make) {
+    row_column *column = &self->columns[place];
+    int64_t i = column->offset + self->position;
+    for (int row = self->made_count; row--; i++) {
+        PyObject *value =
+            column->validity && !bit_at(column->validity, i) ? Py_NewRef(Py_None) : make(column, i);
+        if (!value || PyTuple_SetItem(self->made[row], place, value) < 0)
+            return false;
     }
-    return row;
+    return true;
+}
+
+static bool join_text(row_column *column) {
+    char all_bits = 0;
+    for (int64_t at = 0; at < column->text_size; at++)
+        all_bits |= column->text[at];
+    column->is_joined = true;
+    return all_bits & 0x80 ||
+           (column->ascii = PyUnicode_DecodeASCII(column->text, column->text_size, NULL));
+}
+
+/* A column at a time, so that its branches are foreseen and its loads overlap. */
+static bool make_rows(row_cursor *self) {
+    int64_t left = self->length - self->position;
+    for (; self->made_count < ROWS_AT_A_TIME && self->made_count < left; self->made_count++)
+        if (!(self->made[self->made_count] = PyTuple_New(self->width)))
+            return false;
+    for (Py_ssize_t place = 0; place < self->width; place++) {
+        row_column *column = &self->columns[place];
+        if (column->loss > MOST_LOSS && !column->is_joined && !join_text(column))
+            return false;
+        bool ok = column->make != make_string ? fill_column(self, place, column->make)
+                  : column->loss > MOST_LOSS  ? fill_column(self, place, new_string)
+                                              : fill_column(self, place, make_string);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+PyObject *take_row(row_cursor *self) {
+    if (!self->made_count && !make_rows(self)) {
+        drop_made_rows(self);
+        return NULL;
+    }
+    self->position++;
+    return self->made[--self->made_count];
 }
 
 void drop_array(row_cursor *self) {
     if (self->array.release)
         self->array.release(&self->array);
+    drop_made_rows(self);
     self->position = self->length = 0;
     for (Py_ssize_t i = 0; i < self->width; i++)
         Py_CLEAR(self->columns[i].ascii);

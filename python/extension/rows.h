@@ -7,6 +7,8 @@
 
 #include "recsep.h"
 
+#define ROWS_AT_A_TIME 32
+
 /* Its owner fills `stream`, with plain strings, and puts each array of that in `array`. */
 typedef struct row_cursor {
     struct ArrowArrayStream stream;
@@ -15,6 +17,8 @@ typedef struct row_cursor {
     struct row_column *columns;
     Py_ssize_t width;
     struct recent_string *recent;
+    PyObject *made[ROWS_AT_A_TIME]; /* the next rows, from the last to the first */
+    int made_count;
 } row_cursor;
 
 /* Goes to the first row of a new array. Returns false if it raised. */
