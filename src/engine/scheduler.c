@@ -317,9 +317,9 @@ static void tally(rs_scheduler *s, rs_file_queue *file, const rs_job *job) {
     s->progress.records += job->batch.count;
     s->progress.skipped += job->selected.skipped;
     s->progress.truncated += job->selected.truncated;
-    if (job->rows.skipped)
+    if (s->warnings && job->rows.skipped)
         rs_count_bad_rows(s->warnings, &job->rows, &job->batch);
-    if (job->advice)
+    if (s->warnings && job->advice)
         rs_warn_of_advice(s->warnings, &file->read.adviser, job->advice, &job->batch);
 }
 

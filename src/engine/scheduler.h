@@ -13,8 +13,8 @@
  *
  * These always hold:
  *
- *   - No thread waits for a turn. It takes the most urgent task there is, and sleeps if there is
- * none.
+ *   - No thread waits for a turn. It takes the most urgent task there is, and sleeps if there
+ *     is none.
  *   - A thread that lets go of the lock first wakes another if a task is left, so none lies undone.
  *   - The first file in order may start a job whenever it has none under way, whatever memory is in
  *     use. So the read always moves on, and the limits only bound how far it runs ahead.
@@ -39,7 +39,7 @@ typedef struct rs_consumer {
 typedef struct rs_scheduler {
     const rs_plan *plan;
     rs_job_pool *jobs;
-    rs_warnings *warnings;
+    rs_warnings *warnings; /* or NULL */
     rs_consumer consumer;
 
     rs_thread_pool pool;        /* its lock guards the rest */

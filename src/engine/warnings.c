@@ -2,8 +2,22 @@
 
 #include <inttypes.h>
 
+#define WARNINGS_PER_KIND 3
+#define WARNINGS_OF_TOTALS 3
+#define MOST_WARNINGS ((RS_ADVICE_KINDS + 1) * (WARNINGS_PER_KIND + 1) + WARNINGS_OF_TOTALS)
+
 #define WARN(warnings, offset, ...)                                                                \
     rs_error_set(&(warnings)->list[(warnings)->count++], RECSEP_OK, offset, __VA_ARGS__)
+
+/* The list is not zeroed, as touching its pages would take a small read a twentieth longer. */
+bool rs_warnings_init(rs_warnings *warnings, recsep_error *error) {
+    return (warnings->list = malloc(MOST_WARNINGS * sizeof *warnings->list)) ||
+           rs_fail_memory(error);
+}
+
+void rs_warnings_free(rs_warnings *warnings) {
+    free(warnings->list);
+}
 
 static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kind kind) {
     const rs_plan *plan = adviser->plan;
@@ -37,7 +51,7 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kin
 void rs_warn_of_advice(rs_warnings *warnings, const rs_adviser *adviser, unsigned advice,
                        const recsep_batch *batch) {
     for (rs_advice_kind kind = 0; kind < RS_ADVICE_KINDS; kind++) {
-        if (!(advice >> kind & 1) || warnings->files[kind]++ >= RS_WARNINGS_PER_KIND)
+        if (!(advice >> kind & 1) || warnings->files[kind]++ >= WARNINGS_PER_KIND)
             continue;
         warn(warnings, adviser, kind);
         rs_error_locate(&warnings->list[warnings->count - 1], batch->path, batch->file);
@@ -46,20 +60,18 @@ void rs_warn_of_advice(rs_warnings *warnings, const rs_adviser *adviser, unsigne
 
 void rs_warn_of_ambiguity(rs_warnings *warnings, const char *column, rs_ambiguity ambiguity) {
     size_t before = warnings->ambiguous_columns++;
-    if (before == RS_WARNINGS_PER_KIND)
+    if (before == WARNINGS_PER_KIND)
         WARN(warnings, RECSEP_UNKNOWN,
              "more columns stay text for such reasons, from \"%.200s\" on", column);
-    else if (before < RS_WARNINGS_PER_KIND && ambiguity == RS_DAY_OR_MONTH_FIRST)
+    else if (before < WARNINGS_PER_KIND && ambiguity == RS_DAY_OR_MONTH_FIRST)
         WARN(warnings, RECSEP_UNKNOWN,
              "column \"%.200s\" stays text, as its dates could have the day or the month first; "
-             "declare "
-             "it in types as date 'dmy' or date 'mdy', or likewise as a timestamp",
+             "declare it in types as date 'dmy' or date 'mdy', or likewise as a timestamp",
              column);
-    else if (before < RS_WARNINGS_PER_KIND)
+    else if (before < WARNINGS_PER_KIND)
         WARN(warnings, RECSEP_UNKNOWN,
              "column \"%.200s\" stays text, as its commas could group thousands; if they come "
-             "before "
-             "fractions, set decimal-mark to a comma",
+             "before fractions, set decimal-mark to a comma",
              column);
 }
 
@@ -80,7 +92,7 @@ void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progre
         "a rule that never matches", "records that start with a line end",
         "a first element that never closes", "UTF-16 with no mark"};
     for (size_t kind = 0; kind < RS_ADVICE_KINDS; kind++) {
-        size_t more = warnings->files[kind] - RS_MIN(warnings->files[kind], RS_WARNINGS_PER_KIND);
+        size_t more = warnings->files[kind] - RS_MIN(warnings->files[kind], WARNINGS_PER_KIND);
         if (more)
             WARN(warnings, RECSEP_UNKNOWN, "the warning about %s holds for %zu more file%s",
                  topics[kind], more, plural(more));

@@ -5,17 +5,18 @@
 
 #include "engine/advice.h"
 
-#define RS_WARNINGS_PER_KIND 3
-#define RS_WARNINGS_OF_TOTALS 3
-
 typedef struct rs_warnings {
     size_t files[RS_ADVICE_KINDS];
     size_t ambiguous_columns;
     uint64_t bad_rows; /* that were skipped */
     recsep_error first_bad_row;
     size_t count, taken;
-    recsep_error list[(RS_ADVICE_KINDS + 1) * (RS_WARNINGS_PER_KIND + 1) + RS_WARNINGS_OF_TOTALS];
+    recsep_error *list;
 } rs_warnings;
+
+/* They start zeroed. */
+bool rs_warnings_init(rs_warnings *warnings, recsep_error *error);
+void rs_warnings_free(rs_warnings *warnings);
 
 /* `advice` has a bit for each kind, about the batch's file. */
 void rs_warn_of_advice(rs_warnings *warnings, const rs_adviser *adviser, unsigned advice,

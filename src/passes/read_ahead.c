@@ -38,21 +38,18 @@ static bool commit_watched(void *context, recsep_batch *batch) {
 bool rs_read_ahead(recsep_reader *reader, rs_plan *plan, recsep_batch_fn *commit, void *context,
                    recsep_error *error) {
     rs_scheduler *scheduler = &reader->scheduler;
-    rs_warnings *unheard = calloc(1, sizeof *unheard);
-    RS_TRY(unheard || rs_fail_memory(error));
     watched_consumer watched = {commit, context, false};
     recsep_progress progress = scheduler->progress;
     recsep_error fault;
     rs_plan_choose_threads(plan);
     reader->calling_thread = pthread_self();
     rs_scheduler_reset(scheduler, (recsep_progress){0});
-    rs_scheduler_start(scheduler, plan, reader->jobs, unheard,
+    rs_scheduler_start(scheduler, plan, reader->jobs, NULL,
                        (rs_consumer){.commit = commit_watched, .context = &watched});
     bool ok = rs_scheduler_drive(scheduler, NULL, &fault) ||
               (watched.stopped && fault.status == RECSEP_STOPPED);
     rs_scheduler_stop(scheduler);
     rs_scheduler_reset(scheduler, progress);
-    free(unheard);
     if (!ok)
         *error = fault;
     return ok;
