@@ -17,4 +17,10 @@ static inline uint64_t rs_word_at(const void *text) {
     return word;
 }
 
+/* Not 0 if the word holds the byte. The lowest bit that is set is the top one of the first such. */
+static inline uint64_t rs_word_holds(uint64_t word, uint8_t byte) {
+    word ^= RS_EACH_BYTE(byte);
+    return (word - RS_EACH_BYTE(1)) & ~word & RS_EACH_BYTE(0x80);
+}
+
 #endif

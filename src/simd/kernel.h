@@ -101,6 +101,7 @@ typedef struct rs_cell_list {
     size_t count;
     const uint8_t *texts[RS_MOST_CELLS];
     uint32_t sizes[RS_MOST_CELLS];
+    bool nulls[RS_MOST_CELLS]; /* no kernel looks at these */
 } rs_cell_list;
 
 /* In bytes, with its sign and mark. Its whole part is at most 15 of them. */
@@ -118,7 +119,7 @@ typedef struct rs_numbers {
     /* With no mark, the number itself. With one, it is `digits` over a power of ten, whose exponent
      * is in `scales` with the sign as the top bit. Both are 0 for the cells that are not plain. */
     uint64_t digits[RS_MOST_CELLS], scales[RS_MOST_CELLS];
-    uint16_t others[RS_MOST_CELLS]; /* the places of those */
+    uint16_t others[RS_MOST_CELLS]; /* the places of those, less the empty ones */
     size_t other_count;
 } rs_numbers;
 

@@ -87,12 +87,12 @@ RS_INLINE words first_bytes(words count) {
     return ~words_up(ALL(-1), count * 8) & words_below(ALL(0), count);
 }
 
-RS_INLINE void put_numbers(rs_numbers *out, size_t first, words values, words faults,
+RS_INLINE void put_numbers(rs_numbers *out, size_t first, words values, const numerals *some,
                            size_t *other_count) {
-    words plain = words_zero(faults);
+    words plain = words_zero(some->faults);
     values &= plain;
     memcpy(out->digits + first, &values, sizeof values);
-    unsigned others = words_bits(plain) ^ ((1U << WORDS) - 1);
+    unsigned others = words_bits(plain | words_zero(some->size)) ^ ((1U << WORDS) - 1);
     if (__builtin_expect(!others, 1))
         return;
     for (unsigned i = 0; i < WORDS; i++) {
@@ -125,7 +125,7 @@ RS_INLINE size_t read_integers_as(const rs_cell_list *cells, rs_spelling spellin
             value = (to == 2 ? value * EIGHT_DIGITS : words_times(value, EIGHT_DIGITS)) +
                     words_add_up(digits);
         }
-        put_numbers(out, first, (value ^ some.negative) - some.negative, some.faults, &other_count);
+        put_numbers(out, first, (value ^ some.negative) - some.negative, &some, &other_count);
     }
     return other_count;
 }
@@ -170,7 +170,7 @@ RS_INLINE size_t read_fractions_as(const rs_cell_list *cells, rs_spelling spelli
         words scales = (places - 1 - whole) | some.negative << 63;
         scales &= words_zero(some.faults);
         memcpy(out->scales + first, &scales, sizeof scales);
-        put_numbers(out, first, value, some.faults, &other_count);
+        put_numbers(out, first, value, &some, &other_count);
     }
     return other_count;
 }
@@ -179,16 +179,12 @@ static void read_numbers(const rs_cell_list *cells, rs_spelling spelling, rs_num
     uint32_t longest = 0;
     for (size_t i = 0; i < cells->count; i++)
         longest = RS_MAX(longest, cells->sizes[i]);
-    size_t found;
     if (spelling.mark)
-        found = longest < 8    ? read_fractions_as(cells, spelling, 1, out)
-                : longest < 16 ? read_fractions_as(cells, spelling, 2, out)
-                               : read_fractions_as(cells, spelling, MOST_WORDS, out);
+        out->other_count = longest < 8    ? read_fractions_as(cells, spelling, 1, out)
+                           : longest < 16 ? read_fractions_as(cells, spelling, 2, out)
+                                          : read_fractions_as(cells, spelling, MOST_WORDS, out);
     else
-        found = longest <= 8    ? read_integers_as(cells, spelling, 1, out)
-                : longest <= 16 ? read_integers_as(cells, spelling, 2, out)
-                                : read_integers_as(cells, spelling, MOST_WORDS, out);
-    while (found && out->others[found - 1] >= cells->count)
-        found--;
-    out->other_count = found;
+        out->other_count = longest <= 8    ? read_integers_as(cells, spelling, 1, out)
+                           : longest <= 16 ? read_integers_as(cells, spelling, 2, out)
+                                           : read_integers_as(cells, spelling, MOST_WORDS, out);
 }

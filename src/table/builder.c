@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "table/bad_row.h"
+#include "table/bitmap.h"
 #include "table/convert.h"
 #include "table/text_column.h"
 
@@ -72,30 +73,6 @@ bool rs_builder_begin(rs_builder *builder, const rs_table *table, rs_arena *aren
 static bool check_text_size(const growing_column *column, size_t more, recsep_error *error) {
     return column->text.size + more <= INT32_MAX ||
            rs_fail(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN, "one column of a batch passes 2 GiB");
-}
-
-/* Empties the cells that are null, and marks them. */
-static void find_nulls(const rs_tile *tile, size_t name, rs_cell_list *cells, uint8_t *validity,
-                       size_t first_row) {
-    rs_bytes null = tile->table->settings->null;
-    uint32_t null_size = (uint32_t)null.size;
-    uint32_t any = 0;
-    for (size_t i = 0; i < cells->count; i++)
-        any |= (uint32_t)(cells->sizes[i] == 0) | (cells->sizes[i] == null_size);
-    uint16_t doubtful[RS_TILE_ROWS];
-    size_t count = 0;
-    uint8_t null_start = null.size ? null.data[0] : 0;
-    for (size_t i = 0; any && i < cells->count; i++) {
-        doubtful[count] = (uint16_t)i;
-        count += (cells->sizes[i] == 0) |
-                 ((cells->sizes[i] == null_size) & (*cells->texts[i] == null_start));
-    }
-    for (const uint16_t *row = doubtful; row < doubtful + count; row++) {
-        if (!rs_tile_cell(tile, *row, name).is_null)
-            continue;
-        cells->sizes[*row] = 0;
-        rs_set_null(validity, first_row + *row);
-    }
 }
 
 /* Copies whole strides; what follows overwrites the excess. Only the widest may be too short. */
@@ -190,7 +167,7 @@ static size_t add_text(const rs_tile *tile, size_t name, growing_column *column,
                        recsep_error *error) {
     rs_cell_list cells;
     rs_tile_list_cells(tile, name, false, &cells);
-    find_nulls(tile, name, &cells, column->validity, first_row);
+    rs_set_nulls(column->validity, first_row, cells.nulls, cells.count);
     uint32_t size = 0; /* they lie apart, in a batch */
     uint32_t size_bits = 0;
     for (size_t i = 0; i < cells.count; i++) {
@@ -253,23 +230,9 @@ bool rs_builder_add(rs_builder *builder, rs_tile *tile, rs_evidence *evidence,
 
 /* ---- The end ---- */
 
-static int64_t count_nulls(const uint8_t *validity, size_t rows) {
-    int64_t nulls = 0;
-    for (size_t row = 0; row < rows; row += 64) {
-        uint64_t word;
-        memcpy(&word, validity + row / 8, sizeof word);
-        word = ~word & (rows - row < 64 ? (1ULL << (rows - row)) - 1 : ~0ULL);
-        nulls += word ? __builtin_popcountll(word) : 0;
-    }
-    return nulls;
-}
-
 static void pack_booleans(uint8_t *values, size_t rows) {
-    for (size_t row = 0; row < rows; row += 8) {
-        uint64_t bytes = 0;
-        memcpy(&bytes, values + row, RS_MIN(rows - row, sizeof bytes));
-        values[row / 8] = (uint8_t)(bytes * 0x0102040810204080U >> 56);
-    }
+    for (size_t row = 0; row < rows; row += 8)
+        values[row / 8] = rs_pack_bits(values + row, rows - row);
 }
 
 static size_t text_size_of(const growing_column *column, size_t rows) {
@@ -307,7 +270,7 @@ bool rs_builder_finish(rs_builder *builder, recsep_error *error) {
                 type, &(rs_texts){column->text.data, column->text.size, offsets, offsets + 1, rows},
                 &space);
         }
-        made->null_count = count_nulls(column->validity, rows);
+        made->null_count = rs_count_nulls(column->validity, rows);
         made->buffers[0] = made->null_count ? column->validity : NULL;
     }
     out->size += size;

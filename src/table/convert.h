@@ -25,8 +25,4 @@ size_t rs_convert_cells(const rs_conversion *conversion);
 /* Only adds to the evidence. */
 void rs_watch_cells(const rs_tile *tile, size_t name, rs_evidence *evidence);
 
-static inline void rs_set_null(uint8_t *validity, size_t row) {
-    validity[row / 8] &= (uint8_t)~(1U << row % 8);
-}
-
 #endif

@@ -83,6 +83,7 @@ bool rs_evidence_expects(rs_evidence evidence, const rs_type *type) {
                           : type->kind == RS_DATE      ? NOT_DATE | NOT_TIMESTAMP
                           : type->kind == RS_TIMESTAMP ? NOT_TIMESTAMP
                                                        : NOT_TIMESTAMPTZ;
+    fitting <<= type->order;
     rs_type now = rs_evidence_type(evidence, NULL);
     return rs_evidence_is_final(evidence) ||
            (rs_evidence_is_final(evidence | fitting) && rs_inferred_types_are_equal(&now, type));

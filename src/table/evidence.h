@@ -20,7 +20,7 @@ bool rs_evidence_is_final(rs_evidence evidence);
 
 bool rs_evidence_allows_double(rs_evidence evidence);
 
-/* Whether a value that fits `type` in the plainest spelling, which convert.c knows, adds nothing.
+/* Whether a value that fits `type` adds nothing, unless it is an integer that a double would round.
  */
 bool rs_evidence_expects(rs_evidence evidence, const rs_type *type);
 

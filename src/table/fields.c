@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "base/words.h"
+#include "table/values.h"
 
 static bool parse_widths(rs_field_cutter *cutter, recsep_error *error) {
     rs_bytes text = cutter->settings->widths;
@@ -103,9 +104,16 @@ static rs_bytes without_escapes(rs_bytes text, uint8_t escape, uint8_t **space) 
 const uint8_t *rs_unquote(const rs_field_cutter *cutter, const uint8_t *at, const uint8_t *end,
                           uint8_t **space) {
     uint8_t quote = cutter->quote.data[0];
-    int escape = cutter->escape.data ? cutter->escape.data[0] : -1;
+    uint8_t escape = cutter->escape.data ? cutter->escape.data[0] : quote;
     uint8_t *out = *space;
     for (; at < end; at++) {
+        for (size_t plain = 8; plain == 8 && end - at > 8; at += plain, out += plain) {
+            uint64_t word = rs_word_at(at);
+            uint64_t marks = rs_word_holds(word, quote) | rs_word_holds(word, escape);
+            memcpy(out, &word, sizeof word);
+            if (marks)
+                plain = (size_t)__builtin_ctzll(marks) / 8;
+        }
         bool has_next = at + 1 < end;
         if (*at == quote && !(has_next && at[1] == quote))
             break;
@@ -163,8 +171,8 @@ static size_t ascii_length(const uint8_t *start, const uint8_t *end) {
     return (size_t)(at - start);
 }
 
-static inline rs_bytes without_spaces(const uint8_t *start, const uint8_t *stop,
-                                      const uint8_t *record) {
+static inline rs_bytes without_padding(const uint8_t *start, const uint8_t *stop,
+                                       const uint8_t *record) {
     /* The padding's length cannot be predicted, so it is measured a word at a time. */
     for (; stop > start && stop - record >= 8; stop -= 8) {
         uint64_t others = rs_word_at(stop - 8) ^ RS_EACH_BYTE(' ');
@@ -173,12 +181,7 @@ static inline rs_bytes without_spaces(const uint8_t *start, const uint8_t *stop,
             break;
         }
     }
-    stop = RS_MAX(stop, start);
-    while (stop > start && stop[-1] == ' ')
-        stop--;
-    while (start < stop && *start == ' ')
-        start++;
-    return (rs_bytes){start, (size_t)(stop - start)};
+    return rs_without_spaces((rs_bytes){start, (size_t)(RS_MAX(stop, start) - start)});
 }
 
 static void cut_by_widths(const rs_field_cutter *cutter, rs_bytes record, const rs_cut_space *space,
@@ -195,11 +198,11 @@ static void cut_by_widths(const rs_field_cutter *cutter, rs_bytes record, const 
             ascii_end = at + ascii_length(at, end);
         }
         at += RS_MIN(left, (size_t)(end - at));
-        rs_bytes text = without_spaces(start, at, record.data);
+        rs_bytes text = without_padding(start, at, record.data);
         add_cell(space, row, text,
                  !text.size || rs_is_null_text(cutter->settings, text.data, text.size));
     }
-    if (without_spaces(at, end, record.data).size)
+    if (without_padding(at, end, record.data).size)
         note_fault(row, RS_PAST_LAST_WIDTH);
 }
 

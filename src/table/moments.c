@@ -158,7 +158,5 @@ bool rs_parse_moment(const rs_type *type, rs_bytes text, int64_t *value) {
     int64_t seconds = days * RS_SECONDS_IN_A_DAY +
                       ((time.hour * 60 + time.minute) * 60 + time.second) - time.zone;
     *value = type->kind == RS_DATE ? days : seconds * RS_MICROSECONDS + time.microsecond;
-    /* A zone can move a time out of the years that every consumer has. */
-    return seconds >= (int64_t)rs_days_of(1, 1, 1) * RS_SECONDS_IN_A_DAY &&
-           seconds < ((int64_t)rs_days_of(9999, 12, 31) + 1) * RS_SECONDS_IN_A_DAY;
+    return rs_is_in_years(seconds);
 }

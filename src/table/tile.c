@@ -230,22 +230,40 @@ static bool may_start_a_value(uint8_t byte) {
 static void put_cell(rs_cell_list *list, size_t row, rs_cell cell) {
     list->texts[row] = cell.text;
     list->sizes[row] = cell.size;
+    list->nulls[row] = cell.is_null;
 }
 
-RS_INLINE void list_by_edges(const rs_tile *tile, size_t place, bool quoted,
+RS_INLINE void list_by_edges(const rs_tile *tile, size_t place, bool quoted, bool for_values,
                              rs_cell_list *restrict list) {
     const uint8_t *data = tile->records->data;
     const uint32_t *edges = edges_of(tile, 0) + place;
     size_t stride = tile->probe.width + 1;
     uint32_t separator_size = (uint32_t)tile->probe.separator.size;
     uint8_t quote = tile->probe.quote;
+    uint32_t size_of_null = tile->table->settings->has_empty_text ? UINT32_MAX : 0;
 #pragma GCC unroll 4
     for (size_t row = 0, count = tile->count; row < count; row++, edges += stride) {
         const uint8_t *text = data + edges[0];
         uint32_t size = edges[1] - edges[0] - separator_size;
         uint32_t quotes = quoted && (*text == quote) & (size != 0);
-        put_cell(list, row, (rs_cell){text + quotes, size - 2 * quotes, false});
+        list->texts[row] = text + quotes;
+        list->sizes[row] = size - 2 * quotes;
+        if (!for_values)
+            list->nulls[row] = size == size_of_null;
     }
+}
+
+/* Has another look at the cells that could be the text of a null. */
+static void find_spelt_nulls(const rs_tile *tile, size_t place, rs_cell_list *list) {
+    rs_bytes null = tile->table->settings->null;
+    uint16_t doubtful[RS_TILE_ROWS];
+    size_t count = 0;
+    for (size_t row = 0; row < tile->count; row++) {
+        doubtful[count] = (uint16_t)row;
+        count += (list->sizes[row] == null.size) & (*list->texts[row] == *null.data);
+    }
+    for (const uint16_t *row = doubtful; row < doubtful + count; row++)
+        put_cell(list, *row, field_at(tile, *row, place));
 }
 
 static void list_field(const rs_tile *tile, size_t place, bool for_values, rs_cell_list *list) {
@@ -258,14 +276,20 @@ static void list_field(const rs_tile *tile, size_t place, bool for_values, rs_ce
             put_cell(list, row, field_at(tile, row, place));
         return;
     }
+    bool quoted = tile->probe.quoted;
+    if (!for_values && quoted)
+        list_by_edges(tile, place, true, false, list);
+    else if (!for_values)
+        list_by_edges(tile, place, false, false, list);
     /* A column's values are seldom quoted unless all are. */
-    if (tile->probe.quoted &&
-        (!for_values || !may_start_a_value(tile->records->data[edges_of(tile, 0)[place]])))
-        list_by_edges(tile, place, true, list);
+    else if (quoted && !may_start_a_value(tile->records->data[edges_of(tile, 0)[place]]))
+        list_by_edges(tile, place, true, true, list);
     else
-        list_by_edges(tile, place, false, list);
+        list_by_edges(tile, place, false, true, list);
     for (size_t i = 0; i < tile->other_count && tile->others[i] < count; i++)
         put_cell(list, tile->others[i], field_at(tile, tile->others[i], place));
+    if (!for_values && settings->null.size)
+        find_spelt_nulls(tile, place, list);
 }
 
 void rs_tile_list_cells(const rs_tile *tile, size_t name, bool for_values, rs_cell_list *list) {

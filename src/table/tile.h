@@ -59,8 +59,8 @@ bool rs_tile_cut(rs_tile *tile, size_t first, recsep_error *error);
  * names. */
 rs_cell rs_tile_cell(const rs_tile *tile, size_t row, size_t name);
 
-/* The same for all rows. A null may keep its text. For values and not text, a cell may also keep
- * its quotes, as it then looks like no value. For either, ask rs_tile_cell. */
+/* The same for all rows. For values and not text, `nulls` is left unset, and a cell may keep its
+ * quotes or the text of a null, as it then looks like no value; for such, ask rs_tile_cell. */
 void rs_tile_list_cells(const rs_tile *tile, size_t name, bool for_values, rs_cell_list *list);
 
 static inline size_t rs_tile_record(const rs_tile *tile, size_t row) {

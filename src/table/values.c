@@ -17,13 +17,10 @@ static bool is_word(rs_bytes text, const char *word, bool any_case) {
 
 bool rs_strip_to_value(rs_bytes *text) {
     static const char *const nulls[] = {"NA", "N/A", "NULL", "null", "\\N"};
-    for (; text->size && text->data[0] == ' '; text->size--)
-        text->data++;
-    while (text->size && text->data[text->size - 1] == ' ')
-        text->size--;
+    *text = rs_without_spaces(*text);
     bool is_null = !text->size;
-    for (size_t i = 0; text->size <= 4 && i < RS_LENGTH(nulls); i++)
-        is_null |= is_word(*text, nulls[i], false);
+    for (size_t i = 0; !is_null && text->size <= 4 && i < RS_LENGTH(nulls); i++)
+        is_null = is_word(*text, nulls[i], false);
     return is_null;
 }
 

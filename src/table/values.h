@@ -19,6 +19,14 @@ typedef union rs_typed {
     __int128 decimal;
 } rs_typed;
 
+static inline rs_bytes rs_without_spaces(rs_bytes text) {
+    for (; text.size && text.data[0] == ' '; text.size--)
+        text.data++;
+    while (text.size && text.data[text.size - 1] == ' ')
+        text.size--;
+    return text;
+}
+
 /* Strips the spaces that may surround a value that is not text, and says whether a null is left. */
 bool rs_strip_to_value(rs_bytes *text);
 
@@ -40,6 +48,12 @@ static inline bool rs_is_day(uint32_t year, uint32_t month, uint32_t day) {
         return false;
     return day - 1 < lengths[month] ||
            (month == 2 && day == 29 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+}
+
+/* A zone can move a time out of the years that every consumer has. */
+static inline bool rs_is_in_years(int64_t seconds) {
+    return seconds >= (int64_t)rs_days_of(1, 1, 1) * RS_SECONDS_IN_A_DAY &&
+           seconds < ((int64_t)rs_days_of(9999, 12, 31) + 1) * RS_SECONDS_IN_A_DAY;
 }
 
 /* For rs_parse_value. */

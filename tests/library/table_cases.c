@@ -14,9 +14,11 @@ static void add_moment(dice *chance, bytes *to, naive_type type) {
     size_t day = 1 + roll(chance, roll(chance, 8) ? 12 : month == 2 ? 28 : 30);
     if (type.order == 'y')
         snprintf(text, sizeof text, "%04zu-%02zu-%02zu", year, month, day);
+    else if (type.order == 'd' && !roll(chance, 4))
+        snprintf(text, sizeof text, "%02zu.%02zu.%04zu", day, month, year);
     else
-        snprintf(text, sizeof text, "%02zu/%zu/%04zu", type.order == 'd' ? day : month,
-                 type.order == 'd' ? month : day, year);
+        snprintf(text, sizeof text, "%02zu/%0*zu/%04zu", type.order == 'd' ? day : month,
+                 roll(chance, 4) ? 2 : 1, type.order == 'd' ? month : day, year);
     append_text(to, text);
     if (type.format[1] == 'd')
         return;
@@ -26,7 +28,8 @@ static void add_moment(dice *chance, bytes *to, naive_type type) {
     append_text(to, text);
     append_text(to, PICK(chance, "", "", "", "", ".5", ".25", ".125", ".000123", ".123456000"));
     if (strstr(type.format, "UTC"))
-        append_text(to, PICK(chance, "Z", "Z", "+00", "+00:00", "+01", "-0330", " +05:45"));
+        append_text(to,
+                    PICK(chance, "Z", "Z", "+00", "+00:00", "+01", "-03:30", "-0330", " +05:45"));
 }
 
 static void add_plain_value(dice *chance, bytes *to, naive_type type) {
@@ -70,7 +73,9 @@ static const char *odd_moment(dice *chance) {
                 "31.12.2024", "31/12/2024", "12/31/2024", "2024-12-31 24:00:00",
                 "2024-12-31 23:59:60", "2024-12-31 23:60:00", "2024-12-31T3:04",
                 "2024-12-31 03:04:05.1234567", "1969-12-31 23:59:59.999999", "2024-12-31 03:04Z",
-                "0001-01-01 00:00+01", "2024-12-31 03:04:05");
+                "0001-01-01 00:00+01", "0001-01-01 00:00:00+01", "9999-12-31 23:30:00-00:30",
+                "2024-12-31 03:04:05+24", "2024-12-31 03:04:05+01:60", "12.31.2024",
+                "2024-12-31 03:04:05");
 }
 
 void add_random_value(dice *chance, bytes *to, naive_type type, size_t rarity) {

@@ -42,20 +42,51 @@ TEST(odd_values_of_each_declared_type_convert_or_are_bad) {
     }
 }
 
+/* The kernel's way depends on the longest number of a tile, so the lengths grow down the column. */
+TEST(numbers_of_every_length_are_those_of_strtod_and_strtoll) {
+    for (size_t i = 0; i < LENGTH(declared_types); i++) {
+        if (!strchr("csilfgd", *declared_types[i].format))
+            continue;
+        dice chance = {.state = i};
+        table_case table = {.width = 1, .declared = {&declared_types[i]}};
+        bytes *input = &table.files->input;
+        char schema[32];
+        snprintf(schema, sizeof schema, "a %s", declared_types[i].name);
+        set(table.files, "separator", ";");
+        set(table.files, "schema", schema);
+        set(table.files, "bad-rows", "keep");
+        append_text(input, "a");
+        for (size_t row = 0; row < 7500; row++) {
+            size_t size = 1 + row / 300;
+            size -= roll(&chance, 2) ? roll(&chance, size) : 0;
+            size_t mark = roll(&chance, 2 * size);
+            append_text(input, "\n");
+            for (size_t at = 0; at < size; at++)
+                append(input,
+                       at == mark                 ? "."
+                       : !at && !roll(&chance, 3) ? "-"
+                                                  : &"0000123456789999"[roll(&chance, 16)],
+                       1);
+        }
+        check(&chance, &table, i);
+    }
+}
+
 /* A whole table's types are guessed from its first 256 KiB. */
 TEST(late_values_widen_their_columns) {
-    static const char *const columns[MOST_FIELDS][2] = {{"1", "1.5"},
-                                                        {"7", "007"},
-                                                        {"01/02/2024", "13/02/2024"},
-                                                        {"01/02/2024", "01/13/2024"},
-                                                        {"2024-12-31", "2024-12-31 03:04:05"},
-                                                        {"1,234", "1,5"},
-                                                        {"", "5"},
-                                                        {"9007199254740993", "1.5"},
-                                                        {"1.5", "1,5"},
-                                                        {"nan", "1"},
-                                                        {"true", "1"},
-                                                        {"12", "13"}};
+    static const char *const columns[MOST_FIELDS][2] = {
+        {"1", "1.5"},
+        {"7", "007"},
+        {"01/02/2024", "13/02/2024"},
+        {"01/02/2024", "01/13/2024"},
+        {"2024-12-31", "2024-12-31 03:04:05"},
+        {"1,234", "1,5"},
+        {"", "5"},
+        {"9007199254740993", "1.5"},
+        {"1.5", "1,5"},
+        {"nan", "1"},
+        {"true", "1"},
+        {"0.012345678901234567", "0.123456789012345678"}};
     for (size_t seed = 0; seed < 2; seed++) {
         dice chance = {.state = seed};
         table_case table = {.width = MOST_FIELDS};
@@ -100,6 +131,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_tables_read_as_the_naive_reader_has_them),
         cmocka_unit_test(odd_values_of_each_declared_type_convert_or_are_bad),
+        cmocka_unit_test(numbers_of_every_length_are_those_of_strtod_and_strtoll),
         cmocka_unit_test(late_values_widen_their_columns),
         cmocka_unit_test(nulls_of_one_column_outlast_the_wait_for_a_footer),
     };
