@@ -37,9 +37,10 @@ void rs_tile_begin(rs_tile *tile, const rs_table *table, const rs_file_layout *l
                               .first = separator.data ? separator.data[0] : 0,
                               .overlaps = overlaps_itself(separator),
                               .width = table->width + layout->has_spare_separator,
-                              .quoted = quote.data && separator.size == 1,
+
                               .quote = quote.data ? quote.data[0] : 0};
-    rs_bytes unfollowed_quote = probe->quoted ? (rs_bytes){0} : quote;
+    tile->follows_quotes = quote.data && separator.size == 1;
+    rs_bytes unfollowed_quote = tile->follows_quotes ? (rs_bytes){0} : quote;
     probe->has_special = escape.data || unfollowed_quote.data;
     if (probe->has_special) {
         probe->special[0] = escape.data ? escape.data[0] : probe->quote;
@@ -164,6 +165,10 @@ bool rs_tile_cut(rs_tile *tile, size_t first, recsep_error *error) {
                            error));
     uint32_t *others = tile->others;
     tile->record_count = count;
+    const uint8_t *start = record_at(tile, 0).data;
+    rs_bytes last = record_at(tile, count - 1);
+    tile->probe.quoted = tile->follows_quotes &&
+                         memchr(start, tile->probe.quote, (size_t)(last.data + last.size - start));
     size_t other_count = tile->other_count = cut_plain_rows(tile, others);
     size_t other_size = 0;
     for (size_t i = 0; i < other_count; i++)

@@ -32,6 +32,7 @@ typedef struct rs_tile {
     bool is_text;      /* all of the records are known to be valid UTF-8 */
     rs_field_probe probe;
     bool has_plain_rows;
+    bool follows_quotes; /* the probe does, in a tile that has any */
 
     size_t first, record_count;
     rs_tile_row rows[RS_TILE_ROWS];
