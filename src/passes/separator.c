@@ -4,6 +4,9 @@
 #include "passes/read_ahead.h"
 #include "table/settings.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #define ROWS_TO_TRY 100
 /* Under the wrong separator, a quote may never close. */
 #define LONGEST_ROW_TO_TRY (16 * RS_MIB)
@@ -14,7 +17,9 @@ typedef struct trial {
     const rs_table *table;
     size_t rows, file;
     size_t width; /* of every row; 0 if they differ */
-    int named;    /* by a sep= line, or -1 */
+    size_t first_width, last_width;
+    uint64_t number; /* of the last record that was tried */
+    int named;       /* by a sep= line, or -1 */
     rs_buffer text;
     bool out_of_memory;
 } trial;
@@ -40,6 +45,9 @@ static bool try_rows(void *context, recsep_batch *batch) {
             !rs_cut_fields(&self->table->cutter, record, false,
                            &(rs_cut_space){.text = self->text.data}, &row, &error))
             return false;
+        self->first_width = self->rows ? self->first_width : row.count;
+        self->last_width = row.count;
+        self->number = batch->numbers[i];
         self->width = !row.fault && (!self->rows || row.count == self->width) ? row.count : 0;
         if (++self->rows == ROWS_TO_TRY || !self->width)
             return false;
@@ -64,20 +72,31 @@ static bool try_separator(recsep_reader *reader, const uint8_t *separator, trial
     return ok;
 }
 
-static bool fail_to_choose(const recsep_reader *reader, size_t file, const uint8_t *fitting,
-                           size_t count, recsep_error *error) {
-    if (count)
-        rs_error_set(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
-                     "both \"%c\" and \"%c\" cut the first rows evenly; set separator", fitting[0],
-                     fitting[1]);
-    else
-        rs_error_set(
-            error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
-            "no comma, semicolon, tab, bar or Ctrl-A cuts the first rows evenly; set separator, "
-            "or skip-header if a title is above the header, or skip-footer if a total is below the "
-            "rows");
-    rs_error_locate(error, rs_inputs_at(rs_reader_inputs(reader), file)->name, file);
-    return false;
+static bool fail_ambiguous(const uint8_t *fitting, recsep_error *error) {
+    return rs_fail(error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
+                   "both \"%c\" and \"%c\" cut the first rows evenly; set separator", fitting[0],
+                   fitting[1]);
+}
+
+static bool fail_uneven(const trial *closest, uint8_t separator, recsep_error *error) {
+    char row[120] = "";
+    if (closest->first_width != closest->last_width)
+        snprintf(row, sizeof row, ": with \"%c\", record %" PRIu64 " has %zu field%s, not %zu",
+                 separator, closest->number, closest->last_width,
+                 closest->last_width == 1 ? "" : "s", closest->first_width);
+    return rs_fail(
+        error, RECSEP_BAD_DATA, RECSEP_UNKNOWN,
+        "no comma, semicolon, tab, bar or Ctrl-A cuts the first rows evenly%s; set separator, "
+        "or skip-header if a title is above the header, or skip-footer if a total is below the "
+        "rows",
+        row);
+}
+
+/* Of a separator that does not fit, about how many fields it gave. */
+static size_t likelihood(const trial *result) {
+    return result->width             ? 0
+           : result->first_width > 1 ? result->first_width * result->rows
+                                     : result->last_width;
 }
 
 static bool choose(recsep_reader *reader, uint8_t *chosen, recsep_error *error) {
@@ -86,6 +105,8 @@ static bool choose(recsep_reader *reader, uint8_t *chosen, recsep_error *error) 
     size_t with_one_column = 0;
     size_t failures = 0;
     size_t file = 0;
+    trial closest = {0};
+    uint8_t closest_separator = 0;
     for (size_t i = 0; i < sizeof candidates; i++) {
         trial result;
         recsep_error fault;
@@ -101,6 +122,10 @@ static bool choose(recsep_reader *reader, uint8_t *chosen, recsep_error *error) 
             return true;
         }
         file = result.file;
+        if (likelihood(&result) > likelihood(&closest)) {
+            closest = result;
+            closest_separator = candidates[i];
+        }
         with_one_column += result.width == 1;
         if (result.width > 1)
             fitting[count++] = candidates[i];
@@ -109,7 +134,11 @@ static bool choose(recsep_reader *reader, uint8_t *chosen, recsep_error *error) 
     if (count == 1 || with_one_column == sizeof candidates)
         return true;
     /* What went wrong says more than that nothing fits. */
-    return (count || !failures) && fail_to_choose(reader, file, fitting, count, error);
+    RS_TRY(count || !failures);
+    (void)(count ? fail_ambiguous(fitting, error)
+                 : fail_uneven(&closest, closest_separator, error));
+    rs_error_locate(error, rs_inputs_at(rs_reader_inputs(reader), file)->name, file);
+    return false;
 }
 
 bool rs_set_separator(recsep_reader *reader, rs_bytes separator, recsep_error *error) {
