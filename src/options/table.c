@@ -27,8 +27,8 @@ bool recsep_parse_size(const char *text, uint64_t *size) {
     return rest && !*rest;
 }
 
-static bool parse_bytes(const rs_option *option, rs_bytes text, rs_value *value,
-                        recsep_error *error) {
+bool rs_parse_bytes_option(const rs_option *option, rs_bytes text, rs_value *value,
+                           recsep_error *error) {
     const char *name = option->info.name;
     if (option->most == 1 && (text.size > 1 || text.size < option->least || text.data[0] >= 0x80))
         return rs_fail_option(error, "%s takes one ASCII byte", name);
@@ -45,8 +45,8 @@ static bool check_no_nul(const rs_option *option, rs_bytes text, recsep_error *e
            rs_fail_option(error, "the value of %s holds a NUL", option->info.name);
 }
 
-static bool parse_number(const rs_option *option, rs_bytes text, rs_value *value,
-                         recsep_error *error) {
+bool rs_parse_number_option(const rs_option *option, rs_bytes text, rs_value *value,
+                            recsep_error *error) {
     RS_TRY(check_no_nul(option, text, error));
     const char *digits = (const char *)text.data;
     for (size_t i = 0; i < RS_LENGTH(option->words) && option->words[i].text; i++) {
@@ -73,21 +73,21 @@ static bool find_choice(const rs_option *option, rs_bytes text, const char *choi
                                           choices, (const char *)text.data);
 }
 
-static bool parse_choice(const rs_option *option, rs_bytes text, rs_value *value,
-                         recsep_error *error) {
+bool rs_parse_choice_option(const rs_option *option, rs_bytes text, rs_value *value,
+                            recsep_error *error) {
     return find_choice(option, text, option->info.argument, &value->choice, error);
 }
 
-static bool parse_flag(const rs_option *option, rs_bytes text, rs_value *value,
-                       recsep_error *error) {
+bool rs_parse_flag_option(const rs_option *option, rs_bytes text, rs_value *value,
+                          recsep_error *error) {
     int choice = 0;
     RS_TRY(find_choice(option, text, "false|true", &choice, error));
     value->flag = choice;
     return true;
 }
 
-static bool parse_range(const rs_option *option, rs_bytes bytes, rs_value *value,
-                        recsep_error *error) {
+bool rs_parse_range_option(const rs_option *option, rs_bytes bytes, rs_value *value,
+                           recsep_error *error) {
     RS_TRY(check_no_nul(option, bytes, error));
     const char *text = (const char *)bytes.data;
     rs_range *range = &value->range;
@@ -99,8 +99,8 @@ static bool parse_range(const rs_option *option, rs_bytes bytes, rs_value *value
     return true;
 }
 
-static bool parse_shard(const rs_option *option, rs_bytes bytes, rs_value *value,
-                        recsep_error *error) {
+bool rs_parse_shard_option(const rs_option *option, rs_bytes bytes, rs_value *value,
+                           recsep_error *error) {
     RS_TRY(check_no_nul(option, bytes, error));
     const char *text = (const char *)bytes.data;
     rs_shard *shard = &value->shard;
@@ -111,28 +111,8 @@ static bool parse_shard(const rs_option *option, rs_bytes bytes, rs_value *value
     return true;
 }
 
-/* What each type of row sets in its entry. */
-#define TYPE(public_type, parser) .info.type = RECSEP_TYPE_##public_type, .parse = (parser)
-#define TYPE_FLAG TYPE(FLAG, parse_flag)
-#define TYPE_CHOICE TYPE(CHOICE, parse_choice)
-#define TYPE_NUMBER TYPE(NUMBER, parse_number)
-#define TYPE_SIZE TYPE(SIZE, parse_number)
-#define TYPE_BYTES TYPE(BYTES, parse_bytes)
-#define TYPE_TEXT TYPE(TEXT, parse_bytes)
-#define TYPE_BYTES_LIST TYPE_BYTES, .info.repeats = true
-#define TYPE_TEXT_LIST TYPE_TEXT, .info.repeats = true
-#define TYPE_SHARD TYPE(TEXT, parse_shard)
-#define TYPE_RANGE TYPE(TEXT, parse_range)
-
 const rs_option rs_option_table[RS_OPTION_COUNT] = {
-#define RS_OPTION(id, type, group_name, option_name, text, ...)                                    \
-    {.info.name = (option_name),                                                                   \
-     .info.group = RECSEP_GROUP_##group_name,                                                      \
-     .info.help = (text),                                                                          \
-     .field = offsetof(rs_settings, id),                                                           \
-     .field_size = sizeof(RS_FIELD_##type),                                                        \
-     TYPE_##type,                                                                                  \
-     __VA_ARGS__},
+#define RS_OPTION(...) RS_OPTION_ENTRY(rs_settings, __VA_ARGS__)
 #include "base/option_rows.h"
 #undef RS_OPTION
 };
@@ -146,7 +126,7 @@ const rs_option *rs_option_find(const char *name) {
 }
 
 bool rs_values_are_equal(const rs_option *option, const rs_value *a, const rs_value *b) {
-    if (option->parse != parse_bytes)
+    if (option->parse != rs_parse_bytes_option)
         return memcmp(a, b, option->field_size) == 0;
     if (option->is_name)
         return rs_same_name((const char *)a->bytes.data, (const char *)b->bytes.data);

@@ -35,6 +35,32 @@ struct rs_option {
     bool negative_is_zero;
 };
 
+rs_value_parser rs_parse_flag_option, rs_parse_choice_option, rs_parse_number_option,
+    rs_parse_bytes_option, rs_parse_shard_option, rs_parse_range_option;
+
+/* What each type of row sets in its entry. */
+#define RS_ENTRY(public_type, parser) .info.type = RECSEP_TYPE_##public_type, .parse = (parser)
+#define RS_ENTRY_FLAG RS_ENTRY(FLAG, rs_parse_flag_option)
+#define RS_ENTRY_CHOICE RS_ENTRY(CHOICE, rs_parse_choice_option)
+#define RS_ENTRY_NUMBER RS_ENTRY(NUMBER, rs_parse_number_option)
+#define RS_ENTRY_SIZE RS_ENTRY(SIZE, rs_parse_number_option)
+#define RS_ENTRY_BYTES RS_ENTRY(BYTES, rs_parse_bytes_option)
+#define RS_ENTRY_TEXT RS_ENTRY(TEXT, rs_parse_bytes_option)
+#define RS_ENTRY_BYTES_LIST RS_ENTRY_BYTES, .info.repeats = true
+#define RS_ENTRY_TEXT_LIST RS_ENTRY_TEXT, .info.repeats = true
+#define RS_ENTRY_SHARD RS_ENTRY(TEXT, rs_parse_shard_option)
+#define RS_ENTRY_RANGE RS_ENTRY(TEXT, rs_parse_range_option)
+
+/* A row's entry, for a table whose values are the fields of the struct `holder`. */
+#define RS_OPTION_ENTRY(holder, id, type, group_name, option_name, text, ...)                      \
+    {.info.name = (option_name),                                                                   \
+     .info.group = RECSEP_GROUP_##group_name,                                                      \
+     .info.help = (text),                                                                          \
+     .field = offsetof(holder, id),                                                                \
+     .field_size = sizeof(RS_FIELD_##type),                                                        \
+     RS_ENTRY_##type,                                                                              \
+     __VA_ARGS__},
+
 extern const rs_option rs_option_table[RS_OPTION_COUNT];
 
 const rs_option *rs_option_find(const char *name);

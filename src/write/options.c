@@ -5,14 +5,7 @@
 #include "text/encoding.h"
 
 static const rs_option table[RS_WRITE_OPTION_COUNT] = {
-#define RS_OPTION(id, type_name, group_name, option_name, text, ...)                               \
-    {.info.name = (option_name),                                                                   \
-     .info.type = RECSEP_TYPE_##type_name,                                                         \
-     .info.group = RECSEP_GROUP_##group_name,                                                      \
-     .info.help = (text),                                                                          \
-     .field = offsetof(rs_write_options, id),                                                      \
-     .field_size = sizeof(RS_FIELD_##type_name),                                                   \
-     __VA_ARGS__},
+#define RS_OPTION(...) RS_OPTION_ENTRY(rs_write_options, __VA_ARGS__)
 #include "write/option_rows.h"
 #undef RS_OPTION
 };
@@ -26,16 +19,6 @@ static rs_write_option_id find(const char *name) {
     while (id < RS_WRITE_OPTION_COUNT && !rs_same_name(name, table[id].info.name))
         id++;
     return id;
-}
-
-/* A value is parsed as that of a reading option of the same type is. */
-static rs_option with_parser(rs_option option) {
-    static const rs_option_id alike[] = {
-        [RECSEP_TYPE_FLAG] = RS_OPTION_trim,       [RECSEP_TYPE_BYTES] = RS_OPTION_delimiter,
-        [RECSEP_TYPE_TEXT] = RS_OPTION_regex,      [RECSEP_TYPE_NUMBER] = RS_OPTION_skip_header,
-        [RECSEP_TYPE_SIZE] = RS_OPTION_max_length, [RECSEP_TYPE_CHOICE] = RS_OPTION_keep};
-    option.parse = rs_option_table[alike[option.info.type]].parse;
-    return option;
 }
 
 static bool parse_columns(const char *list, recsep_columns *columns, recsep_error *error) {
@@ -58,25 +41,25 @@ static void spell_as_listed(char *text, const char *choices, int choice) {
 /* Takes over `copy` if the option is set to it. */
 static bool set(rs_write_options *options, rs_write_option_id id, char **copy, size_t size,
                 recsep_error *error) {
-    const rs_option option = with_parser(table[id]);
+    const rs_option *option = &table[id];
     const rs_bytes text = {(const uint8_t *)*copy, size};
-    void *field = (char *)options + option.field;
+    void *field = (char *)options + option->field;
     rs_value value = {0};
-    RS_TRY(option.parse(&option, text, &value, error));
-    if (option.info.type == RECSEP_TYPE_TEXT && rs_holds(text, 0))
-        return rs_fail_option(error, "the value of %s holds a NUL", option.info.name);
+    RS_TRY(option->parse(option, text, &value, error));
+    if (option->info.type == RECSEP_TYPE_TEXT && rs_holds(text, 0))
+        return rs_fail_option(error, "the value of %s holds a NUL", option->info.name);
     if (options->given[id]) {
         rs_value before = {0};
-        memcpy(&before, field, option.field_size);
-        return rs_values_are_equal(&option, &before, &value) ||
+        memcpy(&before, field, option->field_size);
+        return rs_values_are_equal(option, &before, &value) ||
                rs_fail_option(error,
                               "%s is given twice, as \"%.100s\" and as \"%.100s\"; choose one",
-                              option.info.name, options->given[id], *copy);
+                              option->info.name, options->given[id], *copy);
     }
     RS_TRY(id != RS_WRITE_with || parse_columns(*copy, &options->columns, error));
-    if (option.info.type == RECSEP_TYPE_CHOICE)
-        spell_as_listed(*copy, option.info.argument, value.choice);
-    memcpy(field, &value, option.field_size);
+    if (option->info.type == RECSEP_TYPE_CHOICE)
+        spell_as_listed(*copy, option->info.argument, value.choice);
+    memcpy(field, &value, option->field_size);
     options->given[id] = *copy;
     *copy = NULL;
     return true;
