@@ -311,12 +311,8 @@ static bool parse_options(int count, char **words, request *asked) {
 
 /* A table's header is the reader's to find, and split then repeats it by itself. */
 static void set_headers(request *asked) {
-    static const char *const table_options[] = {"separator", "extract", "widths", "table"};
-    bool is_table = false;
-    for (size_t i = 0; i < LENGTH(table_options); i++)
-        is_table |= recsep_get(asked->options, table_options[i], NULL) != NULL;
     for (size_t i = 0; i < asked->header_count; i++)
-        if (is_table)
+        if (recsep_chooses_table(asked->options))
             set_reading_option(asked, "header", whole(asked->headers[i]));
         else
             tell_writer(asked, "header", asked->headers[i]);

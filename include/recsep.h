@@ -639,6 +639,9 @@ RECSEP_API const char *recsep_get(const recsep_options *options, const char *nam
 /* Whether the options choose a rule, such as `delimiter`, and do not leave it at lines. */
 RECSEP_API bool recsep_chooses_rule(const recsep_options *options);
 
+/* What recsep_is_table will say of a reader with these options. */
+RECSEP_API bool recsep_chooses_table(const recsep_options *options);
+
 /* The writer's table, and a value as it was set, or NULL. A choice is spelt as in its row. */
 RECSEP_API const recsep_option_info *recsep_writer_option_at(size_t index);
 RECSEP_API const char *recsep_writer_get(const recsep_writer *writer, const char *name);

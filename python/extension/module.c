@@ -156,12 +156,6 @@ bool set_options(recsep_options *options, PyObject *pairs) {
     return true;
 }
 
-static bool is_for_table(const recsep_options *options) {
-    size_t size;
-    return recsep_get(options, "separator", &size) || recsep_get(options, "extract", &size) ||
-           recsep_get(options, "widths", &size) || recsep_get(options, "table", &size);
-}
-
 static bool open_table(Reader *self, recsep_options *options, const char *columns) {
     recsep_error error;
     if (self->binary)
@@ -201,7 +195,7 @@ static PyObject *reader_open(PyObject *object, PyObject *arguments) {
     if (!options)
         return PyErr_NoMemory();
     bool ok = set_options(options, pairs);
-    self->is_table = ok && is_for_table(options);
+    self->is_table = ok && recsep_chooses_table(options);
     ok = ok && (self->is_table ? open_table(self, options, columns)
                                : open_records(self, options, columns));
     recsep_options_free(options);

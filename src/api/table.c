@@ -1,4 +1,5 @@
 /* The public calls about tables. */
+#include "options/options.h"
 #include "passes/prepare.h"
 #include "passes/separator.h"
 #include "passes/whole_table.h"
@@ -6,6 +7,10 @@
 #include "table/settings.h"
 
 #include <errno.h>
+
+bool recsep_chooses_table(const recsep_options *options) {
+    return rs_chooses_table(rs_options_settings(options));
+}
 
 bool recsep_is_table(const recsep_reader *reader) {
     return reader->plan.table;

@@ -37,7 +37,7 @@ void rs_detect_forget(rs_decoder *decoder) {
 
 /* ---- Judging a head ---- */
 
-static bool look(rs_decoder *decoder, rs_bytes head, bool ended, rs_format *format,
+static bool look(rs_decoder *decoder, rs_bytes head, bool ended, rs_stored_format *format,
                  rs_answer *answer, recsep_error *error) {
     RS_TRY(rs_format_by_signature(head, decoder->head.name, format, answer, error));
     if (*answer != RS_YES && (ended || head.size >= RS_SIGNATURE_SPAN))
@@ -45,8 +45,8 @@ static bool look(rs_decoder *decoder, rs_bytes head, bool ended, rs_format *form
     return true;
 }
 
-static bool look_at_piece(rs_decoder *decoder, const rs_piece *piece, bool ended, rs_format *format,
-                          rs_answer *answer, recsep_error *error) {
+static bool look_at_piece(rs_decoder *decoder, const rs_piece *piece, bool ended,
+                          rs_stored_format *format, rs_answer *answer, recsep_error *error) {
     rs_buffer *head = &decoder->head.bytes;
     return rs_buffer_append(head, piece->data, RS_MIN(piece->size, RS_SIGNATURE_SPAN - head->size),
                             error) &&
@@ -59,8 +59,8 @@ static bool wants_more(const rs_decoder *decoder, rs_answer answer) {
 }
 
 /* The signature comes first, but the name loses its extension either way. */
-static rs_format or_by_name(rs_decoder *decoder, rs_format format, bool empty) {
-    rs_format named = rs_format_by_name(&decoder->head.name);
+static rs_stored_format or_by_name(rs_decoder *decoder, rs_stored_format format, bool empty) {
+    rs_stored_format named = rs_format_by_name(&decoder->head.name);
     return format.codec || format.refused || empty ? format : named;
 }
 
@@ -77,7 +77,7 @@ static bool refuse(const rs_decoder *decoder, const char *what, recsep_error *er
                    rs_codec_name(rs_layer_outermost(decoder)->codec));
 }
 
-static bool judge_stored_head(rs_decoder *decoder, rs_format *format, recsep_error *error) {
+static bool judge_stored_head(rs_decoder *decoder, rs_stored_format *format, recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
     rs_answer answer = RS_MAYBE;
     while (wants_more(decoder, answer))
@@ -97,7 +97,7 @@ static bool keep_piece(rs_early_pieces *early, rs_piece *piece, recsep_error *er
 }
 
 /* A fault is kept for its turn: records precede it, and a range may never come to it. */
-static bool judge_decoded_head(rs_decoder *decoder, rs_format *format, recsep_error *error) {
+static bool judge_decoded_head(rs_decoder *decoder, rs_stored_format *format, recsep_error *error) {
     rs_head *head = &decoder->head;
     rs_early_pieces *early = head->early = calloc(1, sizeof *early);
     RS_TRY(early || rs_fail_memory(error));
@@ -140,7 +140,7 @@ bool rs_detect_open(rs_decoder *decoder, recsep_error *error) {
                (!decoder->input.size || rs_codec_start(decoder, rs_codec_named(asked), error));
 
     decoder->head.name = without_query(decoder->source->input->name);
-    rs_format format = {0};
+    rs_stored_format format = {0};
     RS_TRY(judge_stored_head(decoder, &format, error));
     for (int codecs = 0; format.codec; codecs++) {
         if (codecs == MOST_CODECS)
@@ -178,7 +178,7 @@ bool rs_detect_fetch(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_e
     rs_block_decoder block_decoder = {.output_limit = SIZE_MAX};
     bool ok = rs_decode_next(decoder, piece, size, &block_decoder, error);
     rs_block_decoder_free(&block_decoder);
-    rs_format format;
+    rs_stored_format format;
     rs_answer answer;
     RS_TRY(ok && look_at_piece(decoder, piece, piece->last, &format, &answer, error));
     head->pending = head->in_doubt = answer != RS_NO;

@@ -138,10 +138,10 @@ bool rs_codec_suits_name(const rs_codec *codec, rs_bytes name) {
     return is_codec_extension(extension_of(name), codec);
 }
 
-bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_format *format, rs_answer *answer,
-                            recsep_error *error) {
+bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_stored_format *format,
+                            rs_answer *answer, recsep_error *error) {
     head.size = RS_MIN(head.size, RS_SIGNATURE_SPAN);
-    *format = (rs_format){0};
+    *format = (rs_stored_format){0};
     *answer = RS_NO;
     for (size_t i = 0; i < RS_LENGTH(codecs); i++) {
         const rs_codec *codec = codecs[i];
@@ -166,9 +166,9 @@ bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_format *format, rs_
     return true;
 }
 
-rs_format rs_format_by_name(rs_bytes *name) {
+rs_stored_format rs_format_by_name(rs_bytes *name) {
     rs_bytes found = extension_of(*name);
-    rs_format format = {0};
+    rs_stored_format format = {0};
     /* The last counts, so that ".lz4" with no signature means Hadoop's blocks. */
     for (size_t i = 0; found.size && i < RS_LENGTH(codecs); i++)
         if (is_codec_extension(found, codecs[i]))

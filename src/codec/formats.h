@@ -5,18 +5,18 @@
 #include "codec/codec.h"
 
 /* At most one member is set, and none for text. */
-typedef struct rs_format {
+typedef struct rs_stored_format {
     const rs_codec *codec;
     const char *refused; /* "a zip archive" */
-} rs_format;
+} rs_stored_format;
 
 /* Looks at up to RS_SIGNATURE_SPAN bytes. Sets `format` only on RS_YES. `name` settles which of two
  * codecs with the same signature it is. */
-bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_format *format, rs_answer *answer,
-                            recsep_error *error);
+bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_stored_format *format,
+                            rs_answer *answer, recsep_error *error);
 
 /* Also takes off the name an extension that it knows. */
-rs_format rs_format_by_name(rs_bytes *name);
+rs_stored_format rs_format_by_name(rs_bytes *name);
 
 /* Whether the name ends in one of the codec's extensions. */
 bool rs_codec_suits_name(const rs_codec *codec, rs_bytes name);

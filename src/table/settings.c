@@ -54,7 +54,7 @@ bool rs_check_separator(rs_bytes separator, rs_bytes delimiter, recsep_error *er
 
 bool rs_adjust_for_table(rs_settings *s, recsep_error *error) {
     int ways = !!s->separator.data + !!s->extract.data + !!s->widths.data;
-    if (!ways && !s->table)
+    if (!rs_chooses_table(s))
         return check_not_a_table(s, error);
     if (ways > 1)
         return rs_fail_option(error,

@@ -6,6 +6,11 @@
 /* These have a quote by default. The tab has none beside an escape. */
 #define RS_QUOTED_SEPARATORS ",;|\t"
 
+static inline bool rs_chooses_table(const rs_settings *settings) {
+    return settings->separator.data || settings->extract.data || settings->widths.data ||
+           settings->table;
+}
+
 /* Checks the options of tables. For a table, it fills in the defaults, and moves what acts on
  * fields out of the way of what acts on records. */
 bool rs_adjust_for_table(rs_settings *settings, recsep_error *error);

@@ -1,5 +1,6 @@
 #include "table/tile.h"
 
+#include "scan/needle.h"
 #include "select/select.h"
 
 /* Four bytes each, so that a tile's edges and its text fit a first- or second-level cache. */
@@ -12,13 +13,6 @@ void rs_tile_free(rs_tile *tile) {
     rs_buffer_free(&tile->edges);
     rs_buffer_free(&tile->own_cells);
     rs_buffer_free(&tile->own_text);
-}
-
-static bool overlaps_itself(rs_bytes bytes) {
-    for (size_t shift = 1; bytes.data && shift < bytes.size; shift++)
-        if (memcmp(bytes.data, bytes.data + shift, bytes.size - shift) == 0)
-            return true;
-    return false;
 }
 
 void rs_tile_begin(rs_tile *tile, const rs_table *table, const rs_file_layout *layout,
@@ -35,7 +29,7 @@ void rs_tile_begin(rs_tile *tile, const rs_table *table, const rs_file_layout *l
     rs_field_probe *probe = &tile->probe;
     *probe = (rs_field_probe){.separator = separator,
                               .first = separator.data ? separator.data[0] : 0,
-                              .overlaps = overlaps_itself(separator),
+                              .overlaps = tile->has_plain_rows && rs_overlaps_itself(separator),
                               .width = table->width + layout->has_spare_separator,
 
                               .quote = quote.data ? quote.data[0] : 0};
