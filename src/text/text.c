@@ -3,6 +3,9 @@
 #include "base/utf8.h"
 #include "text/encoding.h"
 
+/* U+FFFE, which is no character. */
+#define SWAPPED_MARK "\xEF\xBF\xBE"
+
 /* UTF-32LE comes before UTF-16LE, whose mark starts its own. */
 static const struct mark {
     const char *bytes;
@@ -268,6 +271,14 @@ bool rs_text_accept(rs_text *text, rs_piece *piece, recsep_error *error) {
         if (!text->settings->as_bytes && piece->size >= 3 &&
             memcmp(piece->data, RS_UTF8_MARK, 3) == 0)
             text->mark = 3;
+        if (text->mode == RS_TEXT_CONVERTED && piece->size >= 3 &&
+            memcmp(piece->data, SWAPPED_MARK, 3) == 0) {
+            piece->size = 0;
+            return rs_fail(
+                error, RECSEP_BAD_TEXT, 0,
+                "the byte-order mark is of the other order than %s; leave encoding unset",
+                text->encoding);
+        }
     }
     return ok;
 }

@@ -131,3 +131,9 @@ def test_what_is_sought_in_converted_text_must_be_utf8(options):
     assert complaint in refusal("cat", *options, "--encoding", "utf-8", "--errors", "replace")
     assert complaint in refusal("cat", *options, stdin="a§b".encode("utf-16"))
     subprocess.run([COMMAND, "count", *options], input=b"a\xa7b>", check=True)
+
+
+@pytest.mark.parametrize(("saved", "named"), [("utf-16-le", "utf-16be"), ("utf-16-be", "utf-16le")])
+def test_a_mark_of_the_other_order_is_refused(saved, named):
+    data = "\ufeffa\nb\n".encode(saved)
+    assert "other order" in refusal("cat", "--encoding", named, stdin=data)
