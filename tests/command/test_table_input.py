@@ -190,3 +190,8 @@ def test_a_format_that_would_give_another_day_is_refused(write):
 
 def test_a_separator_that_could_never_be_found_is_refused():
     assert "hold the delimiter" in refusal("cat", "-s", "|||", "-d", "||", stdin=b"a|||b||")
+
+
+def test_a_ragged_file_is_refused_with_the_row_that_differs():
+    message = refusal("cat", "-t", stdin=b"a;b;c\n1;2,5;3\n1;2\n")
+    assert 'with ";", record 3 has 2 fields, not 3' in message
