@@ -1,6 +1,7 @@
 #include "engine/next_task.h"
 
 #define LEAST_OUTPUT_LIMIT (2 * RS_MIB)
+#define SMALL_PIECE (16 * RS_KIB)
 
 static void enqueue(rs_job **link, rs_job *job) {
     while (*link)
@@ -21,9 +22,24 @@ static void set_weight(rs_scheduler *s, rs_job *job, size_t weight) {
     job->place.weight = weight;
 }
 
+/* Records can take many times the memory of their text, so a job counts from its start for as much
+ * as the last one came to. */
+static void weigh(rs_scheduler *s, rs_job *job) {
+    const rs_piece *piece = &job->piece;
+    size_t size =
+        job->place.stage == RS_FETCHED ? RS_MAX(piece->size, piece->expected_size) : piece->size;
+    size_t weight = rs_job_weight(job);
+    if (job->place.stage != RS_DONE)
+        weight = RS_MAX(weight, RS_MAX(RS_MIN(size, RS_MIB) * s->weight_per_byte,
+                                       piece->form == RS_PIECE_PACKED ? size : 0));
+    else if (size > SMALL_PIECE)
+        s->weight_per_byte = weight / size;
+    set_weight(s, job, weight);
+}
+
 static void finish_stage(rs_scheduler *s, rs_job *job, rs_stage stage) {
     job->place.stage = stage;
-    set_weight(s, job, rs_job_weight(job));
+    weigh(s, job);
 }
 
 static void remove_job(rs_scheduler *s, rs_job *job) {
@@ -219,8 +235,7 @@ static rs_job *fetch_one(rs_scheduler *s, rs_worker *worker, rs_file_queue *file
     rs_queue_add(file, job, NULL);
     if (file->phase == RS_FILE_FETCHING && (piece->last || rs_job_has_failed(job)))
         file->phase = RS_FILE_FETCHED;
-    size_t coming = piece->form == RS_PIECE_PACKED ? piece->expected_size : 0;
-    set_weight(s, job, RS_MAX(rs_job_weight(job), coming));
+    weigh(s, job);
     rs_note_work(s, &outlook, piece);
     return job;
 }
@@ -257,7 +272,7 @@ static void stitch(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
         adds_nothing = goes_on && file->held && !job->advice &&
                        last_counted <= job->found.records_before &&
                        !(s->plan->table && rs_table_has_empty_rows(s->plan->table));
-        set_weight(s, job, rs_job_weight(job));
+        weigh(s, job);
     }
     if (adds_nothing) {
         file->unstitched = job->place.next;
@@ -410,7 +425,7 @@ void rs_scheduler_reset(rs_scheduler *s, recsep_progress progress) {
     rs_pool_lock(&s->pool);
     s->open = s->tail = NULL;
     s->to_decode = s->to_work = NULL;
-    s->files = s->open_files = s->weight = s->steps = 0;
+    s->files = s->open_files = s->weight = s->weight_per_byte = s->steps = 0;
     s->over = s->failed = s->stopping = false;
     s->progress = progress;
     rs_pool_unlock(&s->pool);
