@@ -198,12 +198,25 @@ static bool compile_code(const rs_regex *regex, write_fn *write, uint32_t option
         pcre2_pattern_info(out->code, PCRE2_INFO_JITSIZE, &machine_size);
         out->is_machine_code = machine_size;
     }
+    if (RS_START_SEARCH_IS_FAULTY && out->is_machine_code &&
+        !(options & (PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE))) {
+        rs_regex_code twin;
+        RS_TRY(
+            compile_code(regex, write, options | PCRE2_NO_START_OPTIMIZE, partial, &twin, error));
+        out->every_start = twin.code;
+        out->is_machine_code = twin.is_machine_code;
+    }
     return out->code;
+}
+
+static void free_code(const rs_regex_code *form) {
+    pcre2_code_free(form->code);
+    pcre2_code_free(form->every_start);
 }
 
 static void free_form(rs_regex_code *form) {
     if (form)
-        pcre2_code_free(form->code);
+        free_code(form);
     free(form);
 }
 
@@ -323,7 +336,7 @@ void rs_regex_free(rs_regex *regex) {
     for (size_t id = 0; regex->forms && id < RS_FORMS; id++)
         free_form(regex->forms->list[id]);
     if (regex->main.code)
-        pcre2_code_free(regex->main.code);
+        free_code(&regex->main);
     free(regex->forms);
     free(regex->items.list);
     *regex = (rs_regex){0};

@@ -18,6 +18,7 @@ enum {
 
 typedef struct rs_regex_code {
     void *code;
+    void *every_start; /* or NULL: the same without PCRE2's search for a start */
     bool is_machine_code;
 } rs_regex_code;
 

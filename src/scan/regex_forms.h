@@ -66,11 +66,27 @@ static inline int64_t rs_search_end(const rs_regex_search *search, int64_t reach
     return end;
 }
 
+/* On Arm64, PCRE2's machine code looks for a start with loads that may begin some bytes past the
+ * subject's end. In a partial call that finds none, it looks again from each byte. */
+#ifdef __aarch64__
+#define RS_START_SEARCH_IS_FAULTY true
+#else
+#define RS_START_SEARCH_IS_FAULTY false
+#endif
+
+static inline const pcre2_code *rs_safe_code(const rs_regex_code *form, const uint8_t *end,
+                                             uint32_t options) {
+    const uintptr_t smallest_page = 4096;
+    bool ends_a_page = -(uintptr_t)end % smallest_page < 16;
+    bool at_risk = RS_START_SEARCH_IS_FAULTY && (ends_a_page || options & PCRE2_PARTIAL_HARD);
+    return at_risk && form->every_start ? form->every_start : form->code;
+}
+
 static inline int rs_regex_run(const rs_regex_code *form, const rs_matcher *matcher,
                                const uint8_t *data, int64_t size, int64_t from, uint32_t options) {
     return form->is_machine_code
-               ? pcre2_jit_match(form->code, data, (size_t)size, (size_t)from, options,
-                                 matcher->data, matcher->context)
+               ? pcre2_jit_match(rs_safe_code(form, data + size, options), data, (size_t)size,
+                                 (size_t)from, options, matcher->data, matcher->context)
                : pcre2_match(form->code, data, (size_t)size, (size_t)from,
                              options | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
 }

@@ -1,14 +1,5 @@
-/* properties [CASES [SEED]]: holds every rule, read in random ways, to the naive splitter.
- *
- * It needs no test library, and with WITHOUT_LIBRARIES calls no other, so that it can be built for
- * another CPU. */
+/* properties [CASES [SEED]]: holds every rule, read in random ways, to the naive splitter. */
 #include "support.h"
-
-#ifdef WITHOUT_LIBRARIES
-#define WITH_LIBRARIES false
-#else
-#define WITH_LIBRARIES true
-#endif
 
 /* Any mix of valid and invalid sequences, at any alignment, is judged as one byte at a time would.
  */
@@ -69,10 +60,10 @@ int main(int count, char **words) {
     uint64_t seed = first;
     for (; seed < first + cases && failed < 5; seed++) {
         dice chance = {.state = seed * 0x9E3779B97F4A7C15U};
-        enum rule rule = (enum rule)(seed % (WITH_LIBRARIES ? RULES : REGEX));
+        enum rule rule = (enum rule)(seed % RULES);
         size_t inputs = roll(&chance, 3) ? 1 : 2 + roll(&chance, MOST_INPUTS - 1);
         file_set files;
-        random_files(&chance, rule, inputs, WITH_LIBRARIES, &files);
+        random_files(&chance, rule, inputs, true, &files);
         const char *wrong = find_disagreement(&chance, files.stored, files.plain, NULL);
         wrong = wrong || text_is_checked(&chance) ? wrong : "the check of UTF-8";
         if (wrong)

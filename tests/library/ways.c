@@ -38,10 +38,6 @@ static recsep_status add_input(session *self, const bytes *content, way how, rec
     const char *name = how.name ? how.name : "input";
     route by = self->count ? (route)((how.route + self->count) % ROUTES) : how.route;
     by = how.shard && by == FROM_STREAM ? FROM_PATH : by; /* a shard needs sizes */
-#ifdef WITHOUT_LIBRARIES
-    /* A file's identity takes a checksum from one. */
-    by = by == FROM_PATH || by == FROM_FILE ? FROM_SIZED_CALLBACK : by;
-#endif
     struct session_input *input = &self->inputs[self->count++];
     *input = (struct session_input){content, how.bytes_read, -1, ""};
     if (by == FROM_MEMORY)
