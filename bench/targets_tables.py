@@ -1,7 +1,9 @@
 """The targets of tables."""
 
 import csv
+import itertools
 import os
+import subprocess
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -81,6 +83,14 @@ def streamed(file: Input) -> Contender:
     return Contender("stream", run, file.records)
 
 
+def check_stream(file: Input) -> None:
+    """The whole table has been checked against the peer's."""
+    import pyarrow as pa
+
+    with recsep.read(file.path, threads=2, conf=file.options) as reader:
+        check_values(read_table(file), pa.table(reader), "its own stream")
+
+
 def tables(corpus: Corpus) -> None:
     heading("Tables into Arrow")
     raced = {}
@@ -108,6 +118,7 @@ def tables(corpus: Corpus) -> None:
     for name in ("orders", "wide", "all-quoted", "floats"):
         stream = streamed(corpus.table(name))
         race(stream, least_turns=TURNS)
+        check_stream(corpus.table(name))
         compare("a stream, with inference", name, stream, [raced[name][1]], 1.5)
 
 
@@ -120,6 +131,25 @@ def loops(file: Input) -> tuple[Contender, Contender]:
             return sum(1 for _ in csv.reader(source)) - 1
 
     return Contender("loop", ours, file.records), Contender("csv.reader", theirs, file.records)
+
+
+def check_tuples(file: Input) -> None:
+    with file.path.open(encoding="utf-8", newline="") as source:
+        theirs = itertools.islice(csv.reader(source), 1, None)
+        ours = recsep.read(file.path, conf=file.options, infer="none")
+        for own, other in zip(ours, theirs, strict=True):
+            if [text or "" for text in own] != other:
+                raise SystemExit(f"recsep gave {own}, and csv.reader {other}")
+
+
+def check_json(file: Input) -> None:
+    import polars as pl
+
+    line = [RECSEP, "cat", *file.flags, "--format", "jsonl", file.path]
+    printed = subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout
+    theirs = table_peers.with_polars(file)
+    if not pl.read_ndjson(printed, schema=theirs.schema).equals(theirs):
+        raise SystemExit("recsep's JSON does not hold the values that Polars reads")
 
 
 def measure_writing(corpus: Corpus, file: Input) -> None:
@@ -160,8 +190,10 @@ def table_work(corpus: Corpus) -> None:
     cat = command("cat", RECSEP, "cat", "-j2", *orders.flags, "--format", "jsonl", orders.path)
     pair = cat, Contender("Polars sink_ndjson", sink)
     race(*pair, least_turns=TURNS)
+    check_json(orders)
     compare("cat --format jsonl", "orders", pair[0], pair[1:], 3)
     pair = loops(orders)
     race(*pair, least_turns=2)
+    check_tuples(orders)
     compare("tuples in a loop", "orders", pair[0], pair[1:], 3)
     measure_writing(corpus, orders)
