@@ -29,6 +29,7 @@ typedef struct rs_piece {
     bool unpacked;
 
     rs_buffer converted; /* after RS_HEADROOM; empty unless the piece was converted ahead */
+    size_t converted_from, converted_to; /* the part of the piece that was */
 } rs_piece;
 
 /* Forgets all but the memory. */

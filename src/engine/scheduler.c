@@ -181,17 +181,12 @@ static void accept(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
         leave_ordered(s, file, RS_IN_ACCEPT);
         file->outlook.past_range &= !job->accepted.converted;
     }
-    if (block.size) {
-        file->cutting = (rs_cutting){job, block, 0};
-        finish_stage(s, job, RS_ACCEPTED);
+    if (!block.size) {
+        scan(s, worker, job);
         return;
     }
-    job->place.stage = RS_ACCEPTED;
-    /* Converting is the slow stage, and should not wait for a thread to wake. */
-    if (job->accepted.converted && has_idle_thread(s) && rs_queue_next_to_accept(file))
-        enqueue(&s->to_decode, job);
-    else
-        scan(s, worker, job);
+    file->cutting = (rs_cutting){job, block, 0};
+    finish_stage(s, job, RS_ACCEPTED);
 }
 
 static void cut(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
@@ -386,7 +381,7 @@ static rs_job *do_a_task(rs_scheduler *s, rs_worker *worker) {
         accept(s, worker, task.file);
         break;
     case RS_DECODE:
-        ((*task.link)->place.stage == RS_FETCHED ? decode : scan)(s, worker, dequeue(task.link));
+        decode(s, worker, dequeue(task.link));
         break;
     case RS_FETCH:
         fetch(s, worker, task.file);

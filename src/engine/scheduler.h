@@ -46,10 +46,9 @@ typedef struct rs_scheduler {
     rs_file_queue *head, *tail; /* the files that are not yet committed to their end */
     rs_file_queue *open;        /* of those, the ones that are not closed */
     size_t files, open_files, next_file, end_file, weight;
-    rs_job *to_decode,
-        *to_work;           /* queues. In the first, one that is accepted waits to be scanned */
-    uint64_t steps;         /* the work seen so far; see rs_may_start_thread */
-    size_t weight_per_byte; /* of the last job that was done, and was not small */
+    rs_job *to_decode, *to_work; /* queues */
+    uint64_t steps;              /* the work seen so far; see rs_may_start_thread */
+    size_t weight_per_byte;      /* of the last job that was done, and was not small */
     bool committing, failed;
     atomic_bool over; /* only side tasks are left */
     bool stopping;    /* the threads are to end */

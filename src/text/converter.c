@@ -1,5 +1,6 @@
 #include "text/converter.h"
 
+#include "base/settings.h"
 #include "base/utf8.h"
 #include "text/encoding.h"
 
@@ -32,6 +33,17 @@ static bool is_ebcdic(iconv_t state) {
     return *text == '\n';
 }
 
+/* iconv cannot be asked, so these are the usual ones that are known to be. */
+static bool is_stateless(const char *name, size_t unit) {
+    static const char names[] =
+        "ascii latin1 latin2 koi8r koi8u cp437 cp850 cp866 cp874 cp1250 cp1251 cp1252 "
+        "cp1253 cp1254 cp1256 cp1257 windows1250 windows1251 windows1252 windows1253 windows1254 "
+        "windows1256 "
+        "windows1257 gbk gb2312 gb18030 cp936 big5 cp950 shift_jis cp932 eucjp euckr cp949";
+    return unit > 1 ? strcasestr(name, "le") || strcasestr(name, "be")
+                    : strstr(name, "8859") || rs_place_in_list(name, names, ' ') >= 0;
+}
+
 bool rs_converter_open(rs_converter *converter, const char *name, bool replaces,
                        recsep_error *error) {
     iconv_t state;
@@ -49,6 +61,7 @@ bool rs_converter_open(rs_converter *converter, const char *name, bool replaces,
          * follows, and it must come out before the replacement. */
         .restarts = strcasestr(name, "utf-7") || strstr(name, "1255") || strstr(name, "1258") ||
                     strcasestr(name, "tcvn") || strcasestr(name, "tscii"),
+        .is_stateless = is_stateless(name, unit),
         .keeps_ascii = strcmp(name, "shift_jis") == 0 || strcmp(name, "johab") == 0};
     return true;
 }
@@ -156,21 +169,34 @@ bool rs_convert(rs_converter *converter, const rs_piece *piece, rs_piece *out, s
     return ok;
 }
 
+/* In none of these encodings is a byte below the digits the second of a character. */
+static size_t likely_start(const rs_converter *converter, const rs_piece *piece) {
+    for (size_t at = 0; converter->unit == 1 && at < RS_MIN(piece->size, RS_LONGEST_SKIP); at++)
+        if (piece->data[at] < '0')
+            return at + 1;
+    return 0;
+}
+
 void rs_convert_ahead(const rs_converter *converter, rs_piece *piece) {
     rs_buffer *out = &piece->converted;
     recsep_error ignored;
     iconv_t state;
-    size_t room = piece->size / 2 * RS_TEXT_GROWTH;
-    if (converter->unit < 2 ||
-        (!strcasestr(converter->name, "le") && !strcasestr(converter->name, "be")) ||
-        !rs_buffer_reset(out, RS_HEADROOM + room, &ignored) ||
+    size_t room = piece->size / RS_MIN(converter->unit, 2) * RS_TEXT_GROWTH;
+    if (!converter->is_stateless || !rs_buffer_reset(out, RS_HEADROOM + room, &ignored) ||
         !rs_encoding_open(converter->name, &state, &ignored))
         return;
-    char *in = (char *)piece->data;
-    char *end = (char *)out->data + RS_HEADROOM;
-    size_t left = piece->size;
-    if (iconv(state, &in, &left, &end, &room) != SIZE_MAX)
-        out->size = (size_t)(end - (char *)out->data);
-    piece->rewritten = false;
+    piece->converted_from = likely_start(converter, piece);
+    char *in = (char *)piece->data + piece->converted_from;
+    char *start = (char *)out->data + RS_HEADROOM;
+    char *end = start;
+    size_t left = piece->size - piece->converted_from;
+    bool valid = iconv(state, &in, &left, &end, &room) != SIZE_MAX ||
+                 (errno == EINVAL && left <= RS_LONGEST_CHARACTER);
     iconv_close(state);
+    rs_piece text = {.buffer = *out, .headroom = RS_HEADROOM, .size = (size_t)(end - start)};
+    if (converter->keeps_ascii)
+        restore_ascii(&text);
+    out->size = valid && text.size ? RS_HEADROOM + text.size : 0;
+    piece->converted_to = piece->size - left;
+    piece->rewritten = false;
 }

@@ -11,6 +11,9 @@
 /* No character or escape sequence is longer. */
 #define RS_LONGEST_CHARACTER 16
 
+/* Converting ahead starts at most so far into a piece. */
+#define RS_LONGEST_SKIP 1024
+
 typedef struct rs_converter {
     iconv_t state;
     const char *name;
@@ -19,6 +22,7 @@ typedef struct rs_converter {
     bool is_ebcdic;     /* known only if it replaces */
     bool restarts;      /* after any invalid bytes */
     bool keeps_ascii;   /* where iconv does not */
+    bool is_stateless;  /* no character depends on one before it */
     bool just_replaced; /* and no byte has been taken since */
 } rs_converter;
 

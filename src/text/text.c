@@ -94,7 +94,6 @@ static void drop_front(rs_piece *piece, size_t size) {
     piece->data += size;
     piece->headroom += size;
     piece->size -= size;
-    piece->rewritten = true;
 }
 
 static void hold(rs_text *text, const uint8_t *data, size_t size) {
@@ -105,7 +104,6 @@ static void hold(rs_text *text, const uint8_t *data, size_t size) {
 static bool release_held(rs_text *text, rs_piece *piece, recsep_error *error) {
     size_t size = text->held_size;
     text->held_size = 0;
-    piece->rewritten |= size != 0;
     return !size || rs_piece_prepend(piece, text->held, size, error);
 }
 
@@ -188,7 +186,6 @@ static void replace_with_spare(rs_text *text, rs_piece *piece) {
     piece->size = text->spare.size;
     piece->headroom = text->spare.headroom;
     piece->lent = false;
-    piece->rewritten = true;
     rs_piece_clear(&text->spare);
 }
 
@@ -223,12 +220,30 @@ void rs_text_convert_ahead(const rs_text *text, rs_piece *piece) {
     rs_convert_ahead(&text->converter, piece);
 }
 
-static void replace_with_converted(rs_piece *piece) {
+/* Converts the held bytes and those that were skipped, into the spare piece. */
+static bool confirm_converted(rs_text *text, const rs_piece *piece) {
+    if (!piece->converted.size || !piece->size || piece->rewritten ||
+        (piece->last && piece->converted_to < piece->size))
+        return false;
+    uint8_t bytes[RS_LONGEST_CHARACTER + RS_LONGEST_SKIP];
+    memcpy(mempcpy(bytes, text->held, text->held_size), piece->data, piece->converted_from);
+    rs_piece skipped = {.data = bytes, .size = text->held_size + piece->converted_from};
+    rs_converter trial = text->converter;
+    size_t left;
+    bool invalid;
+    return rs_convert(&trial, &skipped, &text->spare, &left, &invalid, &(recsep_error){0}) &&
+           !left && !invalid;
+}
+
+static bool replace_with_converted(rs_text *text, rs_piece *piece, recsep_error *error) {
+    hold(text, piece->data + piece->converted_to, piece->size - piece->converted_to);
+    text->converter.just_replaced = false;
     RS_SWAP(rs_buffer, piece->buffer, piece->converted);
     piece->data = piece->buffer.data + RS_HEADROOM;
     piece->size = piece->buffer.size - RS_HEADROOM;
     piece->headroom = RS_HEADROOM;
     piece->lent = false;
+    return rs_piece_prepend(piece, text->spare.data, text->spare.size, error);
 }
 
 /* Latin letters in UTF-16 are a zero at every other byte. */
@@ -251,8 +266,9 @@ static void look_at_head(rs_text *text, const rs_piece *piece) {
 
 bool rs_text_accept(rs_text *text, rs_piece *piece, recsep_error *error) {
     look_at_head(text, piece);
+    bool is_converted = confirm_converted(text, piece);
     if ((text->mode == RS_TEXT_UNDECIDED && !decide(text, piece, error)) ||
-        (rs_text_moves_offsets(text) && !release_held(text, piece, error))) {
+        (rs_text_moves_offsets(text) && !is_converted && !release_held(text, piece, error))) {
         piece->size = 0;
         return false;
     }
@@ -261,8 +277,8 @@ bool rs_text_accept(rs_text *text, rs_piece *piece, recsep_error *error) {
         ok = check_utf8(text, piece, error);
     } else if (text->mode == RS_TEXT_REPAIRED) {
         ok = repair_utf8(text, piece, error);
-    } else if (piece->converted.size && piece->size && !piece->rewritten) {
-        replace_with_converted(piece);
+    } else if (is_converted) {
+        ok = replace_with_converted(text, piece, error);
     } else if (text->mode == RS_TEXT_CONVERTED) {
         ok = convert(text, piece, error);
     }

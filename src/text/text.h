@@ -44,9 +44,9 @@ void rs_text_close(rs_text *text);
 /* Goes on from elsewhere in the same input, whose offsets must be stable. */
 void rs_text_jump(rs_text *text, uint64_t offset);
 
-/* UTF-16 and UTF-32 carry nothing from one character to the next, so once the text is being
- * converted, any thread may convert a piece ahead of its turn. That stands if the piece starts at a
- * character. */
+/* Most encodings carry nothing from one character to the next, so once the text is being converted,
+ * any thread may convert a piece ahead of its turn, from where a character seems to start. That
+ * stands if the bytes before it end with a whole one. */
 void rs_text_convert_ahead(const rs_text *text, rs_piece *piece);
 
 /* After a failure, the piece holds the text that precedes the fault. */

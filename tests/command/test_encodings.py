@@ -137,3 +137,20 @@ def test_what_is_sought_in_converted_text_must_be_utf8(options):
 def test_a_mark_of_the_other_order_is_refused(saved, named):
     data = "\ufeffa\nb\n".encode(saved)
     assert "other order" in refusal("cat", "--encoding", named, stdin=data)
+
+
+@pytest.mark.parametrize("errors", ["strict", "replace"])
+@pytest.mark.parametrize(
+    "codec", ["cp1252", "gbk", "gb18030", "big5", "shift_jis", "euc_jp", "cp949", "utf-16-le"]
+)
+def test_pieces_that_are_converted_ahead_join_up(write, codec, errors):
+    chance = random.Random(1)
+    letters = [c.encode(codec, "ignore") for c in SAMPLE + "\n.5\U0001f600" + "中" * 30]
+    data = b"".join(chance.choices(letters, k=60_000))
+    broken = bytearray(data)
+    for _ in range(200 if errors == "replace" else 0):
+        broken[chance.randrange(len(data))] = chance.randrange(256)
+    options = ["cat", "--encoding", codec, "--errors", errors, write("a", bytes(broken))]
+    wanted = out(*options, "-j1")
+    for size in (7, 61, 3001):
+        assert out(*options, "-j4", "--chunk-size", size) == wanted
