@@ -21,6 +21,9 @@ static bool step_frame(rs_decoder *decoder, rs_flow *flow, recsep_error *error) 
     size_t written = flow->out_size;
     size_t outcome =
         LZ4F_decompress(*(LZ4F_dctx **)decoder->state, flow->out, &written, flow->in, &read, NULL);
+    /* The shared library gives no codes, only their names. */
+    if (LZ4F_isError(outcome) && strcmp(LZ4F_getErrorName(outcome), "ERROR_allocation_failed") == 0)
+        return rs_fail_memory(error);
     if (LZ4F_isError(outcome))
         return rs_fail_corrupt(error, &rs_lz4, decoder->input.offset, LZ4F_getErrorName(outcome));
     flow->read = read;
