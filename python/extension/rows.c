@@ -252,9 +252,9 @@ static inline bool fill_column(row_cursor *self, Py_ssize_t place, value_fn *mak
 }
 
 static bool join_text(row_column *column) {
-    char all_bits = 0;
+    uint8_t all_bits = 0;
     for (int64_t at = 0; at < column->text_size; at++)
-        all_bits |= column->text[at];
+        all_bits |= (uint8_t)column->text[at];
     column->is_joined = true;
     return all_bits & 0x80 ||
            (column->ascii = PyUnicode_DecodeASCII(column->text, column->text_size, NULL));

@@ -90,7 +90,7 @@ RS_INLINE size_t cut_rows_as(const rs_field_probe *shared_probe, bool is_long, b
         bool plain =
             cut_row(&probe, is_long, quoted, listing, rows.data, rows.starts[i], rows.ends[i],
                     listing ? rows.edges + i * (probe.width + 1) : NULL, &doubled);
-        rows.unplain[unplain] = (uint32_t)i | (plain & doubled ? RS_DOUBLED : 0);
+        rows.unplain[unplain] = (uint32_t)i | ((plain & doubled) ? RS_DOUBLED : 0);
         unplain += !plain | doubled;
     }
     return unplain;

@@ -133,14 +133,14 @@ bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, u
     size_t wanted = (size_t)RS_MIN(capacity, source->size - offset);
     const uint8_t *memory =
         source->memory && !source->mapping ? source->memory : source->small.data;
-    if (source->opened.known && offset + wanted <= RS_SAMPLE_SIZE)
+    if (source->samples && offset + wanted <= RS_SAMPLE_SIZE)
         memory = source->samples->head;
     if (memory) {
         memcpy(buffer, memory + offset, wanted);
         *size = wanted;
         return true;
     }
-    if (source->opened.known) {
+    if (source->samples) {
         RS_TRY(read_exactly(source, buffer, wanted, offset, error) &&
                check_unchanged(source, error));
         *size = wanted;

@@ -255,7 +255,7 @@ RS_INLINE void list_by_edges(const rs_tile *tile, size_t place, bool quoted, boo
 /* Has another look at the cells that could be the text of a null. */
 static void find_spelt_nulls(const rs_tile *tile, size_t place, rs_cell_list *list) {
     rs_bytes null = tile->table->settings->null;
-    uint16_t doubtful[RS_TILE_ROWS];
+    uint16_t doubtful[RS_TILE_ROWS] = {0};
     size_t count = 0;
     for (size_t row = 0; row < tile->count; row++) {
         doubtful[count] = (uint16_t)row;
