@@ -145,7 +145,7 @@ def check_tuples(file: Input) -> None:
 def check_json(file: Input) -> None:
     import polars as pl
 
-    line = [RECSEP, "cat", *file.flags, "--format", "jsonl", file.path]
+    line = [str(RECSEP), "cat", *file.flags, "--format", "jsonl", str(file.path)]
     printed = subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout
     theirs = table_peers.with_polars(file)
     if not pl.read_ndjson(printed, schema=theirs.schema).equals(theirs):
