@@ -181,7 +181,7 @@ void rs_convert_ahead(const rs_converter *converter, rs_piece *piece) {
     rs_buffer *out = &piece->converted;
     recsep_error ignored;
     iconv_t state;
-    size_t room = piece->size / RS_MIN(converter->unit, 2) * RS_TEXT_GROWTH;
+    size_t room = (converter->unit > 1 ? piece->size / 2 : piece->size) * RS_TEXT_GROWTH;
     if (!converter->is_stateless || !rs_buffer_reset(out, RS_HEADROOM + room, &ignored) ||
         !rs_encoding_open(converter->name, &state, &ignored))
         return;
