@@ -59,7 +59,8 @@ typedef struct rs_settings {
     bool is_given[RS_OPTION_COUNT]; /* with any value */
     /* Whether a record can come out other than as the rule cut it, headers and footers aside. */
     bool alters_records;
-    bool as_bytes; /* `encoding` is bytes */
+    bool as_bytes;       /* `encoding` is bytes */
+    bool is_unconverted; /* it is bytes or unconverted */
 
     /* See rs_adjust_for_table. */
     bool is_table;

@@ -39,6 +39,8 @@ static void apply(recsep_options *options, rs_option_id id) {
         settings->alters_records |= settings->is_set[i] && rs_option_table[i].alters;
     const char *encoding = (const char *)settings->encoding.data;
     settings->as_bytes = encoding && rs_same_name(encoding, "bytes");
+    settings->is_unconverted =
+        settings->as_bytes || (encoding && rs_same_name(encoding, "unconverted"));
 }
 
 static bool check_repeat(const rs_option *option, const given *before, rs_bytes text,

@@ -19,7 +19,7 @@ static const struct mark {
 
 static const char *named_encoding(const rs_settings *settings) {
     const char *typed = (const char *)settings->encoding.data;
-    return typed && !settings->as_bytes ? rs_encoding_name(typed) : NULL;
+    return typed && !settings->is_unconverted ? rs_encoding_name(typed) : NULL;
 }
 
 static bool check_sought(rs_bytes_list values, const char *option, recsep_error *error) {
@@ -73,7 +73,7 @@ bool rs_text_check_encoding(const rs_settings *settings, recsep_error *error) {
 void rs_text_init(rs_text *text, const rs_settings *settings, const rs_kernel *kernel) {
     *text = (rs_text){.settings = settings,
                       .kernel = kernel,
-                      .mode = settings->as_bytes ? RS_TEXT_AS_IS : RS_TEXT_UNDECIDED,
+                      .mode = settings->is_unconverted ? RS_TEXT_AS_IS : RS_TEXT_UNDECIDED,
                       .encoding = named_encoding(settings)};
 }
 

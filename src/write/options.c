@@ -135,7 +135,7 @@ bool rs_check_can_write_for(const rs_settings *reading, bool rows, recsep_error 
             return rs_fail_option(error, "%s cannot be written for the option %s to read",
                                   rows ? "rows" : "records", rs_option_name(id));
     const char *encoding = (const char *)reading->encoding.data;
-    if (encoding && !reading->as_bytes && strcmp(rs_encoding_name(encoding), "utf-8") != 0)
+    if (encoding && !reading->is_unconverted && strcmp(rs_encoding_name(encoding), "utf-8") != 0)
         return rs_fail_option(error, "text is written as UTF-8, and in no other encoding");
     return reading->header <= 1 ||
            rs_fail_option(error, "a header of one row, or none, can be written");

@@ -64,7 +64,7 @@ static bool copy_decoding(recsep_options *to, const recsep_options *input,
                                     rs_encoder_at((size_t)compression - RS_FIRST_CODEC) == encoder
                               : compression == RS_COMPRESSION_NONE;
     return (!same_codec || rs_options_copy_one(to, input, RS_OPTION_compression, error)) &&
-           (!settings->as_bytes || rs_options_copy_one(to, input, RS_OPTION_encoding, error));
+           (!settings->is_unconverted || rs_options_copy_one(to, input, RS_OPTION_encoding, error));
 }
 
 bool rs_read_back_init(rs_read_back *check, const recsep_options *input, bool is_table,

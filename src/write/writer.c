@@ -437,7 +437,7 @@ static bool check_batch(const recsep_writer *writer, const recsep_batch *batch,
                         recsep_error *error) {
     const rs_format *format = &writer->format;
     const rs_settings *settings = writer->reader->plan.settings;
-    bool is_text = format->json || (settings->encoding.data && !settings->as_bytes);
+    bool is_text = format->json || (settings->encoding.data && !settings->is_unconverted);
     for (size_t c = 0; c < format->columns.count; c++) {
         recsep_column column = format->columns.list[c];
         if (recsep_column_at(column)->is_number ? !recsep_column_numbers(batch, column)

@@ -154,3 +154,8 @@ def test_pieces_that_are_converted_ahead_join_up(write, codec, errors):
     wanted = out(*options, "-j1")
     for size in (7, 61, 3001):
         assert out(*options, "-j4", "--chunk-size", size) == wanted
+
+
+def test_unconverted_skips_only_a_utf8_mark():
+    for data, wanted in [(b"\xff\xfea\0\n\0", b"\xff\xfea\0|\0|"), (b"\xef\xbb\xbfa\n\xff", b"a|\xff|")]:
+        assert out("cat", "--encoding", "unconverted", "-o", "|", stdin=data) == wanted
