@@ -369,6 +369,20 @@ RECSEP_API recsep_status recsep_write_arrow(recsep_writer *writer, const recsep_
                                             struct ArrowArrayStream *stream,
                                             const recsep_destination *to, recsep_error *error);
 
+/* The same, for a caller who is handed the rows and cannot offer a stream. The schema and the
+ * arrays are borrowed for their calls, and recsep_write_end follows. */
+struct ArrowSchema;
+struct ArrowArray;
+RECSEP_API recsep_status recsep_write_begin_rows(recsep_writer *writer,
+                                                 const recsep_options *options,
+                                                 const struct ArrowSchema *schema,
+                                                 const recsep_destination *to, recsep_error *error);
+RECSEP_API recsep_status recsep_write_rows(recsep_writer *writer, const struct ArrowArray *rows,
+                                           recsep_error *error);
+
+/* What should end a file's name under the option `compress`, such as ".gz"; or "". */
+RECSEP_API const char *recsep_writer_extension(const recsep_writer *writer);
+
 /* As recsep_next_warning, for after the write. */
 RECSEP_API const char *recsep_writer_next_warning(recsep_writer *writer);
 

@@ -77,6 +77,28 @@ recsep_status recsep_write_arrow(recsep_writer *writer, const recsep_options *op
     return rs_report(ok, &error, out);
 }
 
+recsep_status recsep_write_begin_rows(recsep_writer *writer, const recsep_options *options,
+                                      const struct ArrowSchema *schema,
+                                      const recsep_destination *to, recsep_error *out) {
+    recsep_error error;
+    bool ok =
+        check_exists(writer, &error) && rs_write_begin_rows(writer, options, schema, to, &error);
+    return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_write_rows(recsep_writer *writer, const struct ArrowArray *rows,
+                                recsep_error *out) {
+    recsep_error error;
+    return rs_report(rs_write_rows(writer, rows, &error), &error, out);
+}
+
+const char *recsep_writer_extension(const recsep_writer *writer) {
+    int codec = writer->options.compress;
+    return codec < RS_FIRST_CODEC
+               ? ""
+               : rs_encoder_extension(rs_encoder_at((size_t)codec - RS_FIRST_CODEC));
+}
+
 recsep_status recsep_request_cells(recsep_reader *reader, recsep_error *out) {
     recsep_error error;
     rs_table_wish wish = {.output = RS_TYPED_COLUMNS, .text_type = RECSEP_ARROW_STRING};

@@ -88,8 +88,8 @@ static bool submit_slices(ring *self, struct ArrowArray *array, recsep_error *er
     return true;
 }
 
-static bool check_array(const ring *self, const struct ArrowArray *array, recsep_error *error) {
-    size_t width = self->job->format->rows->dialect.width;
+bool rs_check_array(const rs_format *format, const struct ArrowArray *array, recsep_error *error) {
+    size_t width = format->rows->dialect.width;
     if ((size_t)array->n_children != width)
         return rs_fail_option(error, "an array of the Arrow stream does not match its schema");
     if (array->length && !width)
@@ -118,7 +118,7 @@ bool rs_format_stream(const rs_stream_job *job, recsep_error *error) {
         }
         if (!array.release)
             break;
-        ok = check_array(self, &array, error) && submit_slices(self, &array, error);
+        ok = rs_check_array(job->format, &array, error) && submit_slices(self, &array, error);
         if (ok && array.release) /* it has no rows */
             array.release(&array);
     }

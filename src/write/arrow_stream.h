@@ -23,6 +23,9 @@ typedef struct rs_stream_job {
 
 bool rs_format_stream(const rs_stream_job *job, recsep_error *error);
 
+/* Whether an array holds rows that the format can take. */
+bool rs_check_array(const rs_format *format, const struct ArrowArray *array, recsep_error *error);
+
 /* For a call on the stream that gave this code. Returns false. */
 bool rs_fail_in_stream(struct ArrowArrayStream *stream, int code, recsep_error *error);
 

@@ -410,6 +410,16 @@ bool rs_write_count_first(recsep_writer *writer, recsep_reader *reader, recsep_e
 
 /* ---- The caller's records ---- */
 
+/* Takes a writer whose own reader has just been opened, or that has failed. */
+static bool begin(recsep_writer *writer, const struct ArrowSchema *schema,
+                  const recsep_destination *to, recsep_error *error) {
+    writer->failed = writer->failed || !rs_writer_set_up(writer, to, schema, &writer->error) ||
+                     !start(writer, (rs_consumer){0}, &writer->error);
+    if (writer->failed)
+        end(writer, false);
+    return report(writer, error);
+}
+
 bool rs_write_begin(recsep_writer *writer, const recsep_options *options,
                     const recsep_destination *to, recsep_error *error) {
     RS_TRY(rs_writer_check_unwritten(writer, error));
@@ -417,12 +427,8 @@ bool rs_write_begin(recsep_writer *writer, const recsep_options *options,
     writer->owns_reader = true;
     writer->failed = !(writer->reader = recsep_open(options, NULL, &writer->error)) ||
                      !rs_check_can_write_for(rs_options_settings(writer->reader->options), false,
-                                             &writer->error) ||
-                     !rs_writer_set_up(writer, to, NULL, &writer->error) ||
-                     !start(writer, (rs_consumer){0}, &writer->error);
-    if (writer->failed)
-        end(writer, false);
-    return report(writer, error);
+                                             &writer->error);
+    return begin(writer, NULL, to, error);
 }
 
 static bool check_writing(const recsep_writer *writer, recsep_error *error) {
@@ -464,25 +470,12 @@ static bool check_batch(const recsep_writer *writer, const recsep_batch *batch,
 
 bool rs_write_batch(recsep_writer *writer, const recsep_batch *batch, recsep_error *error) {
     RS_TRY(check_writing(writer, error));
+    RS_TRY(!writer->format.rows || rs_fail_option(error, "records follow recsep_write_begin"));
     writer->failed = batch->count && (!check_batch(writer, batch, &writer->error) ||
                                       !send_batch(writer, batch, NULL, &writer->error));
     if (writer->failed)
         end(writer, false);
     return report(writer, error);
-}
-
-bool rs_write_end(recsep_writer *writer, recsep_error *error) {
-    RS_TRY(check_writing(writer, error));
-    end(writer, true);
-    recsep_stop(writer->reader);
-    return report(writer, error);
-}
-
-/* ---- The caller's rows ---- */
-
-static bool send_rows(void *writer, const recsep_batch *batch, const rs_formatted *ahead,
-                      recsep_error *error) {
-    return send_batch(writer, batch, ahead, error);
 }
 
 /* Empty records alone do not show that there is a column. */
@@ -495,36 +488,67 @@ static bool check_not_all_blank(const recsep_writer *writer, recsep_error *error
                    "the rows would not read back, as all are blank; set header, null or schema");
 }
 
-static bool write_stream(recsep_writer *writer, struct ArrowArrayStream *stream,
-                         const recsep_destination *to, recsep_error *error) {
-    struct ArrowSchema schema;
-    int code = stream->get_schema(stream, &schema);
-    RS_TRY(!code || rs_fail_in_stream(stream, code, error));
-    bool prepared = rs_writer_set_up(writer, to, &schema, error);
-    schema.release(&schema);
-    RS_TRY(prepared && start(writer, (rs_consumer){0}, error));
-    rs_stream_job job = {.stream = stream,
-                         .format = &writer->format,
-                         .with_bounds = writer->checked,
-                         .most_rows = writer->left,
-                         .pool = &writer->reader->scheduler.pool,
-                         .threads = writer->reader->plan.threads,
-                         .send = send_rows,
-                         .context = writer};
-    return rs_format_stream(&job, error) && check_not_all_blank(writer, error);
+bool rs_write_end(recsep_writer *writer, recsep_error *error) {
+    RS_TRY(check_writing(writer, error));
+    writer->failed = !check_not_all_blank(writer, &writer->error);
+    end(writer, true);
+    recsep_stop(writer->reader);
+    return report(writer, error);
+}
+
+/* ---- The caller's rows ---- */
+
+static bool send_rows(void *writer, const recsep_batch *batch, const rs_formatted *ahead,
+                      recsep_error *error) {
+    return send_batch(writer, batch, ahead, error);
+}
+
+bool rs_write_begin_rows(recsep_writer *writer, const recsep_options *options,
+                         const struct ArrowSchema *schema, const recsep_destination *to,
+                         recsep_error *error) {
+    RS_TRY(rs_writer_check_unwritten(writer, error));
+    writer->phase = RS_WRITING;
+    writer->owns_reader = true;
+    if (!writer->options.given[RS_WRITE_format])
+        writer->options.format = RS_FORMAT_CSV;
+    writer->failed =
+        !(writer->reader = rs_open_for_rows(&writer->options, options, &writer->error));
+    return begin(writer, schema, to, error);
+}
+
+bool rs_write_rows(recsep_writer *writer, const struct ArrowArray *rows, recsep_error *error) {
+    RS_TRY(check_writing(writer, error));
+    RS_TRY(writer->format.rows || rs_fail_option(error, "rows follow recsep_write_begin_rows"));
+    rs_array_rows batch = {{.count = (size_t)rows->length}, rows->children, (size_t)rows->offset};
+    writer->failed = !rs_check_array(&writer->format, rows, &writer->error) ||
+                     !send_batch(writer, &batch.batch, NULL, &writer->error);
+    if (writer->failed)
+        end(writer, false);
+    return report(writer, error);
 }
 
 bool rs_write_arrow(recsep_writer *writer, const recsep_options *options,
                     struct ArrowArrayStream *stream, const recsep_destination *to,
                     recsep_error *error) {
     RS_TRY(rs_writer_check_unwritten(writer, error));
-    writer->phase = RS_WRITING;
-    writer->owns_reader = true;
-    if (!writer->options.given[RS_WRITE_format])
-        writer->options.format = RS_FORMAT_CSV;
-    writer->reader = rs_open_for_rows(&writer->options, options, &writer->error);
-    writer->failed = !writer->reader || !write_stream(writer, stream, to, &writer->error);
-    end(writer, true);
+    struct ArrowSchema schema;
+    int code = stream->get_schema(stream, &schema);
+    RS_TRY(!code || rs_fail_in_stream(stream, code, error));
+    bool begun = rs_write_begin_rows(writer, options, &schema, to, error);
+    schema.release(&schema);
+    if (begun) {
+        rs_stream_job job = {.stream = stream,
+                             .format = &writer->format,
+                             .with_bounds = writer->checked,
+                             .most_rows = writer->left,
+                             .pool = &writer->reader->scheduler.pool,
+                             .threads = writer->reader->plan.threads,
+                             .send = send_rows,
+                             .context = writer};
+        writer->failed =
+            !rs_format_stream(&job, &writer->error) || !check_not_all_blank(writer, &writer->error);
+        end(writer, true);
+    }
     if (writer->reader)
         recsep_stop(writer->reader);
     return report(writer, error);

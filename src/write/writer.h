@@ -64,6 +64,10 @@ bool rs_write_begin(recsep_writer *writer, const recsep_options *options,
 bool rs_write_batch(recsep_writer *writer, const recsep_batch *batch, recsep_error *error);
 bool rs_write_end(recsep_writer *writer, recsep_error *error);
 
+bool rs_write_begin_rows(recsep_writer *writer, const recsep_options *options,
+                         const struct ArrowSchema *schema, const recsep_destination *to,
+                         recsep_error *error);
+bool rs_write_rows(recsep_writer *writer, const struct ArrowArray *rows, recsep_error *error);
 bool rs_write_arrow(recsep_writer *writer, const recsep_options *options,
                     struct ArrowArrayStream *stream, const recsep_destination *to,
                     recsep_error *error);

@@ -102,15 +102,38 @@ static recsep_status write_rows(rows *self, int repeats, const char *format,
     return status;
 }
 
+static recsep_status push_rows(rows *self, bytes *text, recsep_error *error) {
+    struct ArrowArrayStream stream = {.private_data = self};
+    struct ArrowSchema schema;
+    struct ArrowArray array;
+    self->repeats = 0;
+    give_types(&stream, &schema);
+    give_rows(&stream, &array);
+    recsep_destination to = {
+        .kind = RECSEP_TO_CALLBACK, .name = "rows", .write = gather_bytes, .context = text};
+    recsep_writer *writer = recsep_writer_new();
+    text->size = 0;
+    recsep_status status = recsep_write_begin_rows(writer, NULL, &schema, &to, error);
+    if (!status)
+        assert_int_equal(recsep_write_batch(writer, &(recsep_batch){0}, NULL), RECSEP_BAD_OPTION);
+    status = status ? status : recsep_write_rows(writer, &array, error);
+    status = status ? status : recsep_write_end(writer, error);
+    recsep_writer_free(writer);
+    return status;
+}
+
 /* `wanted` is what is written after the header, or part of the error. */
 static void check_written(rows *self, const char *wanted) {
     bytes text = {0};
     recsep_error error;
-    if (write_rows(self, 1, "csv", NULL, &text, &error)) {
-        assert_holds(error.message, wanted);
-    } else {
-        append(&text, "", 1);
-        assert_string_equal(text.data + 2, wanted);
+    for (int pushed = 0; pushed <= !self->fails_at_end; pushed++) {
+        if (pushed ? push_rows(self, &text, &error)
+                   : write_rows(self, 1, "csv", NULL, &text, &error)) {
+            assert_holds(error.message, wanted);
+        } else {
+            append(&text, "", 1);
+            assert_string_equal(text.data + 2, wanted);
+        }
     }
     clear(&text);
 }
