@@ -511,6 +511,22 @@ RECSEP_API recsep_status recsep_describe_table(recsep_reader *reader, const void
 RECSEP_API recsep_status recsep_use_description(recsep_reader *reader, const void *description,
                                                 size_t size, recsep_error *error);
 
+/* To infer the types on a cluster:
+ *
+ *   1. recsep_describe_names gives a description with no inferred types. Its size is 0 if the
+ *      inputs have no row or header to go by.
+ *   2. Each task uses that, and reads its files, range or part by recsep_survey. That gives plain
+ *      bytes, which last until recsep_close. Its warnings are of no use.
+ *   3. The first reader takes all the surveys, end to end and in any order, and then has its types.
+ *
+ * All rows count, unless `infer` is none. */
+RECSEP_API recsep_status recsep_describe_names(recsep_reader *reader, const void **description,
+                                               size_t *size, recsep_error *error);
+RECSEP_API recsep_status recsep_survey(recsep_reader *reader, const void **survey, size_t *size,
+                                       recsep_error *error);
+RECSEP_API recsep_status recsep_use_surveys(recsep_reader *reader, const void *surveys, size_t size,
+                                            recsep_error *error);
+
 /* Says of the input added last, which recsep_find_files gave, that so many bytes at its name's end
  * were not spelt out by the user. Its key=value directories there are columns. */
 RECSEP_API void recsep_mark_found(recsep_reader *reader, size_t length);

@@ -2,6 +2,7 @@
 #include "options/options.h"
 #include "passes/prepare.h"
 #include "passes/separator.h"
+#include "passes/survey.h"
 #include "passes/whole_table.h"
 #include "table/schema.h"
 #include "table/settings.h"
@@ -82,6 +83,36 @@ recsep_status recsep_use_description(recsep_reader *reader, const void *descript
                                      recsep_error *out) {
     recsep_error error;
     return rs_report(use_description(reader, (rs_bytes){description, size}, &error), &error, out);
+}
+
+/* ---- Inference on a cluster ---- */
+
+recsep_status recsep_describe_names(recsep_reader *reader, const void **description, size_t *size,
+                                    recsep_error *out) {
+    recsep_error error;
+    bool ok = rs_settle_columns(reader, &(rs_table_wish){.output = RS_NO_COLUMNS}, &error) &&
+              rs_table_describe(reader->plan.table, &reader->description, &error);
+    const rs_table *table = reader->plan.table;
+    bool has_names = ok && table->width &&
+                     (table->has_header || !table->settings->header || table->cutter.groups);
+    *description = reader->description.data;
+    *size = has_names ? reader->description.size : 0;
+    return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_survey(recsep_reader *reader, const void **survey, size_t *size,
+                            recsep_error *out) {
+    recsep_error error;
+    bool ok = rs_survey(reader, &reader->survey, &error);
+    *survey = reader->survey.data;
+    *size = reader->survey.size;
+    return rs_report(ok, &error, out);
+}
+
+recsep_status recsep_use_surveys(recsep_reader *reader, const void *surveys, size_t size,
+                                 recsep_error *out) {
+    recsep_error error;
+    return rs_report(rs_use_surveys(reader, (rs_bytes){surveys, size}, &error), &error, out);
 }
 
 /* ---- A whole table ---- */

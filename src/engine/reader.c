@@ -50,6 +50,7 @@ void rs_reader_free(recsep_reader *reader) {
     rs_buffer_free(&reader->fields);
     rs_buffer_free(&reader->field_texts);
     rs_buffer_free(&reader->description);
+    rs_buffer_free(&reader->survey);
     rs_plan_free(&reader->plan);
     recsep_options_free(reader->options);
     if (reader->jobs)

@@ -23,7 +23,7 @@ struct recsep_reader {
 
     /* For a table. */
     bool infers_from_head, is_prepared, failed_to_prepare;
-    rs_buffer fields, field_texts, description; /* that the caller has been given */
+    rs_buffer fields, field_texts, description, survey; /* that the caller has been given */
 };
 
 /* The reader starts zeroed. Free it even if this fails. */

@@ -13,6 +13,13 @@ void rs_join_evidence(rs_evidence *all, const recsep_batch *batch) {
         all[i] |= ((const rs_evidence *)more->data)[i];
 }
 
+bool rs_any_type_is_open(const rs_table *table, const rs_evidence *evidence) {
+    for (size_t i = 0; i < table->width; i++)
+        if (table->uses[i] & RS_WATCHED && !rs_evidence_is_final(evidence[i]))
+            return true;
+    return false;
+}
+
 typedef struct gathering {
     const rs_table *table;
     const rs_sample *sample;
@@ -22,10 +29,8 @@ typedef struct gathering {
 static bool gather(void *context, recsep_batch *batch) {
     const gathering *self = context;
     rs_join_evidence(self->evidence, batch);
-    bool is_open = false;
-    for (size_t i = 0; !is_open && i < self->table->width; i++)
-        is_open = self->table->uses[i] & RS_WATCHED && !rs_evidence_is_final(self->evidence[i]);
-    return is_open && (!self->sample || (self->sample->rows && self->sample->bytes));
+    return rs_any_type_is_open(self->table, self->evidence) &&
+           (!self->sample || (self->sample->rows && self->sample->bytes));
 }
 
 /* Adds the evidence of all rows, or of a sample. */
@@ -88,9 +93,7 @@ bool rs_infer_types(recsep_reader *reader, rs_table_output output, bool may_gues
     bool met_fault = table->watches && !watch_rows(reader, &sample, error);
     RS_TRY(!met_fault || rs_is_fault_in_data(error));
 
-    bool is_open = false;
-    for (size_t i = 0; i < table->width; i++)
-        is_open |= table->uses[i] & RS_WATCHED && !rs_evidence_is_final(table->evidence[i]);
+    bool is_open = rs_any_type_is_open(table, table->evidence);
     bool saw_all = !is_open || (!met_fault && sample.rows && sample.bytes);
     rs_inference inference = saw_all                      ? RS_FROM_ALL_ROWS
                              : from_sample                ? RS_FROM_SAMPLE

@@ -143,6 +143,29 @@ void read_table_case(const test_case *one, way how, table_call call, const bytes
     close_session(&open);
 }
 
+/* Infers the types of the reader in `first`, with a reader for each part. */
+static recsep_status survey_parts(const test_case *one, way how, const session *first,
+                                  const recsep_part *parts, size_t count, recsep_error *error) {
+    const void *names = NULL;
+    size_t names_size = 0;
+    bytes surveys = {0};
+    recsep_status status = recsep_describe_names(first->reader, &names, &names_size, error);
+    for (size_t i = 0; i < count && names_size && !status; i++) {
+        session open;
+        const void *survey = NULL;
+        size_t size = 0;
+        how.part = &parts[i];
+        status = open_session(&open, one, how, error);
+        status = status ? status : recsep_use_description(open.reader, names, names_size, error);
+        status = status ? status : recsep_survey(open.reader, &survey, &size, error);
+        append(&surveys, survey, status ? 0 : size);
+        close_session(&open);
+    }
+    status = status ? status : recsep_use_surveys(first->reader, surveys.data, surveys.size, error);
+    clear(&surveys);
+    return status;
+}
+
 void read_table_in_parts(const test_case *one, way how, table_call call, const uint64_t *edges,
                          size_t count, outcome *result) {
     recsep_part *parts = plain_realloc(NULL, count * sizeof *parts);
@@ -154,12 +177,14 @@ void read_table_in_parts(const test_case *one, way how, table_call call, const u
     size_t size = 0;
     bytes description = {0};
     recsep_status status = open_session(&open, one, how, error);
-    status = status ? status : recsep_describe_table(open.reader, &data, &size, error);
-    append(&description, data, status ? 0 : size);
     for (int round = 0; !status && recsep_combine(parts, count) && round < 2; round++)
         for (size_t i = 0; i < count && !status; i++)
             status = parts[i].pending ? recsep_summarize(open.reader, &parts[i], error) : RECSEP_OK;
-    result->status = status ? status : recsep_settle(open.reader, parts, count, error);
+    status = status ? status : recsep_settle(open.reader, parts, count, error);
+    if (!status && count % 2 && !setting(one, "infer"))
+        status = survey_parts(one, how, &open, parts, count, error);
+    result->status = status ? status : recsep_describe_table(open.reader, &data, &size, error);
+    append(&description, data, result->status ? 0 : size);
     close_session(&open);
     for (size_t i = 0; i < count && !result->status; i++) {
         how.part = &parts[i];
