@@ -527,6 +527,20 @@ RECSEP_API recsep_status recsep_survey(recsep_reader *reader, const void **surve
 RECSEP_API recsep_status recsep_use_surveys(recsep_reader *reader, const void *surveys, size_t size,
                                             recsep_error *error);
 
+/* A time zone, in seconds. offsets[i] is east of UTC, and holds for the local times from
+ * changes[i - 1] up to changes[i], which count from 1970 and rise. */
+typedef struct recsep_time_zone {
+    size_t change_count;
+    const int64_t *changes;
+    const int64_t *offsets; /* one more than the changes */
+} recsep_time_zone;
+
+/* Makes a field of the type timestamp come out as timestamptz: its values are in this zone, which
+ * is borrowed until recsep_close. If it is declared with no format, a value may instead give its
+ * own offset. A field of any other type stays as it is. */
+RECSEP_API recsep_status recsep_set_time_zone(recsep_reader *reader, const char *field,
+                                              const recsep_time_zone *zone, recsep_error *error);
+
 /* Says of the input added last, which recsep_find_files gave, that so many bytes at its name's end
  * were not spelt out by the user. Its key=value directories there are columns. */
 RECSEP_API void recsep_mark_found(recsep_reader *reader, size_t length);

@@ -85,6 +85,24 @@ recsep_status recsep_use_description(recsep_reader *reader, const void *descript
     return rs_report(use_description(reader, (rs_bytes){description, size}, &error), &error, out);
 }
 
+static bool set_time_zone(recsep_reader *reader, const char *field, const recsep_time_zone *zone,
+                          recsep_error *error) {
+    RS_TRY(settle_types(reader, error));
+    rs_table *table = reader->plan.table;
+    size_t index = rs_names_find(&table->names, field);
+    if (index == RS_NO_NAME)
+        return !table->width || rs_fail_option(error, "there is no column \"%.200s\"", field);
+    if (table->types[index].kind == RS_TIMESTAMP)
+        table->types[index].zone = zone;
+    return true;
+}
+
+recsep_status recsep_set_time_zone(recsep_reader *reader, const char *field,
+                                   const recsep_time_zone *zone, recsep_error *out) {
+    recsep_error error;
+    return rs_report(set_time_zone(reader, field, zone, &error), &error, out);
+}
+
 /* ---- Inference on a cluster ---- */
 
 recsep_status recsep_describe_names(recsep_reader *reader, const void **description, size_t *size,

@@ -253,6 +253,15 @@ READER(read_timestamps, RS_TIMESTAMP)
 READER(read_instants, RS_TIMESTAMPTZ)
 READER(read_none, RS_UNDECLARED)
 
+/* The cells that the shortcut left are converted afresh, so it does no harm to move those too. */
+static void read_local_times(const rs_conversion *conversion, const rs_cell_list *cells,
+                             rs_numbers *numbers) {
+    read_timestamps(conversion, cells, numbers);
+    int64_t *values = (int64_t *)conversion->values;
+    for (size_t i = 0; !conversion->only_checks && i < cells->count; i++)
+        values[i] -= cells->sizes[i] ? rs_zone_offset(conversion->type->zone, values[i]) : 0;
+}
+
 /* ---- A column ---- */
 
 typedef void shortcut(const rs_conversion *conversion, const rs_cell_list *cells,
@@ -263,6 +272,7 @@ static shortcut *shortcut_for(const rs_type *type) {
         return read_none;
     return type->kind == RS_BOOLEAN       ? read_booleans
            : type->kind == RS_DATE        ? read_dates
+           : type->zone                   ? read_local_times
            : type->kind == RS_TIMESTAMP   ? read_timestamps
            : type->kind == RS_TIMESTAMPTZ ? read_instants
                                           : read_numbers;

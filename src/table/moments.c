@@ -148,9 +148,10 @@ bool rs_parse_moment(const rs_type *type, rs_bytes text, int64_t *value) {
         RS_TRY(read_formatted(text, type->format, &time));
     } else {
         RS_TRY(read_usual(text, type->order, &time));
-        RS_TRY(time.has_zone == (type->kind == RS_TIMESTAMPTZ) &&
-               !(time.has_time && type->kind == RS_DATE) &&
-               !(time.has_finer_digits && type->inferred));
+        RS_TRY(
+            (time.has_zone == (type->kind == RS_TIMESTAMPTZ) || (type->zone && !type->inferred)) &&
+            !(time.has_time && type->kind == RS_DATE) &&
+            !(time.has_finer_digits && type->inferred));
     }
     RS_TRY(rs_is_day(time.year, time.month, time.day) && time.hour < 24 && time.minute < 60 &&
            time.second < 60);
@@ -158,5 +159,7 @@ bool rs_parse_moment(const rs_type *type, rs_bytes text, int64_t *value) {
     int64_t seconds = days * RS_SECONDS_IN_A_DAY +
                       ((time.hour * 60 + time.minute) * 60 + time.second) - time.zone;
     *value = type->kind == RS_DATE ? days : seconds * RS_MICROSECONDS + time.microsecond;
+    if (type->zone && !time.has_zone)
+        *value -= rs_zone_offset(type->zone, *value);
     return rs_is_in_years(seconds);
 }

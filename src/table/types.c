@@ -30,14 +30,14 @@ size_t rs_kind_width(rs_kind kind) {
 
 const char *rs_type_name(const rs_type *type, char space[RS_TYPE_NAME_SIZE]) {
     if (type->kind != RS_DECIMAL)
-        return kinds[type->kind].name;
+        return kinds[type->zone ? RS_TIMESTAMPTZ : type->kind].name;
     snprintf(space, RS_TYPE_NAME_SIZE, "decimal(%d,%d)", type->precision, type->scale);
     return space;
 }
 
 const char *rs_type_arrow_format(const rs_type *type, char space[RS_TYPE_NAME_SIZE]) {
     if (type->kind != RS_DECIMAL)
-        return kinds[type->kind].arrow_format;
+        return kinds[type->zone ? RS_TIMESTAMPTZ : type->kind].arrow_format;
     snprintf(space, RS_TYPE_NAME_SIZE, "d:%d,%d", type->precision, type->scale);
     return space;
 }

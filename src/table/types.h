@@ -37,7 +37,8 @@ typedef struct rs_type {
     char mark;     /* before a number's fraction */
     uint8_t precision, scale;
     rs_date_order order;
-    const char *format; /* for strptime, or NULL */
+    const char *format;           /* for strptime, or NULL */
+    const recsep_time_zone *zone; /* of a timestamp that is to become UTC, or NULL */
 } rs_type;
 
 static inline bool rs_is_text(rs_kind kind) {

@@ -56,6 +56,14 @@ static inline bool rs_is_in_years(int64_t seconds) {
            seconds < ((int64_t)rs_days_of(9999, 12, 31) + 1) * RS_SECONDS_IN_A_DAY;
 }
 
+/* The offset at a local time, both in microseconds. */
+static inline int64_t rs_zone_offset(const recsep_time_zone *zone, int64_t local) {
+    size_t passed = 0;
+    for (size_t left = zone->change_count; left; left /= 2)
+        passed += zone->changes[passed + left / 2] * RS_MICROSECONDS <= local ? left - left / 2 : 0;
+    return zone->offsets[passed] * RS_MICROSECONDS;
+}
+
 /* For rs_parse_value. */
 bool rs_parse_moment(const rs_type *type, rs_bytes text, int64_t *value);
 

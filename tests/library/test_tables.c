@@ -124,6 +124,34 @@ TEST(nulls_of_one_column_outlast_the_wait_for_a_footer) {
     clear(&one.input);
 }
 
+TEST(local_times_take_the_offset_of_their_zone) {
+    static const char text[] = "1970-01-01 00:00:09\n1970-01-01 00:00:10\n1970-01-01 0:00:29.5\n"
+                               "1970-01-01 00:00:30\n1970-01-01T00:00:30Z\n1970-01-01 00:00:20\n";
+    static const int64_t wanted[] = {8000000, 8000000, 26500000, 26000000, 30000000, 17000000};
+    const recsep_time_zone zone = {3, (int64_t[]){10, 20, 30}, (int64_t[]){1, 2, 3, 4}};
+    recsep_options *options = recsep_options_new();
+    recsep_set(options, "separator", ",", NULL);
+    recsep_set(options, "schema", "t timestamp", NULL);
+    recsep_reader *reader = recsep_open(options, NULL, NULL);
+    recsep_add_memory(reader, "times", text, strlen(text), NULL);
+    assert_int_equal(recsep_set_time_zone(reader, "u", &zone, NULL), RECSEP_BAD_OPTION);
+    assert_int_equal(recsep_set_time_zone(reader, "t", &zone, NULL), RECSEP_OK);
+    struct ArrowArrayStream stream;
+    struct ArrowSchema schema;
+    struct ArrowArray array;
+    assert_int_equal(recsep_export_arrow(reader, NULL, RECSEP_ARROW_STRING, &stream, NULL), 0);
+    assert_int_equal(stream.get_schema(&stream, &schema), 0);
+    assert_string_equal(schema.children[0]->format, "tsu:UTC");
+    assert_int_equal(stream.get_next(&stream, &array), 0);
+    assert_int_equal(array.length, LENGTH(wanted));
+    assert_memory_equal(array.children[0]->buffers[1], wanted, sizeof wanted);
+    array.release(&array);
+    schema.release(&schema);
+    stream.release(&stream);
+    recsep_close(reader);
+    recsep_options_free(options);
+}
+
 int main(void) {
     const char *kernel = getenv("RECSEP_KERNEL");
     if (kernel && strcmp(kernel, recsep_kernel()) != 0)
@@ -134,6 +162,7 @@ int main(void) {
         cmocka_unit_test(numbers_of_every_length_are_those_of_strtod_and_strtoll),
         cmocka_unit_test(late_values_widen_their_columns),
         cmocka_unit_test(nulls_of_one_column_outlast_the_wait_for_a_footer),
+        cmocka_unit_test(local_times_take_the_offset_of_their_zone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
