@@ -4,17 +4,20 @@
 #include <errno.h>
 
 java_members java;
+const recsep_error no_memory = {.status = RECSEP_NO_MEMORY, .message = "out of memory"};
 
 JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
     (void)reserved;
     JNIEnv *env;
     if ((*machine)->GetEnv(machine, (void **)&env, JNI_VERSION_1_8) != JNI_OK)
         return JNI_ERR;
-    jclass native, reader, batch, listing;
+    jclass native, reader, batch, listing, stream;
     bool found = (native = (*env)->FindClass(env, "recsep/io/Native")) &&
                  (reader = (*env)->FindClass(env, "recsep/io/FileRecords")) &&
                  (batch = (*env)->FindClass(env, "recsep/io/Batch")) &&
                  (listing = (*env)->FindClass(env, "recsep/io/Listing")) &&
+                 (stream = (*env)->FindClass(env, "java/io/OutputStream")) &&
+                 (java.write = (*env)->GetMethodID(env, stream, "write", "([BII)V")) &&
                  (java.stat = (*env)->GetMethodID(env, listing, "stat", "([BJ)Z")) &&
                  (java.list = (*env)->GetMethodID(env, listing, "list", "([BJ)Z")) &&
                  (java.found = (*env)->GetMethodID(env, listing, "found", "(I)V")) &&
@@ -28,7 +31,6 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
                  (java.data = (*env)->GetFieldID(env, batch, "data", "[B")) &&
                  (java.starts = (*env)->GetFieldID(env, batch, "starts", "[I")) &&
                  (java.ends = (*env)->GetFieldID(env, batch, "ends", "[I")) &&
-
                  (java.numbers = (*env)->GetFieldID(env, batch, "numbers", "[[J"));
     return found ? JNI_VERSION_1_8 : JNI_ERR;
 }
@@ -51,8 +53,7 @@ void throw_error(JNIEnv *env, jclass native, const recsep_error *error) {
 }
 
 void throw_no_memory(JNIEnv *env, jclass native) {
-    throw_error(env, native,
-                &(recsep_error){.status = RECSEP_NO_MEMORY, .message = "out of memory"});
+    throw_error(env, native, &no_memory);
 }
 
 char *from_java(JNIEnv *env, jclass native, jbyteArray array, size_t *size) {
@@ -85,7 +86,7 @@ static bool set_options(JNIEnv *env, jclass native, recsep_options *options,
     return !has_thrown(env);
 }
 
-static recsep_options *options_from(JNIEnv *env, jclass native, jobjectArray settings) {
+recsep_options *options_from(JNIEnv *env, jclass native, jobjectArray settings) {
     recsep_options *options = recsep_options_new();
     if (!options)
         throw_no_memory(env, native);
@@ -99,13 +100,6 @@ recsep_reader *open_reader(JNIEnv *env, jclass native, jobjectArray settings) {
     recsep_options *options = options_from(env, native, settings);
     recsep_error error;
     recsep_reader *reader = options ? recsep_open(options, NULL, &error) : NULL;
-    if (reader && recsep_is_table(reader)) {
-        recsep_close(reader);
-        reader = NULL;
-        error = (recsep_error){.status = RECSEP_BAD_OPTION,
-                               .message = "the jar reads records and not tables; unset separator, "
-                                          "extract, widths and table"};
-    }
     if (options && !reader)
         throw_error(env, native, &error);
     recsep_options_free(options);
@@ -132,6 +126,11 @@ NATIVE(jstring, optionName, jbyteArray name) {
 NATIVE(jboolean, optionRepeats, jbyteArray name) {
     const recsep_option_info *info = find_option(env, native, name);
     return info && info->repeats;
+}
+
+NATIVE(jboolean, optionIsForTables, jbyteArray name) {
+    const recsep_option_info *info = find_option(env, native, name);
+    return info && info->group == RECSEP_GROUP_TABLE;
 }
 
 NATIVE(jboolean, isSet, jobjectArray settings, jbyteArray name) {

@@ -12,11 +12,12 @@
     JNIEXPORT type JNICALL Java_recsep_io_Native_##name(JNIEnv *env, jclass native, __VA_ARGS__)
 
 typedef struct java_members {
-    jmethodID fail, read, goes_on, warn, report, stat, list, found;
+    jmethodID fail, read, goes_on, warn, report, stat, list, found, write;
     jfieldID stored, count, data, starts, ends, numbers;
 } java_members;
 
 extern java_members java;
+extern const recsep_error no_memory;
 
 static inline bool has_thrown(JNIEnv *env) {
     return (*env)->ExceptionCheck(env);
@@ -33,7 +34,10 @@ jbyteArray to_java(JNIEnv *env, const void *data, size_t size);
 /* A copy that ends in a NUL, for the caller to free. */
 char *from_java(JNIEnv *env, jclass native, jbyteArray array, size_t *size);
 
-/* A reader with no input. `settings` holds a name, then its value, and so on. */
+/* `settings` holds a name, then its value, and so on. */
+recsep_options *options_from(JNIEnv *env, jclass native, jobjectArray settings);
+
+/* A reader with no input. */
 recsep_reader *open_reader(JNIEnv *env, jclass native, jobjectArray settings);
 
 bool parse_columns(JNIEnv *env, jclass native, jbyteArray names, recsep_columns *columns);

@@ -1,30 +1,19 @@
 /* The natives of a reader on one file. */
-#include "native.h"
+#include "reader.h"
 
-/* The library calls back only during a call, and on its thread, so `env` and `owner` are current.
- */
-typedef struct handle {
-    recsep_reader *reader;
-    JNIEnv *env;
-    jobject owner;
-    recsep_columns columns;
-    bool with_values;
-} handle;
-
-static handle *enter(JNIEnv *env, jobject owner, jlong address) {
+handle *enter(JNIEnv *env, jobject owner, jlong address) {
     handle *self = (handle *)(intptr_t)address; // NOLINT(performance-no-int-to-ptr)
     self->env = env;
     self->owner = owner;
     return self;
 }
 
-/* Reports progress and warnings, and then the error if there is one. */
-static void leave(const handle *self, jclass native, recsep_status status,
-                  const recsep_error *error) {
+void leave(const handle *self, jclass native, recsep_status status, const recsep_error *error) {
     JNIEnv *env = self->env;
     recsep_progress now = recsep_get_progress(self->reader);
     if (!has_thrown(env))
-        (*env)->CallVoidMethod(env, self->owner, java.report, (jlong)now.bytes, (jlong)now.skipped,
+        (*env)->CallVoidMethod(env, self->owner, java.report, (jlong)now.bytes,
+                               (jlong)(now.skipped + recsep_bad_rows(self->reader)),
                                (jlong)now.truncated);
     for (const char *text; !has_thrown(env) && (text = recsep_next_warning(self->reader));) {
         jbyteArray warning = to_java(env, text, strlen(text));
@@ -66,7 +55,19 @@ static unsigned request_for(handle *self, bool text, bool keys) {
     return request || self->with_values ? request : RECSEP_COUNT_ONLY;
 }
 
-/* `columns` is null for none. A negative size means a local file. */
+static bool request_columns(handle *self, jclass native, jbyteArray names, bool text, bool keys) {
+    JNIEnv *env = self->env;
+    recsep_error error;
+    if (names && !(*env)->GetArrayLength(env, names))
+        return true;
+    if ((!names || parse_columns(env, native, names, &self->columns)) &&
+        recsep_request(self->reader, request_for(self, text, keys), &error))
+        throw_error(env, native, &error);
+    return !has_thrown(env);
+}
+
+/* `columns` is null for none, and empty for a table's own. With a null name there is no input, and
+ * a negative size means a local file. */
 NATIVE(jlong, open, jobjectArray settings, jbyteArray name, jlong size, jbyteArray columns,
        jboolean text, jboolean keys) {
     handle *self = calloc(1, sizeof *self);
@@ -77,13 +78,13 @@ NATIVE(jlong, open, jobjectArray settings, jbyteArray name, jlong size, jbyteArr
     size_t length;
     char *path = NULL;
     recsep_error error;
-    if ((!columns || parse_columns(env, native, columns, &self->columns)) &&
-        (self->reader = open_reader(env, native, settings)) &&
+    self->env = env;
+    if ((self->reader = open_reader(env, native, settings)) &&
+        request_columns(self, native, columns, text, keys) && name &&
         (path = from_java(env, native, name, &length)) &&
-        (recsep_request(self->reader, request_for(self, text, keys), &error) ||
-         (size < 0 ? recsep_add_exact_path(self->reader, path, &error)
-                   : recsep_add_callback(self->reader, path, read_stored, self, (uint64_t)size,
-                                         &error))))
+        (size < 0
+             ? recsep_add_exact_path(self->reader, path, &error)
+             : recsep_add_callback(self->reader, path, read_stored, self, (uint64_t)size, &error)))
         throw_error(env, native, &error);
     free(path);
     if (!has_thrown(env)) {
@@ -99,13 +100,18 @@ NATIVE(void, close, jobject owner, jlong address) {
     handle *self = enter(env, owner, address);
     recsep_stop(self->reader);
     leave(self, native, RECSEP_OK, NULL);
+    if (self->schema.release)
+        self->schema.release(&self->schema);
+    if (self->stream.release)
+        self->stream.release(&self->stream);
     recsep_close(self->reader);
+    free(self->zone_memory);
     free(self);
 }
 
 typedef enum element { BYTES, INTS } element;
 
-static jsize with_room(size_t length) {
+jsize with_room(size_t length) {
     return length > INT32_MAX ? INT32_MAX
                               : (jsize)(length < INT32_MAX / 4 ? length + length / 4 : length);
 }
@@ -174,14 +180,6 @@ NATIVE(jboolean, next, jobject owner, jlong address, jobject out) {
         (*env)->SetIntField(env, out, java.count, (jint)batch->count);
     recsep_release(batch);
     return true;
-}
-
-NATIVE(jlong, count, jobject owner, jlong address) {
-    handle *self = enter(env, owner, address);
-    recsep_error error;
-    uint64_t count = 0;
-    leave(self, native, recsep_count(self->reader, &count, &error), &error);
-    return (jlong)count;
 }
 
 /* ---- The first pass. Parts travel as bytes, which these change in place. ---- */

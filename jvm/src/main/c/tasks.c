@@ -1,52 +1,32 @@
 /* The natives of recsep.io.Tasks. */
 #include "native.h"
 
-#define SLICE_FIELDS 5
-
-static jlongArray slices_to_java(JNIEnv *env, jclass native, const recsep_slice *slices,
-                                 size_t count) {
-    if (count > INT32_MAX / SLICE_FIELDS)
-        throw_no_memory(env, native);
-    jlongArray array =
-        has_thrown(env) ? NULL : (*env)->NewLongArray(env, (jsize)count * SLICE_FIELDS);
-    for (jsize i = 0; array && (size_t)i < count; i++) {
-        const recsep_slice *one = &slices[i];
-        const jlong fields[SLICE_FIELDS] = {one->kind, (jlong)one->task, (jlong)one->file,
-                                            (jlong)one->start, (jlong)one->end};
-        (*env)->SetLongArrayRegion(env, array, i * SLICE_FIELDS, SLICE_FIELDS, fields);
-    }
-    return array;
-}
-
-_Static_assert(sizeof(recsep_splitting) == sizeof(jint), "splittings cross as an int[]");
-
-NATIVE(jlongArray, planTasks, jobjectArray settings, jlong most_bytes, jlong open_cost,
-       jlong fewest_tasks, jlongArray file_sizes, jintArray answers) {
+/* Gives the start and the end of each file's share. Files are not cut, so each has at most a slice.
+ */
+NATIVE(jlongArray, planShard, jobjectArray settings, jlongArray file_sizes) {
     jsize files = (*env)->GetArrayLength(env, file_sizes);
     uint64_t *sizes = calloc((size_t)files + 1, sizeof *sizes);
-    recsep_splitting *splittings = calloc((size_t)files + 1, sizeof *splittings);
-    if (sizes && splittings) {
+    recsep_splitting *never = calloc((size_t)files + 1, sizeof *never);
+    if (sizes && never)
         (*env)->GetLongArrayRegion(env, file_sizes, 0, files, (jlong *)sizes);
-        if (answers)
-            (*env)->GetIntArrayRegion(env, answers, 0, files, (jint *)splittings);
-    } else {
+    else
         throw_no_memory(env, native);
-    }
     recsep_reader *reader = has_thrown(env) ? NULL : open_reader(env, native, settings);
-    const recsep_task_sizes task_sizes = {(uint64_t)most_bytes, (uint64_t)open_cost,
-                                          (uint64_t)fewest_tasks};
     recsep_slice *slices = NULL;
     size_t count = 0;
     recsep_error error;
-    if (reader && recsep_plan_tasks(reader, &task_sizes, sizes, answers ? splittings : NULL,
-                                    (size_t)files, &slices, &count, &error))
+    if (reader && recsep_plan_tasks(reader, &(recsep_task_sizes){.most_bytes = UINT64_MAX}, sizes,
+                                    never, (size_t)files, &slices, &count, &error))
         throw_error(env, native, &error);
-    jlongArray array = slices_to_java(env, native, slices, count);
+    jlongArray shares = has_thrown(env) ? NULL : (*env)->NewLongArray(env, 2 * files);
+    for (size_t i = 0; shares && i < count; i++)
+        (*env)->SetLongArrayRegion(env, shares, 2 * (jsize)slices[i].file, 2,
+                                   (jlong[]){(jlong)slices[i].start, (jlong)slices[i].end});
     free(slices);
     free(sizes);
-    free(splittings);
+    free(never);
     recsep_close(reader);
-    return array;
+    return shares;
 }
 
 NATIVE(jbyteArray, newPart, jlong start, jlong end) {

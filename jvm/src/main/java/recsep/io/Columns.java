@@ -18,6 +18,9 @@ public final class Columns implements Serializable {
   /** Hadoop's keys, which need not be true offsets in a compressed file, and values. */
   public static final Columns KEYED = new Columns(Arrays.asList("offset", VALUE), false, true);
 
+  /** A table's typed columns, which its option `columns` chooses. */
+  public static final Columns TYPED = new Columns(Arrays.asList(""));
+
   private static final long serialVersionUID = 1;
 
   public final ArrayList<String> names;

@@ -5,15 +5,19 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.FutureIO;
 
 /** The library's reader, on one file of a Hadoop file system. */
 public final class FileRecords implements Closeable {
-  public static final long UNKNOWN_LENGTH = -1;
   private static final int LARGEST_READ = 256 << 10;
 
   /** As in recsep.h. */
@@ -23,12 +27,24 @@ public final class FileRecords implements Closeable {
     AFTER_FIRST_PASS
   }
 
+  /** What recsep_describe_names, recsep_survey and recsep_describe_table give. */
+  public enum Account {
+    NAMES,
+    SURVEY,
+    TABLE
+  }
+
+  private interface Action {
+    void run() throws IOException;
+  }
+
   private interface Call<T> {
     T run() throws IOException;
   }
 
   private final FileSystem system;
   private final Path path;
+  private final FileStatus status;
   private final Observer observer;
   private final boolean local;
   private long handle;
@@ -39,24 +55,30 @@ public final class FileRecords implements Closeable {
   private long skipped;
   private long truncated;
 
+  /** It asks for the file's length afresh: one from a listing may by now end in mid-record. */
   public FileRecords(
-      Configuration conf,
-      Path path,
-      long length,
-      Options options,
-      Columns columns,
-      Observer observer)
+      Configuration conf, Path path, Options options, Columns columns, Observer observer)
       throws IOException {
     this.system = path.getFileSystem(conf);
     this.path = path;
     this.observer = observer;
     File file = uncheckedLocalFile();
     this.local = file != null;
-    long size =
-        local ? -1 : length == UNKNOWN_LENGTH ? system.getFileStatus(path).getLen() : length;
+    this.status = local ? null : system.getFileStatus(path);
+    long size = local ? -1 : status.getLen();
     byte[] name = Options.utf8(local ? file.getAbsolutePath() : path.toString());
     handle =
         Native.open(options.flattened(), name, size, columns.joined(), columns.text, columns.keys);
+  }
+
+  /** A reader of no file, which knows only what a table's options say of its columns. */
+  public FileRecords(Options options) throws IOException {
+    system = null;
+    path = null;
+    status = null;
+    observer = Observer.LOGGING;
+    local = false;
+    handle = Native.open(options.flattened(), null, 0, Columns.TYPED.joined(), false, false);
   }
 
   /** The library reads a local file by itself, unless Hadoop has a checksum to verify. */
@@ -75,8 +97,36 @@ public final class FileRecords implements Closeable {
     return call(() -> Native.next(this, handle, batch));
   }
 
-  public long count() throws IOException {
-    return call(() -> Native.count(this, handle));
+  /** For {@link Columns#TYPED}. Returns false at the end. */
+  public boolean next(Rows rows) throws IOException {
+    rows.count = call(() -> Native.nextRows(this, handle, rows.buffers, rows.nulls));
+    return rows.count >= 0;
+  }
+
+  public byte[] describe(Account account) throws IOException {
+    return call(() -> Native.describe(this, handle, account.ordinal()));
+  }
+
+  public void useDescription(byte[] description) throws IOException {
+    run(() -> Native.useDescription(this, handle, false, description));
+  }
+
+  public void useSurveys(byte[] surveys) throws IOException {
+    run(() -> Native.useDescription(this, handle, true, surveys));
+  }
+
+  public List<Field> fields() throws IOException {
+    byte[][] texts = call(() -> Native.declarations(this, handle));
+    List<Field> fields = new ArrayList<>();
+    for (int i = 0; i < texts.length; i += 3) {
+      fields.add(new Field(texts[i], texts[i + 1], texts[i + 2]));
+    }
+    return fields;
+  }
+
+  /** All fields of one reader must have the same zone. */
+  public void setTimeZone(String field, ZoneId zone) throws IOException {
+    run(() -> Native.setTimeZone(this, handle, Options.utf8(field), TimeZones.rulesOf(zone)));
   }
 
   public Splitting inspect() throws IOException {
@@ -115,10 +165,15 @@ public final class FileRecords implements Closeable {
 
   private byte[] withParts(boolean use, byte[] parts) throws IOException {
     byte[] changed = parts.clone();
-    return call(
+    run(() -> Native.withParts(this, handle, use, changed));
+    return changed;
+  }
+
+  private void run(Action action) throws IOException {
+    call(
         () -> {
-          Native.withParts(this, handle, use, changed);
-          return changed;
+          action.run();
+          return null;
         });
   }
 
@@ -145,7 +200,8 @@ public final class FileRecords implements Closeable {
         stored = new byte[wanted];
       }
       if (stream == null) {
-        stream = system.open(path);
+        // With the status, an object store need not be asked for it again.
+        stream = FutureIO.awaitFuture(system.openFile(path).withFileStatus(status).build());
       }
       if (stream.getPos() != offset) {
         stream.seek(offset);

@@ -2,6 +2,7 @@ package recsep.io;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 
 /** The calls in src/main/c. */
@@ -31,6 +32,8 @@ final class Native {
 
   static native boolean optionRepeats(byte[] name);
 
+  static native boolean optionIsForTables(byte[] name);
+
   static native boolean isSet(byte[][] settings, byte[] name);
 
   static native boolean choosesRule(byte[][] settings);
@@ -53,21 +56,36 @@ final class Native {
 
   static native boolean next(FileRecords owner, long handle, Batch out) throws IOException;
 
-  static native long count(FileRecords owner, long handle) throws IOException;
-
   static native int inspect(FileRecords owner, long handle) throws IOException;
 
   static native void withParts(FileRecords owner, long handle, boolean use, byte[] parts)
       throws IOException;
 
-  static native long[] planTasks(
-      byte[][] settings,
-      long mostBytes,
-      long openCost,
-      long fewestTasks,
-      long[] sizes,
-      int[] splittings)
+  static native byte[] describe(FileRecords owner, long handle, int account) throws IOException;
+
+  static native void useDescription(
+      FileRecords owner, long handle, boolean areSurveys, byte[] bytes) throws IOException;
+
+  static native byte[][] declarations(FileRecords owner, long handle) throws IOException;
+
+  static native void setTimeZone(FileRecords owner, long handle, byte[] field, long[] rules)
       throws IOException;
+
+  static native int nextRows(FileRecords owner, long handle, byte[][] buffers, int[] nulls)
+      throws IOException;
+
+  static native String extension(byte[] codec);
+
+  static native long beginWrite(
+      OutputStream to, byte[][] settings, byte[] codec, byte[] name, int width, byte[] fields)
+      throws IOException;
+
+  static native void writeRows(OutputStream to, long handle, int rows, byte[][] buffers, int[] used)
+      throws IOException;
+
+  static native void endWrite(OutputStream to, long handle, boolean isWhole) throws IOException;
+
+  static native long[] planShard(byte[][] settings, long[] sizes) throws IOException;
 
   static native byte[] newPart(long start, long end);
 

@@ -21,6 +21,7 @@ public final class Options implements Serializable {
   private static final String PREFIX = "recsep.";
   private static final String HEX_PREFIX = "recsep.hex.";
   private static final long serialVersionUID = 1;
+  private static String obstacle;
 
   /** Every value that was given, under the table's own name. The library compares them. */
   private final LinkedHashMap<String, List<byte[]>> values = new LinkedHashMap<>();
@@ -116,9 +117,42 @@ public final class Options implements Serializable {
     return add(name, utf8(value));
   }
 
-  public Options add(String name, byte[] value) {
+  /** Why the library cannot run in this JVM, or null if it can. */
+  public static synchronized String obstacle() {
+    try {
+      if (obstacle == null) {
+        NativeLibrary.load();
+      }
+    } catch (UnsupportedOperationException e) {
+      obstacle = e.getMessage();
+    }
+    return obstacle;
+  }
+
+  /** The table's own name for an option, or null if it has none such. */
+  public static String knownName(String name) {
     NativeLibrary.load();
-    String known = Native.optionName(utf8(name));
+    return Native.optionName(utf8(name));
+  }
+
+  public static boolean isForTables(String name) {
+    NativeLibrary.load();
+    return Native.optionIsForTables(utf8(name));
+  }
+
+  /** The last value given under one of the table's own names, or null. */
+  public String get(String name) {
+    List<byte[]> given = values.get(name);
+    return given == null ? null : new String(given.get(given.size() - 1), StandardCharsets.UTF_8);
+  }
+
+  /** A copy in which one of the table's own names has only this value. */
+  public Options with(String name, String value) {
+    return without(name).add(name, value);
+  }
+
+  public Options add(String name, byte[] value) {
+    String known = knownName(name);
     if (known == null) {
       throw new IllegalArgumentException("recsep: unknown option \"" + name + "\"");
     }

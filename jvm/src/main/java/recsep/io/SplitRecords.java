@@ -14,6 +14,8 @@ public final class SplitRecords implements Closeable {
   private final long length;
   private final Batch batch = new Batch(Columns.KEYED);
   private int next;
+  private long lastEnd;
+  private boolean closed;
 
   public SplitRecords(Configuration conf, FileSplit split, Observer observer) throws IOException {
     start = split.getStart();
@@ -21,21 +23,31 @@ public final class SplitRecords implements Closeable {
     file = Splits.open(conf, split.getPath(), start, length, Columns.KEYED, observer);
   }
 
+  private boolean hasNext() throws IOException {
+    if (next < batch.count) {
+      return true;
+    }
+    next = 0;
+    return file.next(batch);
+  }
+
   public boolean next(LongWritable key, Text value) throws IOException {
-    if (next == batch.count) {
-      next = 0;
-      if (!file.next(batch)) {
-        return false;
-      }
+    if (!hasNext()) {
+      return false;
     }
     int i = next++;
     key.set(batch.numbers[0][i]);
     value.set(batch.data, batch.starts[i], batch.ends[i] - batch.starts[i]);
+    lastEnd = key.get() + value.getLength();
     return true;
   }
 
-  public long position() {
-    return start + file.bytesDone();
+  /** The key of the next record, which Hive takes for its row's offset; then the place reached. */
+  public long position() throws IOException {
+    if (!closed && hasNext()) {
+      return batch.numbers[0][next];
+    }
+    return Math.max(lastEnd, start + file.bytesDone());
   }
 
   public float progress() {
@@ -44,6 +56,7 @@ public final class SplitRecords implements Closeable {
 
   @Override
   public void close() throws IOException {
+    closed = true;
     file.close();
   }
 }

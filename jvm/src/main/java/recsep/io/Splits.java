@@ -60,7 +60,7 @@ public final class Splits {
       }
       FileSplit last = asFileSplit.apply(splits.get(stop - 1));
       long length = last.getStart() + last.getLength();
-      if (stop - first == 1 || splitsFreely(conf, last.getPath(), length, options)) {
+      if (stop - first == 1 || splitsFreely(conf, last.getPath(), options)) {
         kept.addAll(splits.subList(first, stop));
       } else {
         kept.add(widener.widen(splits.get(first), length));
@@ -74,10 +74,9 @@ public final class Splits {
     S widen(S first, long length) throws IOException;
   }
 
-  private static boolean splitsFreely(Configuration conf, Path path, long length, Options options)
+  private static boolean splitsFreely(Configuration conf, Path path, Options options)
       throws IOException {
-    try (FileRecords file =
-        new FileRecords(conf, path, length, options, Columns.KEYED, Observer.LOGGING)) {
+    try (FileRecords file = new FileRecords(conf, path, options, Columns.KEYED, Observer.LOGGING)) {
       return file.inspect() == FileRecords.Splitting.FREELY;
     }
   }
@@ -86,7 +85,7 @@ public final class Splits {
       Configuration conf, Path path, long start, long length, Columns columns, Observer observer)
       throws IOException {
     Options options = Options.from(conf).add("range", start + ":" + (start + length));
-    return new FileRecords(conf, path, FileRecords.UNKNOWN_LENGTH, options, columns, observer);
+    return new FileRecords(conf, path, options, columns, observer);
   }
 
   /** Logs warnings, and adds to the job's counters in the group "recsep". */

@@ -1,62 +1,24 @@
 package recsep.io;
 
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** The library's plans for a cluster, which recsep.h describes. */
 public final class Tasks {
-  private static final int SLICE_FIELDS = 5;
-
   private Tasks() {}
 
-  /** As in recsep.h. */
-  public enum Kind {
-    FILE,
-    RANGE,
-    PART,
-    BEFORE
-  }
-
-  /** Takes the slices in order. */
-  public interface Receiver {
-    void take(Kind kind, int task, int file, long start, long end);
-  }
-
-  /** How large tasks may be. */
-  public static final class Sizes {
-    private final long mostBytes;
-    private final long openCost;
-    private final int fewestTasks;
-
-    public Sizes(long mostBytes, long openCost, int fewestTasks) {
-      this.mostBytes = Math.max(1, mostBytes);
-      this.openCost = Math.max(0, openCost);
-      this.fewestTasks = fewestTasks;
-    }
-  }
-
-  /** With null for `splittings`, this names the files that need them. */
-  public static void plan(
-      Options options, Sizes sizes, long[] files, int[] splittings, Receiver receiver)
-      throws IOException {
-    long[] flat =
-        Native.planTasks(
-            options.flattened(),
-            sizes.mostBytes,
-            sizes.openCost,
-            sizes.fewestTasks,
-            files,
-            splittings);
-    for (int i = 0; i < flat.length; i += SLICE_FIELDS) {
-      Kind kind = Kind.values()[(int) flat[i]];
-      receiver.take(kind, (int) flat[i + 1], (int) flat[i + 2], flat[i + 3], flat[i + 4]);
-    }
+  /** The start and the end of what the option `shard` takes of each of the files. */
+  public static long[] shares(Options options, long[] sizes) throws IOException {
+    return Native.planShard(options.flattened(), sizes);
   }
 
   /** The parts of one file, during its first pass. */
-  public static final class Parts {
+  public static final class Parts implements Serializable {
+    private static final long serialVersionUID = 1;
+
     private final int size;
     private final byte[] bytes;
 

@@ -79,7 +79,7 @@ public class TextInputFormat extends org.apache.hadoop.mapred.TextInputFormat {
       }
 
       @Override
-      public long getPos() {
+      public long getPos() throws IOException {
         return records.position();
       }
 

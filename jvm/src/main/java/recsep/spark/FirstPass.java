@@ -1,85 +1,84 @@
 package recsep.spark;
 
+import java.io.IOException;
+import java.io.Serializable;
+import java.net.URI;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.util.SerializableConfiguration;
-import recsep.io.Columns;
+import org.apache.hadoop.fs.Path;
 import recsep.io.FileRecords;
-import recsep.io.Options;
 import recsep.io.Tasks.Parts;
 import scala.Tuple2;
 
-/** Finds the true start of each slice, with one Spark job a round for all the files together. */
+/** Finds the true start of each split, with one Spark job a round for all the files together. */
 final class FirstPass {
-  private final RecsepTable table;
-  private final Options options;
-  private final DriverWarnings warnings;
-  private final List<Tuple2<List<Slice>, Parts>> files = new ArrayList<>();
+  private FirstPass() {}
 
-  FirstPass(RecsepTable table, Options options, DriverWarnings warnings) {
-    this.table = table;
-    this.options = options;
-    this.warnings = warnings;
-  }
+  /** One file's parts, which lie between consecutive edges. */
+  static final class File implements Serializable {
+    private static final long serialVersionUID = 1;
 
-  /** The slices tile one file from its start. */
-  void add(List<Slice> slices) {
-    LongStream ends = slices.stream().mapToLong(slice -> slice.end);
-    files.add(new Tuple2<>(slices, new Parts(LongStream.concat(LongStream.of(0), ends).toArray())));
-  }
+    final long[] edges;
+    final Parts parts;
+    private final URI path;
+    private boolean failed;
 
-  void run() {
-    int round = 0;
-    while (runRound(round)) {
-      round++;
+    File(Path path, long[] edges) {
+      this.path = path.toUri();
+      this.edges = edges;
+      this.parts = new Parts(edges);
     }
-    for (Tuple2<List<Slice>, Parts> file : files) {
-      for (int i = 0; i < file._1().size(); i++) {
-        file._1().get(i).part = file._2().get(i, 1);
+
+    boolean hasFailed() {
+      return failed;
+    }
+
+    private void take(int first, byte[] result) {
+      if (result == null) {
+        failed = true;
+      } else {
+        parts.set(first, result);
       }
+    }
+  }
+
+  static void run(Cluster cluster, Reading reading, Collection<File> files) throws IOException {
+    int round = 0;
+    while (runRound(cluster, reading, files, round)) {
+      round++;
     }
   }
 
   /** Returns false if the round had no task. */
-  private boolean runRound(int round) {
-    List<Tuple2<Slice, byte[]>> tasks = new ArrayList<>();
+  private static boolean runRound(
+      Cluster cluster, Reading reading, Collection<File> files, int round) throws IOException {
+    List<Tuple2<URI, byte[]>> tasks = new ArrayList<>();
     List<Consumer<byte[]>> receivers = new ArrayList<>();
-    for (Tuple2<List<Slice>, Parts> file : files) {
-      Parts parts = file._2();
-      for (int[] task : parts.tasks(round)) {
-        tasks.add(new Tuple2<>(file._1().get(0), parts.get(task[0], task[1])));
-        receivers.add(result -> parts.set(task[0], result));
+    long bytes = 0;
+    for (File file : files) {
+      for (int[] task : file.failed ? new ArrayList<int[]>() : file.parts.tasks(round)) {
+        tasks.add(new Tuple2<>(file.path, file.parts.get(task[0], task[1])));
+        receivers.add(result -> file.take(task[0], result));
+        bytes += file.edges[task[0] + task[1]] - file.edges[task[0]];
       }
     }
-    if (tasks.isEmpty()) {
-      return false;
-    }
-    Broadcast<SerializableConfiguration> conf = table.sharedConf();
-    Options options = this.options;
-    DriverWarnings warnings = this.warnings;
     List<byte[]> results =
-        JavaSparkContext.fromSparkContext(table.context)
-            .parallelize(tasks, tasks.size())
-            .map(
-                task -> {
-                  try (FileRecords file =
-                      task._1()
-                          .openFile(
-                              conf.value().value(),
-                              options,
-                              Columns.NONE,
-                              new TaskObserver(warnings))) {
-                    return file.runPass(task._2());
-                  }
-                })
-            .collect();
+        cluster.map(
+            tasks,
+            bytes,
+            (conf, task) -> {
+              try (FileRecords file =
+                  reading.open(conf, new Path(task._1()), null, TaskObserver.QUIET)) {
+                return file.runPass(task._2());
+              } catch (IOException metAgainByTheRead) {
+                return null;
+              }
+            });
     for (int i = 0; i < results.size(); i++) {
       receivers.get(i).accept(results.get(i));
     }
-    return true;
+    return !tasks.isEmpty();
   }
 }

@@ -76,8 +76,7 @@ public final class TextFiles {
         .hadoopRDD(job, SplitFormat.class, NullWritable.class, Assignment.class, minPartitions)
         .flatMap(
             pair -> {
-              TaskObserver observer = new TaskObserver(warnings);
-              FileRecords file = pair._2().open(observer);
+              FileRecords file = pair._2().open(new TaskObserver(warnings, skipped, truncated));
               TaskCompletionListener closer =
                   task -> {
                     try {
@@ -85,8 +84,6 @@ public final class TextFiles {
                     } catch (IOException e) {
                       throw new UncheckedIOException(e);
                     }
-                    skipped.add(observer.skipped);
-                    truncated.add(observer.truncated);
                   };
               TaskContext.get().addTaskCompletionListener(closer);
               return new Records<>(file, unpacker);

@@ -1,52 +1,28 @@
 package recsep.spark;
 
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarMap;
-import org.apache.spark.unsafe.types.UTF8String;
-import recsep.io.Batch;
 
-/** One column of a batch, read in place. */
-final class BatchVector extends ColumnVector {
-  private final Batch batch;
-  private final int place;
-
-  BatchVector(Batch batch, int place, String name) {
-    super(Schemas.typeOf(name));
-    this.batch = batch;
-    this.place = place;
+/** What our vectors share. They hold nothing that needs closing. */
+abstract class ReadOnlyVector extends ColumnVector {
+  ReadOnlyVector(DataType type) {
+    super(type);
   }
 
+  /** Called for each new batch. */
+  void refresh(int count) {}
+
   @Override
-  public UTF8String getUTF8String(int row) {
-    int start = batch.starts[row];
-    return UTF8String.fromBytes(batch.data, start, batch.ends[row] - start);
+  public boolean hasNull() {
+    return numNulls() > 0;
   }
 
   @Override
   public byte[] getBinary(int row) {
-    return getUTF8String(row).copy().getBytes();
-  }
-
-  @Override
-  public long getLong(int row) {
-    return batch.numbers[place][row];
-  }
-
-  @Override
-  public boolean hasNull() {
-    return false;
-  }
-
-  @Override
-  public int numNulls() {
-    return 0;
-  }
-
-  @Override
-  public boolean isNullAt(int row) {
-    return false;
+    return isNullAt(row) ? null : getUTF8String(row).copy().getBytes();
   }
 
   @Override

@@ -1,0 +1,31 @@
+/* What stands behind a recsep.io.FileRecords. */
+#ifndef RECSEP_JVM_READER_H
+#define RECSEP_JVM_READER_H
+
+#include "native.h"
+
+/* The library calls back only during a call, and on its thread, so `env` and `owner` are current.
+ */
+typedef struct handle {
+    recsep_reader *reader;
+    JNIEnv *env;
+    jobject owner;
+    recsep_columns columns;
+    bool with_values;
+
+    /* For a table. */
+    struct ArrowArrayStream stream;
+    struct ArrowSchema schema;
+    recsep_time_zone zone;
+    int64_t *zone_memory;
+} handle;
+
+handle *enter(JNIEnv *env, jobject owner, jlong address);
+
+/* Reports progress and warnings, and then the error if there is one. */
+void leave(const handle *self, jclass native, recsep_status status, const recsep_error *error);
+
+/* The length to give an array that is too short, so that it seldom grows again. */
+jsize with_room(size_t length);
+
+#endif
