@@ -2,19 +2,21 @@
 
 import os
 import struct
-from contextlib import contextmanager
 
 import pytest
 from pyspark.sql import SparkSession
 
 import recsep.spark
+from spark.helpers import SPLIT_SIZE
 from support import ROOT
 
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+LOCAL = "local[2]"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 
 
 @pytest.fixture(scope="session")
-def start_spark(tmp_path_factory):
+def session_for(tmp_path_factory):
     folder = tmp_path_factory.mktemp("spark")
     log = folder / "driver.log"
     (folder / "log4j2.properties").write_text(
@@ -24,48 +26,62 @@ def start_spark(tmp_path_factory):
     hadoop = os.environ["RECSEP_HADOOP_JARS"] + "/*"
     helpers = ROOT / "jvm/target/test-classes"
     # A fixed heap, so that the process grows only if native memory leaks.
-    java = "-Xms1g -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1"
+    java = f"-Xms1g -XX:+AlwaysPreTouch -XX:ReservedCodeCacheSize=256m {QUICK_JVM}"
     java += f" -Dlog4j2.configurationFile={folder}/log4j2.properties"
 
-    @contextmanager
-    def start(master):
+    running = {}
+
+    def session_for(master):
+        """Modules share a session for as long as they want the same master."""
+        if master in running:
+            return running[master]
+        stop()
         settings = {
             "spark.jars": recsep.spark.jar(),
+            "spark.sql.extensions": "recsep.spark.Extensions",
+            "spark.recsep.enabled": "false",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
+            "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.extraClassPath": f"{recsep.spark.jar()}:{helpers}:{hadoop}",
             "spark.driver.extraJavaOptions": java,
-            "spark.executor.extraClassPath": hadoop,
+            "spark.executor.extraClassPath": f"{helpers}:{hadoop}",
+            "spark.executor.extraJavaOptions": QUICK_JVM,
             "spark.executor.memory": "512m",
+            "spark.sql.session.timeZone": "UTC",
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.warehouse.dir": str(folder / "warehouse"),
+            "spark.python.sql.dataFrameDebugging.enabled": "false",
             "spark.hadoop.hadoop.tmp.dir": str(folder / "hadoop"),
             "spark.hadoop.mapreduce.jobtracker.staging.root.dir": str(folder / "staging"),
+            "spark.hadoop.io.compression.codecs": "recsep.test.OwnCodec",
         }
-        session = SparkSession.builder.master(master).config(map=settings).getOrCreate()
-        session.driver_log = log
-        try:
-            yield session
-        finally:
-            session.stop()
+        running[master] = SparkSession.builder.master(master).config(map=settings).getOrCreate()
+        running[master].driver_log = log
+        return running[master]
 
-    return start
+    def stop():
+        while running:
+            running.popitem()[1].stop()
+
+    yield session_for
+    stop()
 
 
 @pytest.fixture(scope="module")
-def spark(start_spark, request):
-    with start_spark(getattr(request.module, "MASTER", "local[2]")) as session:
-        yield session
+def spark(session_for, request):
+    return session_for(getattr(request.module, "MASTER", LOCAL))
 
 
 @pytest.fixture
 def load(spark):
-    def load(path, split_size=128 << 20, **options):
-        spark.conf.set("spark.sql.files.maxPartitionBytes", split_size)
+    def load(path, split_size=128 << 20, source="recsep", declared=None, **options):
+        spark.conf.set(SPLIT_SIZE, split_size)
         paths = list(map(str, path)) if isinstance(path, list) else str(path)
-        return spark.read.format("recsep").options(**options).load(paths)
+        return spark.read.format(source).options(**options).load(paths, schema=declared)
 
-    return load
+    yield load
+    spark.conf.unset(SPLIT_SIZE)
 
 
 @pytest.fixture

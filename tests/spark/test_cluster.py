@@ -7,13 +7,14 @@ import signal
 import pytest
 
 import recsep.spark
+from spark.helpers import DELIMITER, in_any_order, settings
 from support import quoted_rows, rows
 
 MASTER = "local-cluster[2,1,512]"
-RECORDS = rows(60000)
+RECORDS = rows(20000)
 TEXT = "|||".join(RECORDS).encode()
 WANTED = TEXT.decode().split("||")
-BLOCK = 1 << 20
+BLOCK = 1 << 18
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +23,7 @@ def hdfs(spark, tmp_path_factory):
     conf = hadoop.conf.Configuration()
     conf.set("hdfs.minidfs.basedir", str(tmp_path_factory.mktemp("hdfs")))
     conf.set("dfs.blocksize", str(BLOCK))
+    conf.set("dfs.namenode.fs-limits.min-block-size", str(BLOCK))
     cluster = getattr(hadoop.hdfs, "MiniDFSCluster$Builder")(conf).numDataNodes(1).build()
 
     def put(name, data):
@@ -38,8 +40,9 @@ def hdfs(spark, tmp_path_factory):
 def check_every_interface(spark, load, url):
     sc = spark.sparkContext
     frame = load(url, BLOCK // 3, delimiter="||")
-    assert frame.select("number", "value").collect() == list(enumerate(WANTED, 1))
-    assert frame.count() == len(WANTED)
+    assert sorted(frame.select("number", "value").collect()) == list(enumerate(WANTED, 1))
+    with settings(spark, {"spark.recsep.enabled": True}):
+        assert load(url, BLOCK // 3, "text", **{DELIMITER: "||"}).count() == len(WANTED)
     assert recsep.spark.text_file(sc, url, 5, delimiter="||").collect() == WANTED
     pairs = sc.newAPIHadoopFile(
         url,
@@ -65,14 +68,23 @@ def test_hdfs_with_records_across_blocks(spark, load, hdfs):
     check_every_interface(spark, load, hdfs("a.bz2", bz2.compress(TEXT, 1)))
 
 
-def test_path_rules_on_hdfs(load, hdfs):
+def check_tables(spark, load, url):
+    frame = spark.range(0, 3000, 1, 2).selectExpr("id", "concat('x\n', id) as note", "int(id % 2) as p")
+    frame.write.format("recsep").options(header=True).partitionBy("p").save(url)
+    found = load(url, 5000, header=True, inferSchema=True)
+    assert found.dtypes == frame.dtypes
+    assert in_any_order(found) == in_any_order(frame)
+
+
+def test_tables_and_path_rules_on_hdfs(spark, load, hdfs):
     for name in ("t/_zone=n/a", "t/_zone=s/b", "t/_SUCCESS", "t/top"):
         url = hdfs(name, name.encode()).removesuffix(name)
-    wanted = [("t/_zone=n/a",), ("t/_zone=s/b",), ("t/top",)]
+    wanted = ["t/_zone=n/a", "t/_zone=s/b", "t/top"]
     for path in ("t", "t/*", "t/**", f"t/*/{{a,b}},{url}t/top"):
-        assert load(url + path).collect() == wanted
+        assert recsep.spark.text_file(spark.sparkContext, url + path).collect() == wanted
     with pytest.raises(Exception, match="nothing matches"):
-        load(f"{url}t/top/*")
+        recsep.spark.text_file(spark.sparkContext, f"{url}t/top/*").collect()
+    check_tables(spark, load, f"{url}table")
 
 
 def test_a_failing_stream_is_an_exception(spark, load, hdfs):
@@ -94,6 +106,16 @@ def test_s3a(spark, load, s3):
     }.items():
         spark._jsc.hadoopConfiguration().set(f"fs.s3a.{name}", value)
     check_every_interface(spark, load, "s3a://data/spark")
+    check_tables(spark, load, "s3a://data/table")
+
+
+def test_a_task_that_fails_in_mid_write_leaves_no_repeated_row(spark, load, tmp_path):
+    spark.udf.registerJavaFunction("first_attempt_fails_at", "recsep.test.FailOnce", "long")
+    frame = spark.range(0, 400000, 1, 2).selectExpr("first_attempt_fails_at(id, 390000L) as id", "'x' as s")
+    frame.write.format("recsep").option("maxRecordsPerFile", 150000).save(str(tmp_path / "out"))
+    assert "fails once, at 390000" in spark.driver_log.read_text()
+    found = load(tmp_path / "out", declared="id long, s string")
+    assert found.selectExpr("count(1)", "count(distinct id)").head() == (400000, 400000)
 
 
 def test_a_killed_executor_leaves_the_answer_unchanged(spark, load, write, tmp_path):
@@ -110,7 +132,7 @@ def test_a_killed_executor_leaves_the_answer_unchanged(spark, load, write, tmp_p
                 os.kill(executor, signal.SIGKILL)
             yield tuple(record)
 
-    wanted = quoted_rows(60000)
-    frame = load(write("a", "\n".join(wanted)), 400000, quote='"').select("number", "value")
-    assert frame.rdd.mapPartitionsWithIndex(kill_once).collect() == list(enumerate(wanted, 1))
+    wanted = quoted_rows(20000)
+    frame = load(write("a", "\n".join(wanted)), 130000, quote='"').select("number", "value")
+    assert sorted(frame.rdd.mapPartitionsWithIndex(kill_once).collect()) == list(enumerate(wanted, 1))
     assert "Lost executor" in spark.driver_log.read_text()

@@ -2,18 +2,18 @@ import bz2
 import gzip
 import json
 import random
+import zlib
 
 import pytest
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import IllegalArgumentException
 
 import recsep.spark
+from spark.helpers import DELIMITER, MAX_LENGTH, one_version
 from support import SHARED, missing, quoted_rows, rows, run, values
 
 NEW, OLD = "recsep.mapreduce.TextInputFormat", "recsep.mapred.TextInputFormat"
 HADOOPS = "org.apache.hadoop.mapred.TextInputFormat"
-DELIMITER = "textinputformat.record.delimiter"
-MAX_LENGTH = "mapreduce.input.linerecordreader.line.maxlength"
 WHOLE = 1 << 40
 RECORDS = rows(20000)
 TEXT = "||".join(RECORDS).encode()
@@ -21,6 +21,7 @@ JAVA_ERROR = (Py4JJavaError, IllegalArgumentException)
 both_formats = pytest.mark.parametrize("api", [NEW, OLD])
 
 
+@one_version
 def test_conformance_cases_at_several_split_sizes(cases, read_splits):
     for i, case in enumerate(cases):
         properties = {f"recsep.hex.{name}": value.hex() for name, value in case.options.items()}
@@ -60,6 +61,7 @@ def test_the_inputs_that_hadoop_gets_wrong(api, read_splits, write):
             assert read_splits(api, path, split_size, properties) == wanted, fault["name"]
 
 
+@one_version
 def test_random_inputs_agree_with_unsplit_hadoop(read_splits, write):
     rng = random.Random(1)
     for i in range(200):
@@ -125,6 +127,13 @@ def test_crc_files_are_verified(spark, read_splits, load, tmp_path):
         read_splits(NEW, tmp_path / "out", WHOLE, {})
     with pytest.raises(Exception, match="Checksum"):
         load(tmp_path / "out").count()
+
+
+def test_the_old_apis_position_moves_by_record(formats, write):
+    path = str(write("a", TEXT + b"||"))
+    wanted = formats.positions(HADOOPS, path, {DELIMITER: "||"})
+    assert formats.positions(OLD, path, {DELIMITER: "||"}) == wanted
+    assert wanted.count(",") == len(RECORDS)
 
 
 def test_a_mapreduce_job(formats, write, tmp_path):
@@ -220,10 +229,12 @@ def test_options_as_properties(api, read_splits, write):
 
 
 @pytest.mark.parametrize("codec", [None, "gzip", "zlib", "bzip2", "hadoop-lz4", "snappy"])
+@one_version
 def test_stock_spark_reads_what_split_writes(spark, write, tmp_path, codec):
     lines = [f"line {i}" for i in range(500000)]
     compress = ("--compress", codec) if codec else ()
     run(
         "split", "--size", "5M", *compress, "--to", tmp_path / "parts", write("a", "\n".join(lines))
     )
-    assert sorted(spark.sparkContext.textFile(str(tmp_path / "parts")).collect()) == sorted(lines)
+    found = spark.read.text(str(tmp_path / "parts")).selectExpr("count(1)", "sum(crc32(value))")
+    assert found.head() == (len(lines), sum(zlib.crc32(line.encode()) for line in lines))

@@ -27,7 +27,9 @@ NATIVE(void, useDescription, jobject owner, jlong address, jboolean are_surveys,
     free(data);
 }
 
-/* The declaration of each column. */
+#define TEXTS_PER_FIELD 4
+
+/* Each column's name, type and declaration, and a text that is empty unless it is in the rows. */
 NATIVE(jobjectArray, declarations, jobject owner, jlong address) {
     handle *self = enter(env, owner, address);
     recsep_error error;
@@ -35,10 +37,12 @@ NATIVE(jobjectArray, declarations, jobject owner, jlong address) {
     size_t count = 0;
     leave(self, native, recsep_get_schema(self->reader, &fields, &count, &error), &error);
     jclass bytes = has_thrown(env) ? NULL : (*env)->FindClass(env, "[B");
-    jobjectArray all = bytes ? (*env)->NewObjectArray(env, 3 * (jsize)count, bytes, NULL) : NULL;
-    for (jsize i = 0; all && (size_t)i < 3 * count && !has_thrown(env); i++) {
-        const recsep_field *field = &fields[i / 3];
-        const char *text = (const char *[]){field->name, field->type, field->declaration}[i % 3];
+    jobjectArray all =
+        bytes ? (*env)->NewObjectArray(env, TEXTS_PER_FIELD * (jsize)count, bytes, NULL) : NULL;
+    for (jsize i = 0; all && (size_t)i < TEXTS_PER_FIELD * count && !has_thrown(env); i++) {
+        const recsep_field *field = &fields[i / TEXTS_PER_FIELD];
+        const char *text = (const char *[]){field->name, field->type, field->declaration,
+                                            field->is_in_rows ? "y" : ""}[i % TEXTS_PER_FIELD];
         jbyteArray one = to_java(env, text, strlen(text));
         if (one)
             (*env)->SetObjectArrayElement(env, all, i, one);

@@ -118,8 +118,8 @@ public final class FileRecords implements Closeable {
   public List<Field> fields() throws IOException {
     byte[][] texts = call(() -> Native.declarations(this, handle));
     List<Field> fields = new ArrayList<>();
-    for (int i = 0; i < texts.length; i += 3) {
-      fields.add(new Field(texts[i], texts[i + 1], texts[i + 2]));
+    for (int i = 0; i < texts.length; i += 4) {
+      fields.add(new Field(texts[i], texts[i + 1], texts[i + 2], texts[i + 3].length > 0));
     }
     return fields;
   }

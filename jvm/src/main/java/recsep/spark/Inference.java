@@ -33,6 +33,9 @@ final class Inference {
   /** It has a description once {@link #findNames} has found a file to go by. */
   Reading reading;
 
+  /** The names of the columns that {@link #findSchema} found in the rows. */
+  final List<String> fieldNames = new ArrayList<>();
+
   private Path first;
   private List<Tuple2<URI, Cuts.Share>> splits;
 
@@ -126,6 +129,7 @@ final class Inference {
     if (options.keepsBadRows() && !showsErrors) {
       fields.remove(fields.size() - 1);
     }
+    fields.stream().filter(field -> field.isInRows).forEach(field -> fieldNames.add(field.name));
     return new StructType(
         fields.stream()
             .map(
@@ -181,8 +185,8 @@ final class Inference {
                 field ->
                     field.type.matches("string|date|timestamp.*")
                         && !declared.containsKey(field.name))
+            .filter(field -> field.isInRows)
             .map(field -> field.name)
-            .filter(name -> !name.matches("_(value|path|error)"))
             .collect(Collectors.toList());
     // The first batch rules out most, and spares the pass over all rows if it rules out all.
     names = fitting(names, type, false);

@@ -23,6 +23,8 @@ public class RecsepFormat extends ColumnarFormat {
   /** How this relation's table is read, if its schema was inferred. */
   private Reading inferred;
 
+  private List<String> inferredFields = new ArrayList<>();
+
   public RecsepFormat() {}
 
   @Override
@@ -57,6 +59,7 @@ public class RecsepFormat extends ColumnarFormat {
     Inference inference = new Inference(cluster, checked, new BadFiles(given), files);
     StructType schema = inference.findSchema(options);
     inferred = inference.reading;
+    inferredFields = inference.fieldNames;
     return Option.apply(files.isEmpty() && schema.size() == 0 ? null : schema);
   }
 
@@ -78,7 +81,7 @@ public class RecsepFormat extends ColumnarFormat {
     Layout layout;
     Reading reading;
     if (options.isTable) {
-      TableColumns columns = new TableColumns(options, schema, required, inferred != null);
+      TableColumns columns = new TableColumns(options, schema, required, inferredFields);
       Reading whole = inferred;
       if (whole == null) {
         Options declared = columns.declare(options, schema);

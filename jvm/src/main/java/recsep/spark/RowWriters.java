@@ -48,7 +48,12 @@ final class RowWriters extends OutputWriterFactory {
       }
     }
     // This finds a bad option before any task starts.
-    new FileWriter(new java.io.ByteArrayOutputStream(), "the output", options, codec, fields)
+    new FileWriter(
+            new java.io.ByteArrayOutputStream(),
+            "part" + FileWriter.extensionOf(codec),
+            options,
+            codec,
+            fields)
         .end(false);
   }
 

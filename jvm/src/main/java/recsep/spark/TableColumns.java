@@ -39,13 +39,13 @@ final class TableColumns implements Layout {
   /** What the library is asked for, each with its place. */
   private final LinkedHashMap<String, Integer> places = new LinkedHashMap<>();
 
-  TableColumns(SourceOptions options, StructType schema, StructType required, boolean isInferred) {
+  /** `found` has the names that the files themselves are known to have. */
+  TableColumns(SourceOptions options, StructType schema, StructType required, List<String> found) {
     this.required = required;
     this.corruptColumn = options.corruptColumn;
     this.keepsBadRows = options.keepsBadRows();
     for (StructField field : schema.fields()) {
-      // Among inferred names, the library knows which are the file's own.
-      if (isInferred ? HiddenColumns.isHidden(field) : isAdded(field.name(), options)) {
+      if (isAdded(field.name(), options) && !found.contains(field.name())) {
         added.add(field.name());
       }
     }

@@ -57,6 +57,24 @@ public final class Formats {
     return bytes.toByteArray();
   }
 
+  /** What an old format's reader gives for its position, before each record and at the end. */
+  public String positions(String format, String path, Map<String, String> properties)
+      throws ReflectiveOperationException, IOException {
+    JobConf conf = configure(path, Long.MAX_VALUE, properties);
+    org.apache.hadoop.mapred.TextInputFormat old =
+        (org.apache.hadoop.mapred.TextInputFormat)
+            Class.forName(format).getConstructor().newInstance();
+    old.configure(conf);
+    try (org.apache.hadoop.mapred.RecordReader<LongWritable, Text> reader =
+        old.getRecordReader(old.getSplits(conf, 1)[0], conf, Reporter.NULL)) {
+      StringBuilder positions = new StringBuilder().append(reader.getPos());
+      while (reader.next(new LongWritable(), new Text())) {
+        positions.append(',').append(reader.getPos());
+      }
+      return positions.toString();
+    }
+  }
+
   public int splits() {
     return splits;
   }
