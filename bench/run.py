@@ -24,6 +24,9 @@ TARGETS = [
     targets_tables.tables,
     targets_tables.table_work,
     targets_spark.spark,
+    targets_spark.spark_rules,
+    targets_spark.spark_extension,
+    targets_spark.spark_tables,
     targets_spark.hadoop,
 ]
 # These write ten times the size, or take long.

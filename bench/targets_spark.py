@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import statistics
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,11 +24,14 @@ from harness import (
     verdict,
     warm,
 )
+from make_tables import ORDER_SCHEMA
 
 SHAPES = ("sentences", "pipes", "paragraphs", "pages")
 WRITABLES = ("org.apache.hadoop.io.LongWritable", "org.apache.hadoop.io.Text")
 STOCK_FORMAT = "org.apache.hadoop.mapreduce.lib.input.TextInputFormat"
 DELIMITER = "textinputformat.record.delimiter"
+ENABLED = "spark.recsep.enabled"
+SMALL_FILES = 10000
 WARM_UP_TURNS = 40
 Work = Callable[[Input, bool], Contender]
 
@@ -42,6 +46,8 @@ def session() -> Any:
     )
     settings = {
         "spark.driver.extraClassPath": jars,
+        "spark.sql.extensions": "recsep.spark.Extensions",
+        ENABLED: "false",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
@@ -168,3 +174,120 @@ def spark(corpus: Corpus) -> None:
         warm(file.path)
         stock = [replace(rdd_count(file, False), name="Spark RDD"), frame_count(file, False)]
         compare("the command's count", file.name, count(file), stock, 12)
+
+
+def spark_rules(corpus: Corpus) -> None:
+    heading("Spark, by rules that its own sources lack")
+    warm_up(corpus, frame_lengths)
+    for file in map(corpus.shape, ("mail", "escaped", "posts")):
+        warm(file.path)
+        # Spark does less: it only finds the lines, or what ends an element.
+        stock = replace(file, options={"delimiter": file.ending} if "xml" in file.options else {})
+        ours, theirs = frame_lengths(file, True), frame_lengths(stock, False)
+        race(ours, seconds=2, least_turns=2)
+        race(theirs, least_turns=2)
+        compare("DataFrame sum of lengths", next(iter(file.options)), ours, [theirs], 4)
+
+
+def under_extension(work: Work, file: Input, ours: bool) -> Contender:
+    """The same unchanged code for both, with the extension on or off."""
+    run = work(file, False).run
+
+    def run_so() -> object:
+        session().conf.set(ENABLED, ours)
+        try:
+            return run()
+        finally:
+            session().conf.set(ENABLED, False)
+
+    return contender(ours, run_so, file.records)
+
+
+def small_files(corpus: Corpus) -> Input:
+    one = corpus.shape("lines", 4096)
+    folder = corpus.folder / f"partitions-{corpus.seed}"
+    for i in range(0 if (folder / "_SUCCESS").exists() else SMALL_FILES):
+        (folder / f"day={i % 100}").mkdir(parents=True, exist_ok=True)
+        shutil.copy(one.path, folder / f"day={i % 100}/part-{i}")
+    (folder / "_SUCCESS").touch()
+    return replace(one, name="10,000 files", path=folder, records=one.records * SMALL_FILES)
+
+
+def spark_extension(corpus: Corpus) -> None:
+    heading("Spark's text source, under the extension")
+    for name, plain, worst, mean in (("count", frame_count, 5, 8), ("sum of lengths", frame_lengths, 4, None)):
+        work = functools.partial(under_extension, plain)
+        warm_up(corpus, work)
+        ratios = []
+        for file in map(corpus.shape, LITERAL_SHAPES):
+            warm(file.path)
+            ours, theirs = work(file, True), work(file, False)
+            race(ours, seconds=2, least_turns=2)
+            race(theirs, least_turns=2)
+            ratios.append(compare(name, file.name, ours, [theirs], worst))
+        if mean:
+            found = statistics.geometric_mean(ratios)
+            row(name, "geometric mean", "", "", "", f"{found:.2f}", verdict(str(mean), found >= mean))
+        file = small_files(corpus)
+        ours, theirs = work(file, True), work(file, False)
+        race(ours, theirs, least_turns=3)
+        compare(name, file.name, ours, [theirs], 1)
+
+
+def csv_options(file: Input, ours: bool) -> dict[str, object]:
+    if file.name == "hive":
+        return {"sep": "\x01", "nullValue": "\\N"}
+    return {"header": True} if ours else {"header": True, "multiLine": True, "escape": '"'}
+
+
+def load_table(file: Input, ours: bool, infers: bool = False) -> Any:
+    reader = session().read.format("recsep" if ours else "csv").options(**csv_options(file, ours))
+    reader = reader.option("inferSchema", True) if infers else reader.schema(ORDER_SCHEMA)
+    return reader.load(str(file.path))
+
+
+def digest(table: Any) -> tuple[int, ...]:
+    return tuple(table.selectExpr("count(1)", "sum(hash(*))").head())
+
+
+def table_works(file: Input, ours: bool, out: str) -> dict[str, tuple[Callable[[], object], float]]:
+    """Each gives an answer that must be the same for both, or None."""
+    table = load_table(file, ours)
+    writer = table.write.mode("overwrite")
+
+    def write_back() -> None:
+        writer.format("recsep" if ours else "csv").options(**csv_options(file, ours)).save(out)
+
+    def infer() -> object:
+        # Spark's has int where that is wide enough.
+        return [kind.replace("bigint", "int") for _, kind in load_table(file, ours, True).dtypes]
+
+    works: dict[str, tuple[Callable[[], object], float]] = {
+        "all columns to noop": (table.write.mode("overwrite").format("noop").save, 8),
+        "sum of one column": (lambda: table.selectExpr("sum(quantity)").head()[0], 10),
+        "inferSchema": (infer, 10),
+    }
+    return works | ({"read and write back": (write_back, 4)} if file.name == "hive" else {})
+
+
+def spark_tables(corpus: Corpus) -> None:
+    heading("Spark's tables, beside its csv source")
+    out = corpus.folder / "spark-out"
+    for name in ("hive", "orders"):
+        small, file = replace(corpus, size=8 * MIB).table(name), corpus.table(name)
+        warm(file.path)
+        wanted = digest(load_table(file, False))
+        if digest(load_table(file, True)) != wanted or wanted[0] != file.records:
+            raise SystemExit(f"recsep and Spark differ on {name}")
+        warming, timed = ([table_works(one, ours, str(out)) for ours in (True, False)] for one in (small, file))
+        for work, (run, target) in timed[0].items():
+            race(*(Contender("", one[work][0]) for one in warming), seconds=0, least_turns=10)
+            answer = run()
+            theirs = Contender("Spark", timed[1][work][0], answer)
+            ours = Contender("recsep", run, answer)
+            race(theirs)
+            race(ours, seconds=2, least_turns=4)
+            compare(work, name, ours, [theirs], target)
+        if name == "hive" and digest(load_table(replace(file, path=out), False)) != wanted:
+            raise SystemExit("Spark reads other rows from what recsep wrote")
+    shutil.rmtree(out)

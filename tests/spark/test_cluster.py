@@ -90,7 +90,7 @@ def test_tables_and_path_rules_on_hdfs(spark, load, hdfs):
 def test_a_failing_stream_is_an_exception(spark, load, hdfs):
     frame = load(hdfs("gone", TEXT), delimiter="||")
     hdfs.cluster.getFileSystem().delete(spark._jvm.org.apache.hadoop.fs.Path("/gone"), False)
-    with pytest.raises(Exception, match="File does not exist: /gone"):
+    with pytest.raises(Exception, match=r"(?s)/gone.*File does not exist|File does not exist.*/gone"):
         frame.count()
 
 

@@ -35,7 +35,7 @@ def test_metadata_columns_and_sql(spark, load, write):
     assert spark.sql("select offset, t.path from t").collect() == [row[2:] for row in wanted]
     assert frame.where(frame["offset"] > 0).select("value", "number").collect() == [("b", 2), ("c", 3)]
     assert frame.select("number", "_metadata.file_size").collect() == [(1, 5), (2, 5), (3, 5)]
-    pairs = frame.alias("a").join(frame.alias("b"), f.expr("a.number + 1 = b.number"))
+    pairs = frame.alias("a").crossJoin(frame.alias("b")).where("a.number + 1 = b.number")
     assert sorted(pairs.select("a.value", "b.value").collect()) == [("a", "b"), ("b", "c")]
     assert load(path, declared="line binary", delimiter="X").select("line", "number").head() == (b"a", 1)
 

@@ -197,7 +197,10 @@ def test_the_settings_for_files_joins_and_caching(spark, agree, load, write):
         for source in ("text", "recsep"):
             cached = load(path, source=source).cache()
             assert cached.count() == TEXT.count(b"\n") + 1
-            assert "InMemoryTableScan" in plan(load(path, source=source))
+            assert "InMemoryTableScan" in plan(cached.where("value = ''"))
+            # Spark 3's own text source does not know a second load for the same.
+            is_known = source == "recsep" or not spark.version.startswith("3")
+            assert ("InMemoryTableScan" in plan(load(path, source=source))) == is_known
             assert "InMemoryTableScan" not in plan(load(path, source=source, lineSep="x"))
             cached.unpersist()
     with settings(spark, {"spark.sql.codegen.wholeStage": False}):
