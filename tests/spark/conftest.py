@@ -7,12 +7,11 @@ import pytest
 from pyspark.sql import SparkSession
 
 import recsep.spark
-from spark.helpers import SPLIT_SIZE
+from spark.helpers import QUICK_JVM, SPLIT_SIZE
 from support import ROOT
 
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
 LOCAL = "local[2]"
-QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from support import SHARED, missing
 DELIMITER = "textinputformat.record.delimiter"
 MAX_LENGTH = "mapreduce.input.linerecordreader.line.maxlength"
 SPLIT_SIZE = "spark.sql.files.maxPartitionBytes"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 
 # For a test that does not depend on the version of Spark. ./dev runs it only on the newest.
 one_version = pytest.mark.one_version

@@ -1,12 +1,20 @@
 import os
 import subprocess
+from datetime import date
 
 import pytest
 
 import recsep.spark
+from spark.helpers import QUICK_JVM, one_version, settings
 from support import ROOT, code_blocks
 
 
+@pytest.fixture(autouse=True)
+def quick_jvms(monkeypatch):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", QUICK_JVM)
+
+
+@one_version
 @pytest.mark.parametrize(
     ("name", "wanted"),
     [
@@ -78,15 +86,46 @@ def test_scala_implicits(write):
     assert "skipped 1 record" in done.stderr
 
 
-def test_an_unsupported_platform_gets_a_clear_error(write):
-    probe = write(
-        "Probe.java",
-        "class Probe { public static void main(String[] a) {"
-        'System.setProperty("os.arch", "sparc"); recsep.io.Columns.allNames(); } }',
-    )
-    jars = f"{recsep.spark.jar()}:{os.environ['SPARK_HOME']}/jars/*"
-    done = subprocess.run(["java", "-cp", jars, probe], capture_output=True, text=True)
-    assert "no native library for linux-sparc" in done.stderr
+ON_ANOTHER_SYSTEM = """
+import sys
+from pyspark.sql import SparkSession
+spark = SparkSession.builder.getOrCreate()
+system = spark._jvm.System
+system.setProperty("os.arch", "sparc")
+text = spark.read.text(sys.argv[1])
+print(text.collect(), "FileScan text" in text._jdf.queryExecution().toString())
+try:
+    spark.read.format("recsep").load(sys.argv[1])
+except Exception as error:
+    print(error)
+"""
+
+
+@one_version
+def test_on_another_system_the_source_fails_and_the_extension_stands_aside(write):
+    line = [f"{os.environ['SPARK_HOME']}/bin/spark-submit", "--jars", recsep.spark.jar()]
+    line += ["--conf", "spark.sql.extensions=recsep.spark.Extensions", "--conf", "spark.ui.enabled=false"]
+    job = write("job.py", ON_ANOTHER_SYSTEM)
+    done = subprocess.run([*line, job, write("a", "x")], cwd=job.parent, capture_output=True, text=True)
+    assert "[Row(value='x')] True\n" in done.stdout, done.stderr
+    assert "recsep has no native library for linux-sparc; it runs on Linux" in done.stdout
+    assert "Spark reads text by itself" in done.stdout + done.stderr
+
+
+def test_the_manual(spark, tmp_path):
+    names = {"spark": spark}
+    with settings(spark, {"spark.recsep.enabled": True}):
+        for block in code_blocks(ROOT / "docs/spark.md", "python"):
+            for name in ("people.txt", "export.txt"):
+                block = block.replace(name, str(ROOT / "examples/data" / name))
+            exec(block.replace("by-day", str(tmp_path / "by-day")), names)
+            assert names["people"].count() == 4
+    assert names["numbered"].head() == (1, "Ada,36,London")
+    assert names["export"].head() == (1, "Ada", date(2031, 5, 4), "two\nlines")
+    assert len(list(tmp_path.glob("by-day/joined=*/*.csv.zst"))) == 2
+    (script,) = code_blocks(ROOT / "docs/spark.md", "sql")
+    assert [spark.sql(line).collect() for line in script.split(";")[:-1]][-1] == [("two\nlines",)]
+    spark.sql("drop table sales")
 
 
 def test_the_recipe_for_columns(spark):

@@ -131,3 +131,42 @@ def test_the_librarys_own_options(load, write):
         load(path, declared="a int, b double, _number string", **options).collect()
     with pytest.raises(Exception, match=r"(?i)support.*array|array.*support"):
         load(path, declared="a array<int>", **options)
+
+
+FAILS = "an error"
+TWO = "a string, b string"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "stock", "ours"),
+    [
+        (b"a,b", {}, [("a", "b")], [("a,b",)]),
+        (b"a;b", {"delimiter": ";"}, [("a", "b")], [("a",), ("b",)]),
+        (b"a\n", {"declared": TWO}, [("a", None)], FAILS),
+        (b'"a""b",c', {"declared": TWO}, [('"a""b"', "c")], [('a"b', "c")]),
+        (b'"a\\"b",c', {"declared": TWO}, [('a"b', "c")], FAILS),
+        (b'"a\nb",c', {"declared": TWO}, [("a", None), ('b"', "c")], [("a\nb", "c")]),
+        (b'"",c', {"declared": TWO}, [(None, "c")], [("", "c")]),
+        (b'"a"|~|b', {"sep": "|~|"}, [("a", "b")], [('"a"', "b")]),
+        (b"007,1", {"inferSchema": True}, [(7, 1)], [("007", 1)]),
+        (b"NA,a", {"declared": "n int, s string", "mode": "FAILFAST"}, FAILS, [(None, "a")]),
+        (b"1.25", {"declared": "n decimal(2,1)"}, [(Decimal("1.3"),)], FAILS),
+        (b"\xff,a", {"declared": TWO}, [("\ufffd", "a")], FAILS),
+        (b"a,b", {"sep": ",", "heder": True}, [("a", "b")], FAILS),
+    ],
+)
+def test_the_differences_that_the_manual_lists(load, write, text, options, stock, ours):
+    def read(source):
+        try:
+            return load(write("a", text), source=source, **options).collect()
+        except Exception as error:
+            assert source == "csv" or "recsep: " in str(error)
+            return FAILS
+
+    assert (read("csv"), read("recsep")) == (stock, ours)
+
+
+def test_names_differ_as_the_manual_says(load, write):
+    path = write("a", "a,a, b\n")
+    assert load(path, source="csv", header=True).columns == ["a0", "a1", " b"]
+    assert load(path, header=True).columns == ["a", "a_2", "b"]
