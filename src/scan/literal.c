@@ -246,13 +246,23 @@ static void guess_literal(const rs_rule *rule, const rs_window *window, unsigned
     }
 }
 
-/* A scan is right from any position that no occurrence spans, so go back until there is one. */
+static bool may_be_hidden(const rs_probe *probe, const uint8_t *data, int64_t at) {
+    return probe->escaped &&
+           (data[at - 1] == probe->escape || (data[at - 1] == '\r' && data[at] == '\n'));
+}
+
+/* A scan is right from any position that no occurrence spans and no escape hides, so go back until
+ * there is one. */
 static bool pin_literal(const rs_rule *rule, const rs_window *window, rs_state *state) {
     const rs_literal *self = (const rs_literal *)rule;
     rs_bytes bytes = self->needle.bytes;
     int64_t reach = self->needle.probe.extent;
     int64_t at = self->lines ? window->size - 1 : window->size - reach - 3;
-    while (at - reach - rule->look_behind >= window->floor) {
+    while (at - reach - rule->look_behind - self->needle.probe.escaped >= window->floor) {
+        if (may_be_hidden(&self->needle.probe, window->data, at)) {
+            at--;
+            continue;
+        }
         const uint8_t *spanning =
             self->overlaps
                 ? memmem(window->data + at - reach, (size_t)(2 * reach), bytes.data, bytes.size)
@@ -312,7 +322,8 @@ static bool init(rs_rule *rule, recsep_error *error) {
     rule->finish = finish_literal;
     rule->guess = guess_literal;
     rule->guesses = probe->quoted ? 2 : 1;
-    rule->pin = probe->quoted || probe->escaped ? NULL : pin_literal;
+    /* In a comment an escape hides nothing, and only a record's start tells a comment. */
+    rule->pin = probe->quoted || self->comment.data ? NULL : pin_literal;
     return true;
 }
 
