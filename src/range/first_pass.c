@@ -94,6 +94,16 @@ static bool begin_runs(rs_serial_reader *serial, const summary *inside, run *run
     return true;
 }
 
+/* After the lead-in, a second guess is not worth a scan of the part if it has met the first, or has
+ * seen no record end where the first has. Should it have been right, another round finds that. */
+static void drop_second_guess(const rs_rule *rule, run *runs) {
+    rs_state unused = runs[1].exit;
+    if (rule->settles_at_record && runs[0].valid &&
+        ((runs[0].count && !runs[1].count) ||
+         rs_state_confirm(&runs[1].exit, &runs[0].exit, &unused)))
+        runs[1].valid = false;
+}
+
 static bool run_part(rs_serial_reader *serial, summary *inside) {
     run *runs = inside->runs + (inside->trust == NO_START ? 0 : GIVEN_RUN);
     size_t count = 0;
@@ -101,6 +111,8 @@ static bool run_part(rs_serial_reader *serial, summary *inside) {
     if (!serial->from_start && inside->trust == TRUE_START)
         serial->text_source->text.taken = (uint64_t)inside->start.offset;
     RS_TRY(advance(serial, runs, count, 0, inside));
+    if (count > 1)
+        drop_second_guess(serial->plan->rule, runs);
     for (run *one = runs; one < runs + count; one++) {
         one->entry = one->exit;
         rs_state_shift(&one->entry, -serial->edges[0]);
