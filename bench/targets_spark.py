@@ -215,7 +215,10 @@ def small_files(corpus: Corpus) -> Input:
 
 def spark_extension(corpus: Corpus) -> None:
     heading("Spark's text source, under the extension")
-    for name, plain, worst, mean in (("count", frame_count, 5, 8), ("sum of lengths", frame_lengths, 4, None)):
+    for name, plain, worst, mean in (
+        ("count", frame_count, 5, 8),
+        ("sum of lengths", frame_lengths, 4, None),
+    ):
         work = functools.partial(under_extension, plain)
         warm_up(corpus, work)
         ratios = []
@@ -227,7 +230,15 @@ def spark_extension(corpus: Corpus) -> None:
             ratios.append(compare(name, file.name, ours, [theirs], worst))
         if mean:
             found = statistics.geometric_mean(ratios)
-            row(name, "geometric mean", "", "", "", f"{found:.2f}", verdict(str(mean), found >= mean))
+            row(
+                name,
+                "geometric mean",
+                "",
+                "",
+                "",
+                f"{found:.2f}",
+                verdict(str(mean), found >= mean),
+            )
         file = small_files(corpus)
         ours, theirs = work(file, True), work(file, False)
         race(ours, theirs, least_turns=3)
@@ -279,7 +290,9 @@ def spark_tables(corpus: Corpus) -> None:
         wanted = digest(load_table(file, False))
         if digest(load_table(file, True)) != wanted or wanted[0] != file.records:
             raise SystemExit(f"recsep and Spark differ on {name}")
-        warming, timed = ([table_works(one, ours, str(out)) for ours in (True, False)] for one in (small, file))
+        warming, timed = (
+            [table_works(one, ours, str(out)) for ours in (True, False)] for one in (small, file)
+        )
         for work, (run, target) in timed[0].items():
             race(*(Contender("", one[work][0]) for one in warming), seconds=0, least_turns=10)
             answer = run()

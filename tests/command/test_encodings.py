@@ -157,5 +157,8 @@ def test_pieces_that_are_converted_ahead_join_up(write, codec, errors):
 
 
 def test_unconverted_skips_only_a_utf8_mark():
-    for data, wanted in [(b"\xff\xfea\0\n\0", b"\xff\xfea\0|\0|"), (b"\xef\xbb\xbfa\n\xff", b"a|\xff|")]:
+    for data, wanted in [
+        (b"\xff\xfea\0\n\0", b"\xff\xfea\0|\0|"),
+        (b"\xef\xbb\xbfa\n\xff", b"a|\xff|"),
+    ]:
         assert out("cat", "--encoding", "unconverted", "-o", "|", stdin=data) == wanted

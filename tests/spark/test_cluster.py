@@ -69,7 +69,9 @@ def test_hdfs_with_records_across_blocks(spark, load, hdfs):
 
 
 def check_tables(spark, load, url):
-    frame = spark.range(0, 3000, 1, 2).selectExpr("id", "concat('x\n', id) as note", "int(id % 2) as p")
+    frame = spark.range(0, 3000, 1, 2).selectExpr(
+        "id", "concat('x\n', id) as note", "int(id % 2) as p"
+    )
     frame.write.format("recsep").options(header=True).partitionBy("p").save(url)
     found = load(url, 5000, header=True, inferSchema=True)
     assert found.dtypes == frame.dtypes
@@ -90,7 +92,9 @@ def test_tables_and_path_rules_on_hdfs(spark, load, hdfs):
 def test_a_failing_stream_is_an_exception(spark, load, hdfs):
     frame = load(hdfs("gone", TEXT), delimiter="||")
     hdfs.cluster.getFileSystem().delete(spark._jvm.org.apache.hadoop.fs.Path("/gone"), False)
-    with pytest.raises(Exception, match=r"(?s)/gone.*File does not exist|File does not exist.*/gone"):
+    with pytest.raises(
+        Exception, match=r"(?s)/gone.*File does not exist|File does not exist.*/gone"
+    ):
         frame.count()
 
 
@@ -111,7 +115,9 @@ def test_s3a(spark, load, s3):
 
 def test_a_task_that_fails_in_mid_write_leaves_no_repeated_row(spark, load, tmp_path):
     spark.udf.registerJavaFunction("first_attempt_fails_at", "recsep.test.FailOnce", "long")
-    frame = spark.range(0, 400000, 1, 2).selectExpr("first_attempt_fails_at(id, 390000L) as id", "'x' as s")
+    frame = spark.range(0, 400000, 1, 2).selectExpr(
+        "first_attempt_fails_at(id, 390000L) as id", "'x' as s"
+    )
     frame.write.format("recsep").option("maxRecordsPerFile", 150000).save(str(tmp_path / "out"))
     assert "fails once, at 390000" in spark.driver_log.read_text()
     found = load(tmp_path / "out", declared="id long, s string")
@@ -134,5 +140,7 @@ def test_a_killed_executor_leaves_the_answer_unchanged(spark, load, write, tmp_p
 
     wanted = quoted_rows(20000)
     frame = load(write("a", "\n".join(wanted)), 130000, quote='"').select("number", "value")
-    assert sorted(frame.rdd.mapPartitionsWithIndex(kill_once).collect()) == list(enumerate(wanted, 1))
+    assert sorted(frame.rdd.mapPartitionsWithIndex(kill_once).collect()) == list(
+        enumerate(wanted, 1)
+    )
     assert "Lost executor" in spark.driver_log.read_text()

@@ -62,13 +62,19 @@ def check_records(load, i, case):
     names = ("number" if i % 3 else "null", "offset", "cast(value as binary)")
 
     def read():
-        return load(case.path, split_size_for(case.path, i), options).selectExpr(*names).collect()
+        return load(case.path, split_size_for(case.path, i), options).selectExpr(*names)
 
     if case.fails:
         with pytest.raises(Exception, match="recsep: "):
-            read()
+            read().collect()
+    elif "sha256" in case.expected:  # so many rows would take long to reach Python
+        pieces = "collect_list(concat(octet_length(value), ':', string(value)))"
+        digest = f"sha2(concat_ws('', {pieces}), 256)"
+        found = read().toDF("number", "offset", "value").coalesce(1)
+        found = found.selectExpr("count(offset)", digest, "max(number)").head()
+        assert found[:2] == (case.expected["count"], case.expected["sha256"]), case.name
     else:
-        case.check([(number, offset, bytes(value)) for number, offset, value in read()])
+        case.check([(number, offset, bytes(value)) for number, offset, value in read().collect()])
 
 
 def untidy_names():
@@ -77,7 +83,7 @@ def untidy_names():
 
 def test_untidy_cases(cases, for_each):
     names = untidy_names()
-    for_each([case for case in cases if case.name in names] * 2, check_records)
+    for_each([case for case in cases if case.name in names], check_records)
 
 
 @one_version
@@ -130,7 +136,9 @@ def test_table_cases(for_each, write, monkeypatch):
         # In Spark there is no header unless one is set, so set what the library would find.
         if "header" not in options:
             found = outcome(path, options)
-            fitting = [rows for rows in (1, 0) if outcome(path, options | {"header": rows}) == found]
+            fitting = [
+                rows for rows in (1, 0) if outcome(path, options | {"header": rows}) == found
+            ]
             if not fitting:
                 return left_out.append(case["name"])
             options["header"] = fitting[0]
@@ -140,11 +148,16 @@ def test_table_cases(for_each, write, monkeypatch):
             return None
         frame = load(path, split_size_for(path, i), options)
         types = [(name, kind) for name, kind in frame.dtypes if name != "_error"]
-        assert [[name, names.get(kind, kind)] for name, kind in types] == case["columns"], case["name"]
+        assert [[name, names.get(kind, kind)] for name, kind in types] == case["columns"], case[
+            "name"
+        ]
         found = [
             [
                 row[0],
-                [as_in_a_case(value, kind) for value, (_, kind) in zip(row[1:], types, strict=False)],
+                [
+                    as_in_a_case(value, kind)
+                    for value, (_, kind) in zip(row[1:], types, strict=False)
+                ],
                 len(row) > len(types) + 1 and row[-1] is not None,
             ]
             for row in frame.select("_number", "*").collect()

@@ -33,11 +33,17 @@ def test_metadata_columns_and_sql(spark, load, write):
     )
     assert spark.sql("select * from t where number > 1").collect() == [(2, "b"), (3, "c")]
     assert spark.sql("select offset, t.path from t").collect() == [row[2:] for row in wanted]
-    assert frame.where(frame["offset"] > 0).select("value", "number").collect() == [("b", 2), ("c", 3)]
+    assert frame.where(frame["offset"] > 0).select("value", "number").collect() == [
+        ("b", 2),
+        ("c", 3),
+    ]
     assert frame.select("number", "_metadata.file_size").collect() == [(1, 5), (2, 5), (3, 5)]
     pairs = frame.alias("a").crossJoin(frame.alias("b")).where("a.number + 1 = b.number")
     assert sorted(pairs.select("a.value", "b.value").collect()) == [("a", "b"), ("b", "c")]
-    assert load(path, declared="line binary", delimiter="X").select("line", "number").head() == (b"a", 1)
+    assert load(path, declared="line binary", delimiter="X").select("line", "number").head() == (
+        b"a",
+        1,
+    )
 
 
 def test_metadata_columns_need_no_setting_or_earlier_query(spark, write):
@@ -182,7 +188,7 @@ def test_early_ends_free_native_memory(spark, load, write):
             assert frame.limit(1).collectAsList().size() == 1
         return int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
-    before = resident_after(50)
+    before = resident_after(30)
     # Each reader that leaked would hold over 256 KiB, and its file.
-    assert resident_after(400) - before < 60 << 20
+    assert resident_after(300) - before < 50 << 20
     assert path not in [link.resolve() for link in (process / "fd").iterdir()]

@@ -104,9 +104,16 @@ except Exception as error:
 @one_version
 def test_on_another_system_the_source_fails_and_the_extension_stands_aside(write):
     line = [f"{os.environ['SPARK_HOME']}/bin/spark-submit", "--jars", recsep.spark.jar()]
-    line += ["--conf", "spark.sql.extensions=recsep.spark.Extensions", "--conf", "spark.ui.enabled=false"]
+    line += [
+        "--conf",
+        "spark.sql.extensions=recsep.spark.Extensions",
+        "--conf",
+        "spark.ui.enabled=false",
+    ]
     job = write("job.py", ON_ANOTHER_SYSTEM)
-    done = subprocess.run([*line, job, write("a", "x")], cwd=job.parent, capture_output=True, text=True)
+    done = subprocess.run(
+        [*line, job, write("a", "x")], cwd=job.parent, capture_output=True, text=True
+    )
     assert "[Row(value='x')] True\n" in done.stdout, done.stderr
     assert "recsep has no native library for linux-sparc; it runs on Linux" in done.stdout
     assert "Spark reads text by itself" in done.stdout + done.stderr

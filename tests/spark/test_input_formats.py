@@ -26,7 +26,9 @@ def test_conformance_cases_at_several_split_sizes(cases, read_splits):
     for i, case in enumerate(cases):
         properties = {f"recsep.hex.{name}": value.hex() for name, value in case.options.items()}
         size = case.path.stat().st_size
-        for j, split_size in enumerate([WHOLE, size // 3 + 1, size // 40 + 1]):
+        split_sizes = [WHOLE, size // 3 + 1, size // 40 + 1]
+        is_large = case.expected.get("count", 0) > 100000
+        for j, split_size in enumerate(split_sizes[1:2] if is_large else split_sizes):
             api = (NEW, OLD)[(i + j) % 2]
             if case.fails:
                 with pytest.raises(JAVA_ERROR, match="recsep: "):

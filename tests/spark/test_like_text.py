@@ -54,7 +54,10 @@ def test_the_extension_obeys_the_delimiter_and_shows_in_the_plan(spark, load, wr
     with settings(spark, {"spark.recsep.enabled": False}):
         frame = load(path, source="text", **{DELIMITER: "||"})
         assert (column(frame), "FileScan text" in plan(frame)) == (["a|||b", "c||d"], True)
-    for options, cause in [({"lineSep": "x", DELIMITER: "||"}, "differ"), ({DELIMITER: ""}, "empty")]:
+    for options, cause in [
+        ({"lineSep": "x", DELIMITER: "||"}, "differ"),
+        ({DELIMITER: ""}, "empty"),
+    ]:
         with pytest.raises(Exception, match=cause):
             load(path, source="text", **options).collect()
 
@@ -68,12 +71,26 @@ def test_the_extension_leaves_alone_what_it_cannot_reproduce(spark, load, write,
 
 
 def test_partitions_metadata_and_file_names(agree, write, tmp_path):
-    for name in ("day=2031-01-02/_n=1/a b", "day=2031-01-03/_n=2/b", "day=__HIVE_DEFAULT_PARTITION__/_n=3/c"):
+    for name in (
+        "day=2031-01-02/_n=1/a b",
+        "day=2031-01-03/_n=2/b",
+        "day=__HIVE_DEFAULT_PARTITION__/_n=3/c",
+    ):
         write(f"t/{name}", TEXT[: 500 + len(name)].replace(b"alpha", b"\n\n\n\n\n"))
     write("t/_SUCCESS", "no")
-    names = (AS_BYTES, "day", "_n", "_metadata", "input_file_name()", "input_file_block_start()", "spark_partition_id()")
+    names = (
+        AS_BYTES,
+        "day",
+        "_n",
+        "_metadata",
+        "input_file_name()",
+        "input_file_block_start()",
+        "spark_partition_id()",
+    )
     assert len(agree(tmp_path / "t", selecting(*names), split_size=37)) > 100
-    assert len(agree(tmp_path / "t", lambda frame: (frame.schema, sorted(frame.inputFiles())))[1]) == 3
+    assert (
+        len(agree(tmp_path / "t", lambda frame: (frame.schema, sorted(frame.inputFiles())))[1]) == 3
+    )
     by_name = agree(
         tmp_path / "t/day=2031-01-03",
         lambda frame: (frame.columns, frame.where(f.input_file_name().endswith("/b")).count()),
@@ -88,7 +105,10 @@ def test_a_corrupt_file_in_a_pruned_partition_is_never_opened(spark, agree, load
     assert agree(tmp_path / "t", lambda frame: frame.where("p = 1").count(), split_size=3) == 2
     # To open a FIFO is to wait for ever, and not just to fail.
     trap = write("t/p=3/a", "x\n" * 100)
-    frames = [load(tmp_path / "t", 3, quote='"'), load(tmp_path / "t", 3, declared="a string", sep=",")]
+    frames = [
+        load(tmp_path / "t", 3, quote='"'),
+        load(tmp_path / "t", 3, declared="a string", sep=","),
+    ]
     trap.unlink()
     os.mkfifo(trap)
     keys = spark.range(5).selectExpr("int(id) as p", "id * 7 as other").where("other = 7")
@@ -108,7 +128,11 @@ def test_globs_and_file_filters(agree, write, tmp_path):
         (folder / "{a,c,gone}.*", {}, 2),
         ([folder / "a.txt", folder / "s*"], {}, 2),
         (folder, {"pathGlobFilter": "*.txt", "recursiveFileLookup": True}, 3),
-        (folder, {"modifiedAfter": "1970-01-02T12:00:00", "modifiedBefore": "1970-01-03T12:00:00"}, 1),
+        (
+            folder,
+            {"modifiedAfter": "1970-01-02T12:00:00", "modifiedBefore": "1970-01-03T12:00:00"},
+            1,
+        ),
         (folder, {"pathGlobFilter": "none"}, 0),
     ]:
         assert len(agree(path, **options)) == count
@@ -133,7 +157,11 @@ def test_codecs_marks_invalid_text_and_empty_files(agree, write, tmp_path):
     digest = ("count(1)", f"sum(crc32({AS_BYTES}))")
     assert agree(paths, selecting(*digest), split_size=20000)[0][0] > 30000
     for options in ({}, {"lineSep": "a\r"}):
-        agree(paths, lambda frame: (frame.count(), frame.where("value like '%77 %'").count()), **options)
+        agree(
+            paths,
+            lambda frame: (frame.count(), frame.where("value like '%77 %'").count()),
+            **options,
+        )
     agree([tmp_path / "in/a.gz", tmp_path / "in/marked"], selecting(*digest), **{MAX_LENGTH: 30})
     assert len(agree([tmp_path / "in/marked", tmp_path / "in/empty"], wholetext=True)) == 1
 
@@ -150,7 +178,9 @@ def test_the_extension_converts_refuses_and_limits_nothing(agree, load, write, t
         write(f"in/{name}", data)
     agree(tmp_path / "in", selecting("count(1)", f"sum(crc32({AS_BYTES}))"), ["text"])
     latin = write("latin", b"caf\xe9\xffb")
-    assert len(agree(latin, selecting(AS_BYTES), ["text"], lineSep="\xff", encoding="iso-8859-1")) == 2
+    assert (
+        len(agree(latin, selecting(AS_BYTES), ["text"], lineSep="\xff", encoding="iso-8859-1")) == 2
+    )
     with (tmp_path / "long").open("wb") as file:
         file.truncate((1 << 30) + 1)
     with settings(load(latin).sparkSession, {"spark.recsep.enabled": True}):
@@ -169,7 +199,9 @@ def test_missing_and_corrupt_files_can_be_ignored(spark, agree, load, write, tmp
             write("in/gone", "x\n")
 
     write("in/gone", "x\n")
-    assert agree(tmp_path / "in", without_one, ignoreCorruptFiles=True, ignoreMissingFiles=True) == 7
+    assert (
+        agree(tmp_path / "in", without_one, ignoreCorruptFiles=True, ignoreMissingFiles=True) == 7
+    )
     assert "cut.gz is ignored: recsep: " in spark.driver_log.read_text()
     for options, cause in [
         ({"ignoreMissingFiles": True}, "cut short"),
@@ -188,7 +220,9 @@ def test_the_settings_for_files_joins_and_caching(spark, agree, load, write):
 
     def joined(frame):
         counts = frame.groupBy("value").count()
-        both = counts.join(counts.withColumnRenamed("count", "other"), "value").selectExpr("sum(count * other)")
+        both = counts.join(counts.withColumnRenamed("count", "other"), "value").selectExpr(
+            "sum(count * other)"
+        )
         return both.collect(), "ReusedExchange" in plan(both)
 
     with settings(spark, {"spark.sql.autoBroadcastJoinThreshold": -1}):

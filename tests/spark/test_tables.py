@@ -39,7 +39,13 @@ def test_every_type_and_its_nulls_under_each_pushdown(spark, agree, write):
     def look(frame):
         counts = frame.selectExpr("count(1)", *(f"count({name})" for name in frame.columns))
         chosen = frame.where("i is not null and (text like '%3%' or d is null)").select("m", "b")
-        return in_any_order(frame), counts.head(), frame.count(), in_any_order(chosen), frame.head(3)
+        return (
+            in_any_order(frame),
+            counts.head(),
+            frame.count(),
+            in_any_order(chosen),
+            frame.head(3),
+        )
 
     assert agree(path, look, declared=EVERY_TYPE, split_size=5000)[1] == (300, *[240] * 13)
     with settings(spark, {"spark.sql.codegen.maxFields": 5}):  # as for a wide table
@@ -58,15 +64,36 @@ def test_headers_partitions_codecs_and_metadata(agree, write, tmp_path):
 
     assert len(agree(tmp_path / "t", look, sep=";", header=True, split_size=300)[1]) == 400
     agree(tmp_path / "t", sep=";", header=True, declared="x int, y string")
-    agree(write("b", "a\tb\n1\tNIL\n"), lambda frame: (frame.schema, frame.collect()), sep="\\t", nullValue="NIL")
-    agree(write("d", 'h,i\n# note\n a ,"b\nc"\n'), header=True, multiLine=True, comment="#",
-          ignoreLeadingWhiteSpace=True, ignoreTrailingWhiteSpace=True)
+    agree(
+        write("b", "a\tb\n1\tNIL\n"),
+        lambda frame: (frame.schema, frame.collect()),
+        sep="\\t",
+        nullValue="NIL",
+    )
+    agree(
+        write("d", 'h,i\n# note\n a ,"b\nc"\n'),
+        header=True,
+        multiLine=True,
+        comment="#",
+        ignoreLeadingWhiteSpace=True,
+        ignoreTrailingWhiteSpace=True,
+    )
 
 
 def test_times_are_in_the_sessions_zone_unless_they_have_their_own(spark, agree, load, write):
     times = (
-        *("2031-03-09 02:30:00", "2031-11-02 01:30:00", "2031-11-02 02:00:00", "1850-01-01 00:00:00"),
-        *("9000-07-01 00:00:00.25", "2031-01-01", "2031-01-01T00:00:00.000Z", "2031-01-01T00:00:00+05:30"),
+        *(
+            "2031-03-09 02:30:00",
+            "2031-11-02 01:30:00",
+            "2031-11-02 02:00:00",
+            "1850-01-01 00:00:00",
+        ),
+        *(
+            "9000-07-01 00:00:00.25",
+            "2031-01-01",
+            "2031-01-01T00:00:00.000Z",
+            "2031-01-01T00:00:00+05:30",
+        ),
     )
 
     def micros(frame):
@@ -74,16 +101,32 @@ def test_times_are_in_the_sessions_zone_unless_they_have_their_own(spark, agree,
 
     with settings(spark, {"spark.sql.session.timeZone": "America/New_York"}):
         agree(write("a", "\n".join(times)), micros, declared="t timestamp", sep=",")
-        agree(write("b", "t\n" + "\n".join(times[:5])), micros, header=True, inferSchema=True, timeZone="Asia/Tokyo")
-        path = write("c", "d,t,n\n04 May 2031,5/4/2031 1:02 PM,x\n05 Jun 2031,12/31/2031 12:00 AM,y\n")
-        patterns = {"header": True, "dateFormat": "dd MMM yyyy", "timestampFormat": "M/d/yyyy h:mm a"}
+        agree(
+            write("b", "t\n" + "\n".join(times[:5])),
+            micros,
+            header=True,
+            inferSchema=True,
+            timeZone="Asia/Tokyo",
+        )
+        path = write(
+            "c", "d,t,n\n04 May 2031,5/4/2031 1:02 PM,x\n05 Jun 2031,12/31/2031 12:00 AM,y\n"
+        )
+        patterns = {
+            "header": True,
+            "dateFormat": "dd MMM yyyy",
+            "timestampFormat": "M/d/yyyy h:mm a",
+        }
         agree(path, declared="d date, t timestamp, n string", **patterns)
-        assert agree(path, lambda frame: (micros(frame), column(frame, "d")), inferSchema=True, **patterns)
+        assert agree(
+            path, lambda frame: (micros(frame), column(frame, "d")), inferSchema=True, **patterns
+        )
     late = write("d", "d\n" + "04 May 2031\n" * 9000 + "soon\n")
     assert load(late, inferSchema=True, **patterns).dtypes == [("d", "string")]
     with pytest.raises(Exception, match="has yy, which cannot be read"):
         load(late, declared="d date", dateFormat="dd/MM/yy").count()
-    assert load(write("e", "04/05/69"), declared="d date", types="d date '%d/%m/%y'").head() == (date(1969, 5, 4),)
+    assert load(write("e", "04/05/69"), declared="d date", types="d date '%d/%m/%y'").head() == (
+        date(1969, 5, 4),
+    )
 
 
 def test_modes(agree, load, write):
@@ -106,11 +149,22 @@ def test_types_are_inferred_from_all_rows_in_jobs(spark, load, write, tmp_path):
     write("in/a", f"id;code;note;day\n{body}1.5;1;x;01/02/2031\n")
     write("in/b", "code;id;note;day\n007;1;x;13/02/2031\n")
     with settings(spark, {"spark.sql.files.openCostInBytes": 0}):
-        frame, jobs = jobs_during(spark, lambda: load(tmp_path / "in", 9000, table=True, header=True, inferSchema=True))
+        frame, jobs = jobs_during(
+            spark, lambda: load(tmp_path / "in", 9000, table=True, header=True, inferSchema=True)
+        )
     assert jobs == 2  # the first pass, and the types
-    assert frame.dtypes == [("id", "double"), ("code", "string"), ("note", "string"), ("day", "date")]
+    assert frame.dtypes == [
+        ("id", "double"),
+        ("code", "string"),
+        ("note", "string"),
+        ("day", "date"),
+    ]
     assert frame.selectExpr("sum(id)", "min(code)", "min(day)", "max(_number)").head() == (
-        sum(range(3000)) + 2.5, "0", date(2031, 2, 1), 3002)
+        sum(range(3000)) + 2.5,
+        "0",
+        date(2031, 2, 1),
+        3002,
+    )
     write("in/c", "id;other;note;day\n1;1;x;\n")
     for options in ({}, {"declared": "a string, b string, c string, d string"}):
         with pytest.raises(Exception, match='has the name "other"'):
@@ -123,8 +177,12 @@ def test_the_librarys_own_options(load, write):
     chosen = load(path, columns="price,_number,_path", types="price decimal(4,2)", **options)
     assert chosen.collect() == [(Decimal("2.50"), 2, f"file:{path}")]
     assert load(path, columns="price", declared="price double", **options).collect() == [(2.5,)]
-    assert load(path, declared="a int, b binary, _offset bigint", **options).collect() == [(1, b"2.50", 16)]
-    assert load(path, **options).select("_value", "_path").collect() == [("1|~|2.50", f"file:{path}")]
+    assert load(path, declared="a int, b binary, _offset bigint", **options).collect() == [
+        (1, b"2.50", 16)
+    ]
+    assert load(path, **options).select("_value", "_path").collect() == [
+        ("1|~|2.50", f"file:{path}")
+    ]
     own = load(write("b", "_path,_error\nx,y\n"), header=True)
     assert own.select("*", "_number").collect() == [("x", "y", 2)]
     with pytest.raises(Exception, match="is read as bigint, but the schema says string"):

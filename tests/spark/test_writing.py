@@ -6,8 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-import recsep
-from spark.helpers import DELIMITER, column, in_any_order, one_version, plan, settings
+from spark.helpers import DELIMITER, column, in_any_order, one_version, settings
 from support import free_ports, values
 
 EVERY_TYPE = {
@@ -33,22 +32,38 @@ def saved(frame, path, *partitions, **options):
     return path
 
 
-@pytest.mark.parametrize("options", [{}, {"delimiter": "<EOR>", "sep": "|~|", "quote": "'", "header": True}])
+@pytest.mark.parametrize(
+    "options", [{}, {"delimiter": "<EOR>", "sep": "|~|", "quote": "'", "header": True}]
+)
 def test_every_type_reads_back(spark, load, tmp_path, options):
-    columns = (f"if((id + {i}) % 11 = 0, null, {value}) as {name}" for i, (name, value) in enumerate(EVERY_TYPE.items()))
+    columns = (
+        f"if((id + {i}) % 11 = 0, null, {value}) as {name}"
+        for i, (name, value) in enumerate(EVERY_TYPE.items())
+    )
     frame = spark.range(0, 5000, 1, 1).selectExpr(*columns, "int(id % 2) as p")
     with settings(spark, {"spark.sql.session.timeZone": "Asia/Tokyo"}):
         path = saved(frame, tmp_path / "out", "p", **options)
-        assert in_any_order(load(path, 50000, declared=frame.schema, **options)) == in_any_order(frame)
+        assert in_any_order(load(path, 50000, declared=frame.schema, **options)) == in_any_order(
+            frame
+        )
 
 
 def test_stock_csv_reads_what_is_written_and_back(spark, load, tmp_path):
-    frame = spark.range(9).selectExpr(*(f"{value} as {name}" for name, value in list(EVERY_TYPE.items())[:12]))
+    frame = spark.range(9).selectExpr(
+        *(f"{value} as {name}" for name, value in list(EVERY_TYPE.items())[:12])
+    )
     wanted = in_any_order(frame)
-    patterns = {"dateFormat": "dd.MM.yyyy", "timestampFormat": "yyyy/MM/dd HH:mm:ss.SSSSSS", "timeZone": "Asia/Tokyo"}
+    patterns = {
+        "dateFormat": "dd.MM.yyyy",
+        "timestampFormat": "yyyy/MM/dd HH:mm:ss.SSSSSS",
+        "timeZone": "Asia/Tokyo",
+    }
     path = saved(frame, tmp_path / "ours", header=True, **patterns)
     for source in ("csv", "recsep"):
-        assert in_any_order(load(path, source=source, declared=frame.schema, header=True, **patterns)) == wanted
+        assert (
+            in_any_order(load(path, source=source, declared=frame.schema, header=True, **patterns))
+            == wanted
+        )
     frame.write.csv(str(tmp_path / "stock"), timestampFormat="yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX")
     assert in_any_order(load(tmp_path / "stock", declared=frame.schema)) == wanted
 
@@ -77,7 +92,9 @@ def test_records_in_every_codec(spark, load, tmp_path, option, codec, extension,
     wanted = [f"two\nlines {i}" for i in range(3000)]
     path = saved(frame, tmp_path / "out", delimiter="||", **{option: codec})
     assert [part.name.endswith(extension) for part in path.glob("part-*")] == [True]
-    assert values("-d", "||", path) == column(load(path, delimiter="||", **{option: codec})) == wanted
+    assert (
+        values("-d", "||", path) == column(load(path, delimiter="||", **{option: codec})) == wanted
+    )
     for enabled in (False, True) if stock_reads else ():
         with settings(spark, {"spark.recsep.enabled": enabled}):
             assert column(load(path, source="text", lineSep="||")) == wanted
@@ -108,16 +125,23 @@ def test_catalog_tables(spark, write, tmp_path):
     spark.sql("insert into sales partition (day = 'mon') values (3, 'c', null)")
     spark.sql("insert overwrite sales partition (day = 'tue') values (4, 'd', 4)")
     assert in_any_order(spark.table("sales")) == [
-        (1, "a\nb", Decimal("1.50"), "mon"), (3, "c", None, "mon"), (4, "d", Decimal(4), "tue")]
+        (1, "a\nb", Decimal("1.50"), "mon"),
+        (3, "c", None, "mon"),
+        (4, "d", Decimal(4), "tue"),
+    ]
     assert spark.sql("select id from sales where day = 'tue'").collect() == [(4,)]
     spark.table("sales").write.format("recsep").bucketBy(2, "id").saveAsTable("bucketed")
     assert spark.sql("select count(1) from sales join bucketed using (id)").head() == (3,)
 
     write("logs/a", "x||y")
-    spark.sql(f"create table logs using recsep options (delimiter '||', columns 'number,value') location '{tmp_path}/logs'")
+    spark.sql(
+        f"create table logs using recsep options (delimiter '||', columns 'number,value') location '{tmp_path}/logs'"
+    )
     assert spark.sql("select * from logs").collect() == [(1, "x"), (2, "y")]
     write("csv/a", "id,name\n1,x\n")
-    spark.sql(f"create table inferred using recsep options (header true, inferSchema true) location '{tmp_path}/csv'")
+    spark.sql(
+        f"create table inferred using recsep options (header true, inferSchema true) location '{tmp_path}/csv'"
+    )
     assert spark.sql("select * from inferred").collect() == [(1, "x")]
     for name in ("sales", "bucketed", "logs", "inferred"):
         spark.sql(f"drop table {name}")
@@ -125,7 +149,9 @@ def test_catalog_tables(spark, write, tmp_path):
 
 def test_a_restarted_stream_gives_each_record_once(spark, load, write, tmp_path):
     def run():
-        records = spark.readStream.format("recsep").option("quote", '"').option("maxFilesPerTrigger", 1)
+        records = (
+            spark.readStream.format("recsep").option("quote", '"').option("maxFilesPerTrigger", 1)
+        )
         query = (
             records.load(str(tmp_path / "in"))
             .writeStream.format("recsep")
@@ -149,14 +175,23 @@ def test_a_restarted_stream_gives_each_record_once(spark, load, write, tmp_path)
     write("in/p=2/c", "e\n")
     run()
     write("out/p=1/part-uncommitted.txt", "stray||")
-    assert in_any_order(load(tmp_path / "out", delimiter="||")) == [('"b\nc"', 1), ("a", 1), ("d", 2), ("e", 2)]
+    assert in_any_order(load(tmp_path / "out", delimiter="||")) == [
+        ('"b\nc"', 1),
+        ("a", 1),
+        ("d", 2),
+        ("e", 2),
+    ]
 
 
 def test_streams_of_tables_and_of_text(spark, write, tmp_path):
     write("in/a", "1,x||2,y")
     with settings(spark, {"spark.recsep.enabled": True}):
         for name, reader, wanted in [
-            ("rows", spark.readStream.format("recsep").schema("id int, s string"), [(1, "x"), (2, "y")]),
+            (
+                "rows",
+                spark.readStream.format("recsep").schema("id int, s string"),
+                [(1, "x"), (2, "y")],
+            ),
             ("lines", spark.readStream.format("text"), [("1,x",), ("2,y",)]),
         ]:
             frame = reader.option(DELIMITER, "||").load(str(tmp_path / "in"))
