@@ -119,7 +119,8 @@ def test_what_would_not_read_back_is_refused(spark, tmp_path):
 def test_catalog_tables(spark, write, tmp_path):
     spark.sql(
         "create table sales (id int, note string, price decimal(9,2), day string) using recsep "
-        "options (sep '|~|', delimiter '<EOR>', header true, compression 'gzip') partitioned by (day)"
+        "options (sep '|~|', delimiter '<EOR>', header true, compression 'gzip') "
+        "partitioned by (day)"
     )
     spark.sql("insert into sales values (1, 'a\\nb', 1.5, 'mon'), (2, null, 2, 'tue')")
     spark.sql("insert into sales partition (day = 'mon') values (3, 'c', null)")
@@ -135,12 +136,14 @@ def test_catalog_tables(spark, write, tmp_path):
 
     write("logs/a", "x||y")
     spark.sql(
-        f"create table logs using recsep options (delimiter '||', columns 'number,value') location '{tmp_path}/logs'"
+        "create table logs using recsep options (delimiter '||', columns 'number,value') "
+        f"location '{tmp_path}/logs'"
     )
     assert spark.sql("select * from logs").collect() == [(1, "x"), (2, "y")]
     write("csv/a", "id,name\n1,x\n")
     spark.sql(
-        f"create table inferred using recsep options (header true, inferSchema true) location '{tmp_path}/csv'"
+        "create table inferred using recsep options (header true, inferSchema true) "
+        f"location '{tmp_path}/csv'"
     )
     assert spark.sql("select * from inferred").collect() == [(1, "x")]
     for name in ("sales", "bucketed", "logs", "inferred"):

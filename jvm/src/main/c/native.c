@@ -148,6 +148,13 @@ NATIVE(jboolean, choosesRule, jobjectArray settings) {
     return chooses;
 }
 
+NATIVE(jboolean, choosesTable, jobjectArray settings) {
+    recsep_options *options = options_from(env, native, settings);
+    bool chooses = options && recsep_chooses_table(options);
+    recsep_options_free(options);
+    return chooses;
+}
+
 NATIVE(jstring, columnName, jint column) {
     (void)native;
     const recsep_column_info *info = recsep_column_at((size_t)column);

@@ -38,6 +38,8 @@ final class Native {
 
   static native boolean choosesRule(byte[][] settings);
 
+  static native boolean choosesTable(byte[][] settings);
+
   static native String columnName(int column);
 
   static native boolean columnIsNumber(byte[] name);

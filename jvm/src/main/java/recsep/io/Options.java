@@ -160,6 +160,11 @@ public final class Options implements Serializable {
     return this;
   }
 
+  /** Whether one of them says how to find the fields. */
+  public boolean choosesTable() {
+    return Native.choosesTable(flattened());
+  }
+
   /** False also for a flag that is given as false. */
   public boolean isSet(String name) {
     return Native.isSet(flattened(), utf8(name));

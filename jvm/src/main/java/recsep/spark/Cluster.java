@@ -17,6 +17,8 @@ import org.apache.spark.util.SerializableConfiguration;
 
 /** The driver's means to read files before a scan does. */
 final class Cluster {
+  private static final int ITEMS_PER_TASK = 4;
+
   private static WeakReference<SparkContext> lastContext = new WeakReference<>(null);
   private static Map<String, String> lastProperties;
   private static Broadcast<SerializableConfiguration> lastShared;
@@ -69,9 +71,8 @@ final class Cluster {
       return results;
     }
     // These tasks are short, so each takes several items, as long as every core stays busy.
-    int tasks =
-        Math.min(
-            items.size(), context.defaultParallelism() * (bytes > 64L * taskSize(bytes) ? 4 : 1));
+    long wanted = Math.max(context.defaultParallelism(), bytes / taskSize(bytes) / ITEMS_PER_TASK);
+    int tasks = (int) Math.min(items.size(), wanted);
     Broadcast<SerializableConfiguration> shared = sharedConf();
     return JavaSparkContext.fromSparkContext(context)
         .parallelize(items, tasks)

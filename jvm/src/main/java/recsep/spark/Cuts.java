@@ -1,5 +1,6 @@
 package recsep.spark;
 
+import org.apache.spark.unsafe.types.UTF8String;
 import java.io.IOException;
 import java.io.Serializable;
 import java.security.PrivilegedAction;
@@ -25,7 +26,7 @@ final class Cuts implements Serializable {
   static final Comparator<FileStatus> BY_NAME =
       Comparator.comparing(
           file ->
-              org.apache.spark.unsafe.types.UTF8String.fromString(
+              UTF8String.fromString(
                   file.getPath().toString().replace('/', '\0')),
           (a, b) -> a.compareTo(b));
 

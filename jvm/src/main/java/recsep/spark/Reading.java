@@ -1,5 +1,6 @@
 package recsep.spark;
 
+import recsep.io.Batch;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -88,7 +89,7 @@ final class Reading implements Serializable {
     Cuts.Share range = share == null ? null : new Cuts.Share(share.start, share.end, null);
     try (FileRecords file =
         new Reading(plain, Columns.NONE).open(conf, path, range, TaskObserver.QUIET)) {
-      recsep.io.Batch batch = new recsep.io.Batch(Columns.NONE);
+      Batch batch = new Batch(Columns.NONE);
       while (file.next(batch)) {
         TaskObserver.QUIET.checkAlive();
       }

@@ -1,5 +1,6 @@
 package recsep.spark;
 
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 import java.util.Collections;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -67,7 +68,6 @@ public final class RecsepExec extends SparkPlan {
   }
 
   @Override
-  @SuppressWarnings("unchecked")
   public Seq<Attribute> output() {
     return Scala.seq(Scala.list(child, "output"));
   }
@@ -93,7 +93,7 @@ public final class RecsepExec extends SparkPlan {
   }
 
   /** For Scala 2.13, where the erased type of the result is TreeNode too. */
-  public org.apache.spark.sql.catalyst.trees.TreeNode<?> withNewChildrenInternal(
+  public TreeNode<?> withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<SparkPlan> children) {
     return new RecsepExec(Scala.<SparkPlan>list(children).get(0), stopsEarly);
   }

@@ -24,6 +24,7 @@ public class RecsepFormat extends ColumnarFormat {
   private Reading inferred;
 
   private List<String> inferredFields = new ArrayList<>();
+  private boolean hasAddedRules;
 
   public RecsepFormat() {}
 
@@ -36,7 +37,10 @@ public class RecsepFormat extends ColumnarFormat {
 
   @Override
   public boolean supportDataType(DataType type) {
-    SessionRules.addToActiveSession();
+    if (!hasAddedRules) {
+      SessionRules.addToActiveSession();
+      hasAddedRules = true;
+    }
     return Types.of(type) != null;
   }
 

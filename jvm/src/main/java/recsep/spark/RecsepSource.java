@@ -1,5 +1,7 @@
 package recsep.spark;
 
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Constructor;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
@@ -59,9 +61,9 @@ public final class RecsepSource extends RecsepFormat implements StreamSourceProv
     try {
       parsed.toRead();
       return (DataSource) constructor.newInstance(arguments);
-    } catch (java.lang.reflect.InvocationTargetException e) {
+    } catch (InvocationTargetException e) {
       throw Scala.raise(e.getCause());
-    } catch (ReflectiveOperationException | java.io.IOException e) {
+    } catch (ReflectiveOperationException | IOException e) {
       throw Scala.raise(e);
     }
   }

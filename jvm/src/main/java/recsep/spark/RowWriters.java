@@ -1,5 +1,6 @@
 package recsep.spark;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ final class RowWriters extends OutputWriterFactory {
     }
     // This finds a bad option before any task starts.
     new FileWriter(
-            new java.io.ByteArrayOutputStream(),
+            new ByteArrayOutputStream(),
             "part" + FileWriter.extensionOf(codec),
             options,
             codec,

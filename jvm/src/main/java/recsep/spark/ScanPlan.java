@@ -1,5 +1,7 @@
 package recsep.spark;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -118,7 +120,7 @@ final class ScanPlan {
     FileIndex index = scan.relation().location();
     Object none = Scala.seq(Collections.emptyList());
     List<FileStatus> files = filesIn(Scala.call(index, "listFiles", none, none));
-    java.util.Map<Path, Integer> roots = new java.util.HashMap<>();
+    Map<Path, Integer> roots = new HashMap<>();
     Scala.<Path>list(index, "rootPaths").forEach(root -> roots.putIfAbsent(root, roots.size()));
     files.sort(
         Comparator.<FileStatus>comparingInt(file -> placeOfRoot(file.getPath(), roots))
@@ -126,7 +128,7 @@ final class ScanPlan {
     return files;
   }
 
-  private static int placeOfRoot(Path path, java.util.Map<Path, Integer> roots) {
+  private static int placeOfRoot(Path path, Map<Path, Integer> roots) {
     return path == null
         ? -1
         : roots.containsKey(path) ? roots.get(path) : placeOfRoot(path.getParent(), roots);

@@ -33,9 +33,6 @@ final class SourceOptions {
           "dateFormat|timestampFormat|timestampNTZFormat|columnNameOfCorruptRecord",
           "ignoreLeadingWhiteSpace|ignoreTrailingWhiteSpace");
 
-  private static final List<String> WAYS_TO_CUT =
-      Arrays.asList("separator", "extract", "widths", "table");
-
   /** It lacks `compression`, and for records `columns`. */
   final Options library = new Options();
 
@@ -118,7 +115,7 @@ final class SourceOptions {
   }
 
   private void addDefaultsOfCsv() {
-    if (WAYS_TO_CUT.stream().noneMatch(library::isSet)) {
+    if (!library.choosesTable()) {
       library.add("separator", ",");
     }
     if (library.get("header") == null) {
