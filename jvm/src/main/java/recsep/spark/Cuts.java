@@ -1,6 +1,5 @@
 package recsep.spark;
 
-import org.apache.spark.unsafe.types.UTF8String;
 import java.io.IOException;
 import java.io.Serializable;
 import java.security.PrivilegedAction;
@@ -15,6 +14,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.spark.unsafe.types.UTF8String;
 import recsep.io.FileRecords;
 import recsep.io.FileRecords.Splitting;
 import recsep.io.Options;
@@ -25,9 +25,7 @@ final class Cuts implements Serializable {
   /** The library's order: by the bytes of each name on the way down. */
   static final Comparator<FileStatus> BY_NAME =
       Comparator.comparing(
-          file ->
-              UTF8String.fromString(
-                  file.getPath().toString().replace('/', '\0')),
+          file -> UTF8String.fromString(file.getPath().toString().replace('/', '\0')),
           (a, b) -> a.compareTo(b));
 
   private static final long serialVersionUID = 1;

@@ -1,6 +1,5 @@
 package recsep.spark;
 
-import recsep.io.Batch;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -8,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import recsep.io.Batch;
 import recsep.io.Columns;
 import recsep.io.FileRecords;
 import recsep.io.Observer;
