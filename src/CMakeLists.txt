@@ -16,10 +16,10 @@ if(snappy_library MATCHES "\\.a$")
   list(APPEND links -lstdc++)
 endif()
 if(RECSEP_ISAL AND isal_FOUND)
-  set(inflate codec/inflate_isal.c)
+  set(inflate codec/inflate_isal.c codec/bzip2_crc_isal.c)
   list(APPEND links ${isal_LINK_LIBRARIES})
 else()
-  set(inflate codec/inflate_zlib.c)
+  set(inflate codec/inflate_zlib.c codec/bzip2_crc_zlib.c)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -34,7 +34,7 @@ set_property(SOURCE ${kernels} simd/portable.c APPEND PROPERTY COMPILE_OPTIONS -
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      */*.c */*.cpp)
-list(FILTER sources EXCLUDE REGEX "inflate_|^simd/")
+list(FILTER sources EXCLUDE REGEX "inflate_|bzip2_crc_|^simd/")
 add_library(recsep_objects OBJECT ${sources} ${inflate} ${kernels} simd/portable.c simd/kernel.c)
 target_include_directories(recsep_objects PRIVATE . ../include)
 target_include_directories(recsep_objects SYSTEM PRIVATE ${libraries_INCLUDE_DIRS} ${fast_float_headers}

@@ -26,6 +26,7 @@ typedef struct rs_piece {
     rs_buffer packed;
     size_t expected_size;
     size_t first_bit, bit_count; /* bzip2 blocks are not whole bytes */
+    size_t rotations;            /* in such a block, once it is unpacked */
     bool unpacked;
 
     rs_buffer converted; /* after RS_HEADROOM; empty unless the piece was converted ahead */

@@ -55,6 +55,13 @@ RS_INLINE uint32_t lowest_bit(uint64_t mask) {
     return (uint32_t)place;
 }
 
+#define HAS_SHUFFLE
+typedef __m128i sixteen_bytes;
+
+RS_INLINE sixteen_bytes shuffle(sixteen_bytes bytes, sixteen_bytes places) {
+    return _mm_shuffle_epi8(bytes, places);
+}
+
 #define WORDS 4
 typedef uint64_t words __attribute__((vector_size(VECTOR_SIZE)));
 

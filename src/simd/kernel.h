@@ -4,6 +4,7 @@
 #define RS_KERNEL_H
 
 #include "base/buffer.h"
+#include "simd/bzip2.h"
 
 typedef enum rs_probe_kind {
     RS_PROBE_ONE,      /* bytes[0] */
@@ -131,6 +132,10 @@ typedef struct rs_kernel {
     /* Returns how many rows are not plain. */
     size_t (*cut_rows)(const rs_field_probe *probe, const rs_row_cut *rows);
     void (*read_numbers)(const rs_cell_list *cells, rs_spelling spelling, rs_numbers *out);
+    /* Returns how many rows there are: 0 for bad data, and SIZE_MAX for too many. */
+    size_t (*read_bzip2_symbols)(rs_bzip2_symbols *block);
+    /* Lists where each run's count is, which for the last may be at `size`. Returns how many. */
+    size_t (*find_bzip2_runs)(const uint8_t *text, size_t size, uint32_t *counts);
 } rs_kernel;
 
 /* The best that this CPU runs, or the one that RECSEP_KERNEL names. NULL if that cannot run. */

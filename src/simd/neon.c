@@ -47,4 +47,11 @@ RS_INLINE uint64_t top_bits(const vector *vectors) {
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 
+#define HAS_SHUFFLE
+typedef uint8x16_t sixteen_bytes;
+
+RS_INLINE sixteen_bytes shuffle(sixteen_bytes bytes, sixteen_bytes places) {
+    return vqtbl1q_u8(bytes, places);
+}
+
 #include "simd/kernel_body.h"

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import os
+import random
 import resource
 import select
 import subprocess
@@ -145,6 +146,17 @@ def test_xz_on_its_own_threads(write):
     stored = through("xz", "-0", "-T2", "--block-size=200K")(data)
     assert out("cat", "-j3", write("a.xz", stored)) == data + b"\n"
     assert "cut short" in refusal("count", "-j3", write("cut.xz", stored[:-300000]))
+
+
+@pytest.mark.parametrize("tool", ["bzip2", "lbzip2"])
+def test_bzip2_at_every_level(write, tool: str) -> None:
+    noise = random.Random(1).randbytes(20_000)
+    texts = {level: noise + TEXT[: level * 100_000] + bytes(level * 1000) for level in range(1, 10)}
+    streams = [through(tool, f"-{level}")(text) for level, text in texts.items()]
+    path = write("a.bz2", b"".join(streams) + through(tool)(b"") + through(tool)(b"\n"))
+    for kernel in ("", "portable"):
+        found = out("cat", "-d", r"\n", path, env={**os.environ, "RECSEP_KERNEL": kernel})
+        assert found == b"".join(texts.values()) + b"\n"
 
 
 def test_a_bzip2_block_that_holds_many_megabytes(write):

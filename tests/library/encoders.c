@@ -50,3 +50,20 @@ bytes compressed(const char *name, const bytes *plain, size_t member_size, bytes
         append(is_boundary, "", 1);
     return out;
 }
+
+bool decodes_to(const char *name, const bytes *stored, way how, const bytes *plain) {
+    test_case one = {.input = *stored};
+    set(&one, "compression", name);
+    set(&one, "encoding", "bytes");
+    set(&one, "delimiter", "this occurs in no test's text");
+    outcome got = {0};
+    outcome wanted = {0};
+    read_case(&one, how, &got);
+    if (plain && plain->size)
+        add_record(&wanted, 0, (record){.value = plain->data, .size = plain->size});
+    bool agrees = plain ? !got.status && same_bytes(&got.records, &wanted.records)
+                        : got.status == RECSEP_BAD_DATA;
+    clear(&got.records);
+    clear(&wanted.records);
+    return agrees;
+}

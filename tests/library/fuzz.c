@@ -1,5 +1,6 @@
 /* libFuzzer targets for what the library parses itself. FUZZ_TARGET names one. */
 #include "base/settings.h"
+#include "bzip2_cases.h"
 #include "source/paths.h"
 #include "tables.h"
 
@@ -100,6 +101,12 @@ static void fuzz_hadoop(dice *chance) {
 
 static void fuzz_bzip2(dice *chance) {
     fuzz_blocks(chance, "bzip2");
+}
+
+/* The decoder gives what libbz2 gives, and fails where it fails. */
+static void fuzz_bzip2_block(dice *chance) {
+    bool is_valid;
+    require(!try_random_bzip2(chance, &is_valid));
 }
 
 static void fuzz_bgzf(dice *chance) {
@@ -251,9 +258,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct {
         const char *name;
         void (*run)(dice *chance);
-    } targets[] = {{"rules", fuzz_rules},   {"hadoop", fuzz_hadoop}, {"bzip2", fuzz_bzip2},
-                   {"bgzf", fuzz_bgzf},     {"globs", fuzz_globs},   {"options", fuzz_options},
-                   {"fields", fuzz_fields}, {"values", fuzz_values}, {"schema", fuzz_schema}};
+    } targets[] = {{"rules", fuzz_rules},   {"hadoop", fuzz_hadoop},
+                   {"bzip2", fuzz_bzip2},   {"bgzf", fuzz_bgzf},
+                   {"globs", fuzz_globs},   {"options", fuzz_options},
+                   {"fields", fuzz_fields}, {"values", fuzz_values},
+                   {"schema", fuzz_schema}, {"bzip2-block", fuzz_bzip2_block}};
     const char *chosen = getenv("FUZZ_TARGET");
     size_t i = 0;
     while (i < LENGTH(targets) && (!chosen || strcmp(chosen, targets[i].name) != 0))

@@ -149,6 +149,8 @@ const char *find_disagreement(dice *chance, const test_case *stored, const test_
 /* `codec` is one of split's, or "bgzf". Members hold up to `member_size` bytes. */
 bytes compressed(const char *codec, const bytes *plain, size_t member_size, bytes *is_boundary);
 const char *name_for(const char *codec);
+/* Whether a read gives just these bytes. With no `plain`, whether it finds the data bad. */
+bool decodes_to(const char *codec, const bytes *stored, way how, const bytes *plain);
 extern const char *const all_codecs[9];
 
 #endif
