@@ -8,6 +8,7 @@ find_library(snappy_library snappy REQUIRED)
 find_path(fast_float_headers fast_float/fast_float.h REQUIRED)
 file(GLOB dragonbox_folders /usr/include/dragonbox-* /usr/local/include/dragonbox-*)
 find_path(dragonbox_headers dragonbox/dragonbox.h HINTS ${dragonbox_folders} REQUIRED)
+find_path(xxhash_headers xxhash.h REQUIRED)
 if(RECSEP_ISAL)
   pkg_check_modules(isal QUIET libisal)
 endif()
@@ -38,7 +39,7 @@ list(FILTER sources EXCLUDE REGEX "inflate_|bzip2_crc_|^simd/")
 add_library(recsep_objects OBJECT ${sources} ${inflate} ${kernels} simd/portable.c simd/kernel.c)
 target_include_directories(recsep_objects PRIVATE . ../include)
 target_include_directories(recsep_objects SYSTEM PRIVATE ${libraries_INCLUDE_DIRS} ${fast_float_headers}
-                           ${dragonbox_headers})
+                           ${dragonbox_headers} ${xxhash_headers})
 
 # The C++ files need nothing of that language's runtime, so all links as C.
 set_property(SOURCE table/floats.cpp write/shortest.cpp PROPERTY COMPILE_OPTIONS -fno-exceptions

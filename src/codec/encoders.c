@@ -80,7 +80,10 @@ static size_t to_xz(uint8_t *out, size_t capacity, rs_bytes in) {
 }
 
 static size_t to_lz4(uint8_t *out, size_t capacity, rs_bytes in) {
-    LZ4F_preferences_t preferences = {.frameInfo.contentChecksumFlag = LZ4F_contentChecksumEnabled};
+    LZ4F_preferences_t preferences = {
+        .frameInfo = {.blockSizeID = LZ4F_max4MB,
+                      .blockMode = LZ4F_blockIndependent,
+                      .contentChecksumFlag = LZ4F_contentChecksumEnabled}};
     size_t written = LZ4F_compressFrame(out, capacity, in.data, in.size, &preferences);
     return LZ4F_isError(written) ? 0 : written;
 }

@@ -126,6 +126,7 @@ def through(*line):
         ("zst", through("zstd", "--long=31")),
         ("zst", through("pzstd", "-1", "-c")),
         ("lz4", through("lz4")),
+        ("lz4", through("lz4", "-B4", "-BD")),
         ("deflate", zlib.compress),
     ],
 )
@@ -162,6 +163,21 @@ def test_bzip2_at_every_level(write, tool: str) -> None:
 def test_a_bzip2_block_that_holds_many_megabytes(write):
     path = write("a.bz2", bz2.compress(b"\n" * 50_000_000) * 2)
     assert out("count", "-j64", path) == b"100000000\n"
+
+
+def test_each_lz4_block_of_a_slow_pipe_comes_out_at_once() -> None:
+    frame = through("lz4", "--no-frame-crc")(b"a line\n" * 9)
+    header, block, end = frame[:7], frame[7:-4], frame[-4:]
+    with subprocess.Popen(
+        [COMMAND, "cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
+        process.stdin.write(header + block[:2])
+        for _ in range(3):
+            process.stdin.write(block[2:] + block[:2])
+            assert select.select([process.stdout], [], [], 20)[0]
+            assert process.stdout.read(100) == b"a line\n" * 9
+        assert process.communicate(block[2:] + end)[0] == b"a line\n" * 9
+    assert process.returncode == 0
 
 
 def test_a_slow_compressed_pipe():

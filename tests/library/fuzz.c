@@ -99,6 +99,10 @@ static void fuzz_hadoop(dice *chance) {
     fuzz_blocks(chance, roll(chance, 2) ? "snappy" : "hadoop-lz4");
 }
 
+static void fuzz_lz4(dice *chance) {
+    fuzz_blocks(chance, "lz4");
+}
+
 static void fuzz_bzip2(dice *chance) {
     fuzz_blocks(chance, "bzip2");
 }
@@ -262,7 +266,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                    {"bzip2", fuzz_bzip2},   {"bgzf", fuzz_bgzf},
                    {"globs", fuzz_globs},   {"options", fuzz_options},
                    {"fields", fuzz_fields}, {"values", fuzz_values},
-                   {"schema", fuzz_schema}, {"bzip2-block", fuzz_bzip2_block}};
+                   {"schema", fuzz_schema}, {"bzip2-block", fuzz_bzip2_block},
+                   {"lz4", fuzz_lz4}};
     const char *chosen = getenv("FUZZ_TARGET");
     size_t i = 0;
     while (i < LENGTH(targets) && (!chosen || strcmp(chosen, targets[i].name) != 0))
