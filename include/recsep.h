@@ -48,7 +48,7 @@ typedef enum recsep_status {
 /* Filled on failure only. Every call takes NULL in its place. */
 typedef struct recsep_error {
     recsep_status status;
-    int system_error; /* an errno value, or 0 */
+    int system_error; /* an errno value, or 0. ESTALE: the file changed after it was listed */
     size_t file;      /* index for recsep_file_name, or SIZE_MAX */
     uint64_t offset;  /* or RECSEP_UNKNOWN */
     /* "FILE: byte N: cause; remedy", as valid UTF-8 with no control characters. */
@@ -215,11 +215,20 @@ RECSEP_API recsep_status recsep_add_memory(recsep_reader *reader, const char *na
  * negative number, which ends the read with RECSEP_STOPPED after the records before it. */
 typedef int64_t recsep_read_fn(void *context, void *buffer, size_t capacity, uint64_t offset);
 
+/* These two results are faults of the file instead, which the option `bad-files` may skip. */
+#define RECSEP_READ_MISSING INT64_MIN
+#define RECSEP_READ_CORRUPT (INT64_MIN + 1)
+
 /* `read` runs only on the thread that calls the reader, during that call. With a `size` it must
  * serve any offset, though most reads follow on from the last; with RECSEP_UNKNOWN they all do. */
 RECSEP_API recsep_status recsep_add_callback(recsep_reader *reader, const char *name,
                                              recsep_read_fn *read, void *context, uint64_t size,
                                              recsep_error *error);
+
+/* A file of another file system that is not there. In its turn it fails, or `bad-files` skips it.
+ */
+RECSEP_API recsep_status recsep_add_missing(recsep_reader *reader, const char *name,
+                                            recsep_error *error);
 
 RECSEP_API size_t recsep_file_count(const recsep_reader *reader);
 RECSEP_API const char *recsep_file_name(const recsep_reader *reader, size_t file);
@@ -246,6 +255,9 @@ typedef struct recsep_entry {
     recsep_entry_kind kind;
     size_t id; /* the caller's own, which comes back to `found` */
 } recsep_entry;
+
+/* Where `bad-files` skips what is missing, `found` gets such a path with this id. */
+#define RECSEP_MISSING_ID SIZE_MAX
 
 typedef struct recsep_listing recsep_listing;
 

@@ -20,14 +20,16 @@ static int64_t read_from_python(void *context, void *buffer, size_t capacity, ui
         PyObject_CallFunction(source->read, "Kn", (unsigned long long)offset, (Py_ssize_t)capacity);
     Py_buffer view;
     int64_t size = -1;
-    if (data && PyObject_GetBuffer(data, &view, PyBUF_SIMPLE) == 0) {
+    if (data == Py_None) {
+        size = RECSEP_READ_MISSING;
+    } else if (data && PyObject_GetBuffer(data, &view, PyBUF_SIMPLE) == 0) {
         if ((size_t)view.len > capacity)
             PyErr_SetString(PyExc_ValueError, "read() returned more bytes than were asked for");
         else if ((size = view.len))
             memcpy(buffer, view.buf, (size_t)size);
         PyBuffer_Release(&view);
     }
-    if (size < 0)
+    if (size == -1)
         keep_exception(source->owner);
     Py_XDECREF(data);
     PyGILState_Release(gil);
@@ -57,6 +59,15 @@ PyObject *reader_add(PyObject *object, PyObject *arguments) {
                                                (uint64_t)size, &error)
                          : recsep_add_memory(self->reader, name, one->buffer.buf,
                                              (size_t)one->buffer.len, &error));
+    Py_RETURN_NONE;
+}
+
+PyObject *reader_add_missing(PyObject *object, PyObject *arguments) {
+    Reader *self = (Reader *)object;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "y", &name))
+        return NULL;
+    CALL(self, recsep_add_missing(self->reader, name, &error));
     Py_RETURN_NONE;
 }
 

@@ -18,6 +18,15 @@ class ReadWarning(UserWarning):
     __module__ = "recsep"
 
 
+class MissingFile:
+    """A path that a listing did not find, and that `bad_files` will skip with a warning."""
+
+    size = 0
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
 def changed(path: str) -> Error:
     error = Error(f"{path}: the file was replaced or rewritten after it was listed; read it again")
     error.path = path

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
-import itertools
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from recsep._errors import changed
+from recsep._errors import MissingFile, changed
 from recsep._file_object import sample
 from recsep._paths import is_remote
 
@@ -49,7 +49,7 @@ class LocalFile:
 
 
 if TYPE_CHECKING:
-    File = LocalFile | RemoteFile
+    File = LocalFile | RemoteFile | MissingFile
 
 
 def list_files(
@@ -65,13 +65,22 @@ def list_files(
 
         return [*Finder(str(path), storage_options, must_seek=must_seek).find(reader)]
     reader._add_source(path, None)
-    return list(itertools.starmap(LocalFile, reader._files()))
+    return [_local_file(*listed) for listed in reader._files()]
+
+
+def _local_file(name: str, size: int, found_length: int) -> File:
+    try:
+        return LocalFile(name, size, found_length)
+    except (FileNotFoundError, NotADirectoryError):
+        return MissingFile(name)
 
 
 def add_file(reader: Reader[Any], file: File) -> None:
     if isinstance(file, LocalFile):
         reader._add_path(os.fsencode(file.name), True)
         reader._mark_found(file.found_length)
-        file.check()  # from here on, the library watches for a change
+        # From here on, the library watches for a change. It has dealt with a missing file.
+        with contextlib.suppress(FileNotFoundError):
+            file.check()
     else:
         reader._add_remote(copy.copy(file))  # other readers may share it

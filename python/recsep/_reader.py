@@ -4,7 +4,7 @@ import os
 import sys
 
 from recsep import _native, _options
-from recsep._errors import ReadWarning
+from recsep._errors import MissingFile, ReadWarning
 from recsep._paths import is_remote, local_path
 
 TYPE_CHECKING = False
@@ -84,7 +84,10 @@ class Reader(_native.Reader, Generic[Record_co]):
         else:
             self._add_object(source)
 
-    def _add_remote(self, file: RemoteFile) -> None:
+    def _add_remote(self, file: RemoteFile | MissingFile) -> None:
+        if isinstance(file, MissingFile):
+            self._add_missing(os.fsencode(file.name))
+            return
         self._add(os.fsencode(file.name), file, file.size)
         self._mark_found(file.found_length)
         self._remote_files.append(file)

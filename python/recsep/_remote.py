@@ -10,7 +10,7 @@ from typing import Any
 import fsspec
 
 from recsep import _native
-from recsep._errors import changed
+from recsep._errors import MissingFile, changed
 from recsep._file_object import UNKNOWN_SIZE
 
 # fsspec's default would fetch tens of megabytes to look at a file's head.
@@ -24,6 +24,13 @@ _Entry = tuple[bytes, bool, bool, int]  # the name, whether a directory, whether
 
 def _is_http(path: str) -> bool:
     return path.startswith(("http://", "https://"))
+
+
+def _raise_if_only_unreachable(path: str, error: FileNotFoundError) -> None:
+    """Over HTTP, fsspec reports any failure as a missing file."""
+    cause = error.__cause__
+    if _is_http(path) and cause and getattr(cause, "status", None) not in (404, 410):
+        raise cause from None
 
 
 def _versions(info: _Info) -> dict[str, str]:
@@ -45,7 +52,16 @@ class RemoteFile:
         self._system, self._path, self._versions = system, path, _versions(info)
         self._file: Any = None
 
-    def __call__(self, offset: int, size: int) -> bytes:
+    def __call__(self, offset: int, size: int) -> bytes | None:
+        """None if the file is missing."""
+        try:
+            return self._read(offset, size)
+        except FileNotFoundError as error:
+            _raise_if_only_unreachable(self._path, error)
+            self.close()
+            return None
+
+    def _read(self, offset: int, size: int) -> bytes:
         if self._file is None:
             self._open()
         if self.size != UNKNOWN_SIZE:
@@ -98,10 +114,10 @@ class Finder:
         self._system, path = fsspec.core.url_to_fs(url, **(storage_options or {}))
         self._pattern: str = path
         self._infos: list[_Info] = []
-        self._files: list[RemoteFile] = []
+        self._files: list[RemoteFile | MissingFile] = []
         self._refusal: Exception | None = None
 
-    def find(self, reader: _native.Reader) -> list[RemoteFile]:
+    def find(self, reader: _native.Reader) -> list[RemoteFile | MissingFile]:
         self._system.invalidate_cache()  # instances are shared, and would repeat an old listing
         has_query = _is_http(self._pattern) and "?" in self._pattern
         try:
@@ -122,10 +138,7 @@ class Finder:
         try:
             info: _Info = self._system.info(path)
         except FileNotFoundError as error:
-            # Over HTTP, fsspec reports any failure as a missing file.
-            cause = error.__cause__
-            if _is_http(path) and cause and getattr(cause, "status", None) not in (404, 410):
-                raise cause from None
+            _raise_if_only_unreachable(path, error)
             raise
         return info
 
@@ -160,7 +173,13 @@ class Finder:
         return list(entries.values())
 
     def found(self, path: bytes, found_length: int, index: int) -> None:
-        text, info = os.fsdecode(path), self._infos[index]
+        text = os.fsdecode(path)
+        if index < 0:
+            if self._refusal and text == self._pattern:
+                raise self._refusal
+            self._files.append(MissingFile(self._name(text)))
+            return
+        info = self._infos[index]
         if _is_http(text) and self._must_seek and info.get("size") is None:
             info = self._info(text)
         size = None if info["type"] == "link" else info.get("size")

@@ -5,9 +5,9 @@
 static recsep_status add_local(recsep_reader *reader, const char *path, recsep_path_syntax syntax,
                                recsep_error *out) {
     recsep_error error;
-    bool ok = rs_reader_check_unread(reader, &error) &&
-              rs_paths_add_local(path, syntax, reader->plan.settings->recursive,
-                                 rs_reader_inputs(reader), &error);
+    bool ok =
+        rs_reader_check_unread(reader, &error) &&
+        rs_paths_add_local(path, syntax, reader->plan.settings, rs_reader_inputs(reader), &error);
     return rs_report(ok, &error, out);
 }
 
@@ -22,8 +22,8 @@ recsep_status recsep_add_exact_path(recsep_reader *reader, const char *path, rec
 recsep_status recsep_find_files(const recsep_reader *reader, const recsep_file_system *system,
                                 const char *path, recsep_path_syntax syntax, recsep_error *out) {
     recsep_error error;
-    return rs_report(rs_paths_find(system, path, syntax, reader->plan.settings->recursive, &error),
-                     &error, out);
+    return rs_report(rs_paths_find(system, path, syntax, reader->plan.settings, &error), &error,
+                     out);
 }
 
 static recsep_status add(recsep_reader *reader, const char *name, rs_input input,
@@ -49,6 +49,10 @@ recsep_status recsep_add_callback(recsep_reader *reader, const char *name, recse
                                   void *context, uint64_t size, recsep_error *error) {
     rs_input input = {.kind = RS_CALLBACK, .read = read, .context = context, .size = size};
     return add(reader, name, input, error);
+}
+
+recsep_status recsep_add_missing(recsep_reader *reader, const char *name, recsep_error *error) {
+    return add(reader, name, (rs_input){.kind = RS_MISSING}, error);
 }
 
 void recsep_mark_found(recsep_reader *reader, size_t length) {

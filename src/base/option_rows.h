@@ -96,6 +96,9 @@ RS_OPTION(encoding, TEXT, INPUT, "encoding",
           .info.argument = "NAME", .least = 1, .most = 64, .is_name = true)
 RS_OPTION(errors, CHOICE, INPUT, "errors", "what to do with bytes that are not valid text",
           .info.argument = "strict|replace", .info.fallback = "strict")
+RS_OPTION(bad_files, CHOICE, INPUT, "bad-files",
+          "what to do with a file that is missing, corrupt or cut short",
+          .info.argument = "error|skip|skip-missing|skip-corrupt", .info.fallback = "error")
 RS_OPTION(range, RANGE, INPUT, "range", "read the records that these stored bytes of one file own",
           .info.argument = "START:END")
 RS_OPTION(shard, SHARD, INPUT, "shard",

@@ -29,3 +29,10 @@ int rs_place_in_list(const char *name, const char *list, char separator) {
     }
     return -1;
 }
+
+bool rs_may_skip_file(const rs_settings *settings, const recsep_error *error) {
+    if (error->status == RECSEP_SYSTEM_ERROR)
+        return rs_means_absence(error->system_error) && rs_skips_missing(settings);
+    return error->status == RECSEP_BAD_DATA && error->system_error != ESTALE &&
+           rs_skips_corrupt(settings);
+}

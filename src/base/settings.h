@@ -12,6 +12,7 @@ enum { RS_TOO_LONG_ERROR, RS_TOO_LONG_SKIP, RS_TOO_LONG_TRUNCATE };
 enum { RS_ERRORS_STRICT, RS_ERRORS_REPLACE };
 enum { RS_MARK_AUTO, RS_MARK_DOT, RS_MARK_COMMA };
 enum { RS_BAD_ROWS_ERROR, RS_BAD_ROWS_SKIP, RS_BAD_ROWS_KEEP };
+enum { RS_BAD_FILES_ERROR, RS_BAD_FILES_SKIP, RS_SKIP_MISSING, RS_SKIP_CORRUPT };
 enum { RS_COMPRESSION_AUTO, RS_COMPRESSION_NONE, RS_FIRST_CODEC };
 
 typedef struct rs_bytes_list {
@@ -68,6 +69,17 @@ typedef struct rs_settings {
     bool trim_fields, skip_empty_rows;
     bool has_empty_text; /* an empty field is not a null, though it has no quotes */
 } rs_settings;
+
+static inline bool rs_skips_missing(const rs_settings *settings) {
+    return settings->bad_files == RS_BAD_FILES_SKIP || settings->bad_files == RS_SKIP_MISSING;
+}
+
+static inline bool rs_skips_corrupt(const rs_settings *settings) {
+    return settings->bad_files == RS_BAD_FILES_SKIP || settings->bad_files == RS_SKIP_CORRUPT;
+}
+
+/* Whether `bad-files` lets the read go on after this failure to open, read or decode a file. */
+bool rs_may_skip_file(const rs_settings *settings, const recsep_error *error);
 
 const char *rs_option_name(rs_option_id id);
 

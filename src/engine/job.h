@@ -21,6 +21,13 @@ typedef struct rs_fault {
     recsep_error error;
 } rs_fault;
 
+/* A failure to open, read or decode the file, or its end within a record. It is kept apart from the
+ * job's fault, since it may be the cause of one that takes its place there. */
+typedef struct rs_damage {
+    enum { RS_NO_DAMAGE, RS_DAMAGE_TO_SKIP, RS_DAMAGE_THAT_FAILS } kind;
+    recsep_error error; /* if it is to be skipped */
+} rs_damage;
+
 /* The last stage that a job has finished. */
 typedef enum rs_stage {
     RS_FETCHED,
@@ -55,6 +62,8 @@ typedef struct rs_job {
     rs_buffer scratch;                 /* the consumer's */
     void (*free_output)(void *output); /* if what is in it holds anything else */
     rs_fault fault;
+    rs_damage damage;
+    bool is_last_fetched;
 
     rs_job_place place;
 

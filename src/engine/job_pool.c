@@ -85,6 +85,8 @@ rs_job *rs_job_take(rs_job_pool *pool, const void *thread) {
     job->advice = 0;
     job->selected.skipped = job->selected.truncated = 0;
     job->fault.kind = RS_NO_FAULT;
+    job->damage.kind = RS_NO_DAMAGE;
+    job->is_last_fetched = false;
     job->place = (rs_job_place){0};
     job->pool = pool;
     job->last_thread = thread;

@@ -38,8 +38,8 @@ void rs_reader_set_tick(recsep_reader *reader, recsep_tick_fn *tick, void *conte
 bool rs_reader_init(recsep_reader *reader, const recsep_options *options, recsep_error *error) {
     rs_pool_init(&reader->scheduler.pool);
     RS_TRY((reader->jobs = rs_job_pool_new()) || rs_fail_memory(error));
-    RS_TRY(rs_warnings_init(&reader->warnings, error) &&
-           (reader->options = rs_options_copy(options, error)));
+    RS_TRY((reader->options = rs_options_copy(options, error)) &&
+           rs_warnings_init(&reader->warnings, rs_options_settings(reader->options), error));
     return rs_plan_init(&reader->plan, rs_options_settings(reader->options),
                         (rs_stop_check){read_goes_on, stop_check_is_due, reader}, error);
 }

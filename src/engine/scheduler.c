@@ -119,6 +119,8 @@ static void open_file(rs_scheduler *s) {
 static void drop_finished_files(rs_scheduler *s) {
     for (rs_file_queue *file; (file = s->head) && file->phase == RS_FILE_CLOSED && !file->first;
          free(file)) {
+        if (s->suspect == file)
+            end(s, &s->error);
         rs_file_free(&file->read);
         s->head = file->next;
         s->files--;
@@ -228,7 +230,7 @@ static rs_job *fetch_one(rs_scheduler *s, rs_worker *worker, rs_file_queue *file
     }
     const rs_piece *piece = &job->piece;
     rs_queue_add(file, job, NULL);
-    if (file->phase == RS_FILE_FETCHING && (piece->last || rs_job_has_failed(job)))
+    if (file->phase == RS_FILE_FETCHING && job->is_last_fetched)
         file->phase = RS_FILE_FETCHED;
     weigh(s, job);
     rs_note_work(s, &outlook, piece);
@@ -286,7 +288,7 @@ static void merge_counts(rs_scheduler *s, rs_file_queue *file) {
     rs_job *first = file->first;
     for (rs_job *job; (job = first->place.next) && first->place.stage == RS_DONE &&
                       job->place.stage == RS_DONE && !rs_job_has_failed(first) &&
-                      !rs_job_has_failed(job);) {
+                      !rs_job_has_failed(job) && !job->damage.kind;) {
         first->batch.count += job->batch.count;
         first->selected.skipped += job->selected.skipped;
         first->selected.truncated += job->selected.truncated;
@@ -333,10 +335,31 @@ static void tally(rs_scheduler *s, rs_file_queue *file, const rs_job *job) {
         rs_warn_of_advice(s->warnings, &file->read.adviser, job->advice, &job->batch);
 }
 
+static void settle_faults(rs_scheduler *s, const rs_file_queue *file, const rs_job *job) {
+    bool is_in_doubt = rs_job_has_failed(job) && rs_may_blame_damage(&file->read, job);
+    if (rs_job_has_failed(job) && !s->over && !(is_in_doubt && s->suspect)) {
+        s->error = job->fault.error;
+        rs_error_locate(&s->error, job->batch.path, job->batch.file);
+        if (is_in_doubt)
+            s->suspect = file;
+        else
+            end(s, &s->error);
+    }
+    if (job->damage.kind != RS_DAMAGE_TO_SKIP)
+        return;
+    if (s->warnings)
+        rs_warn_of_bad_file(s->warnings, &job->damage.error, s->suspect == file ? &s->error : NULL,
+                            &job->batch);
+    if (s->suspect == file)
+        s->suspect = NULL;
+}
+
 /* Returns the job if the caller is to have its batch. */
 static rs_job *commit(rs_scheduler *s) {
     const rs_consumer *consumer = &s->consumer;
     rs_job *job = s->head->first;
+    if (s->suspect)
+        rs_stage_withhold(job);
     tally(s, s->head, job);
     if (consumer->commit && rs_job_has_batch(job)) {
         s->committing = true;
@@ -346,11 +369,7 @@ static rs_job *commit(rs_scheduler *s) {
         rs_pool_lock(&s->pool);
         s->committing = false;
     }
-    if (rs_job_has_failed(job)) {
-        recsep_error error = job->fault.error;
-        rs_error_locate(&error, job->batch.path, job->batch.file);
-        end(s, &error);
-    }
+    settle_faults(s, s->head, job);
     remove_job(s, job);
     drop_finished_files(s);
     if (consumer->pulls && rs_job_has_batch(job))
@@ -419,6 +438,7 @@ void rs_scheduler_start(rs_scheduler *s, const rs_plan *plan, rs_job_pool *jobs,
 void rs_scheduler_reset(rs_scheduler *s, recsep_progress progress) {
     rs_pool_lock(&s->pool);
     s->open = s->tail = NULL;
+    s->suspect = NULL;
     s->to_decode = s->to_work = NULL;
     s->files = s->open_files = s->weight = s->weight_per_byte = s->steps = 0;
     s->over = s->failed = s->stopping = false;

@@ -19,7 +19,8 @@
  *   - The first file in order may start a job whenever it has none under way, whatever memory is in
  *     use. So the read always moves on, and the limits only bound how far it runs ahead.
  *   - Only the calling thread runs a read callback, or commits for a consumer who pulls.
- *   - A fault ends the read only when its job is committed, so all before it comes out first. */
+ *   - A fault ends the read only when its job is committed, so all before it comes out first.
+ *   - Damage that `bad-files` skips ends only its own file. */
 #ifndef RS_SCHEDULER_H
 #define RS_SCHEDULER_H
 
@@ -54,6 +55,9 @@ typedef struct rs_scheduler {
     bool stopping;    /* the threads are to end */
     recsep_progress progress;
     recsep_error error;
+    /* A file whose fault, in `error`, ends the read unless damage is found in the rest of it.
+     * Nothing comes out meanwhile. */
+    const rs_file_queue *suspect;
 } rs_scheduler;
 
 /* The scheduler starts zeroed, but for rs_pool_init. */

@@ -42,12 +42,20 @@ static void name_batch(const rs_file_read *file, rs_job *job) {
     job->batch.file = file->index;
 }
 
+static void note_damage(const rs_file_read *file, rs_job *job, const recsep_error *error) {
+    job->damage = (rs_damage){rs_may_skip_file(file->plan->settings, error) ? RS_DAMAGE_TO_SKIP
+                                                                            : RS_DAMAGE_THAT_FAILS,
+                              *error};
+}
+
 /* The job's `fault.error` has been filled if `ok` is false. */
-static void check_stored_bytes(rs_job *job, bool ok) {
-    if (!ok)
-        job->fault.kind =
-            job->fault.error.status == RECSEP_BAD_DATA ? RS_FAULT_IN_STORED_BYTES : RS_OTHER_FAULT;
-    job->piece.last &= ok;
+static void check_stored_bytes(const rs_file_read *file, rs_job *job, bool ok) {
+    if (ok)
+        return;
+    job->fault.kind =
+        job->fault.error.status == RECSEP_BAD_DATA ? RS_FAULT_IN_STORED_BYTES : RS_OTHER_FAULT;
+    job->piece.last = false;
+    note_damage(file, job, &job->fault.error);
 }
 
 /* ---- Fetch ---- */
@@ -69,6 +77,8 @@ static bool open_text(rs_file_read *file, rs_workspace *workspace, recsep_error 
     file->opened = RS_HAS_NO_TEXT;
     RS_TRY(!plan->table || open_table(file, error));
     RS_TRY(rs_text_source_open(&file->text_source, plan, file->codec_threads, error));
+    const rs_decoder *decoder = &file->text_source.decoder;
+    file->is_checked_after_fault = rs_skips_corrupt(plan->settings) && !decoder->splittable;
     RS_TRY(!plan->ranged || rs_range_find_start(plan, rs_plan_range(plan, file->index),
                                                 &file->text_source, workspace, &start, error));
     if (start.place == RS_AT_THE_EDGE)
@@ -150,7 +160,8 @@ bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs
     } else {
         job->piece.last = true;
     }
-    check_stored_bytes(job, ok);
+    check_stored_bytes(file, job, ok);
+    job->is_last_fetched = job->piece.last || !ok;
     return true;
 }
 
@@ -168,8 +179,9 @@ bool rs_stage_decode(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     if (file->opened != RS_HAS_TEXT)
         return false;
     if (!rs_job_has_failed(job))
-        check_stored_bytes(job, rs_decoder_decode(&text_source->decoder, piece,
-                                                  &workspace->block_decoder, &job->fault.error));
+        check_stored_bytes(file, job,
+                           rs_decoder_decode(&text_source->decoder, piece,
+                                             &workspace->block_decoder, &job->fault.error));
     if (piece->lent) {
         job->mapping = rs_mapping_share(text_source->source.mapping);
         piece->lent_from = (rs_bytes){text_source->source.memory, (size_t)text_source->source.size};
@@ -187,12 +199,18 @@ static void accept_text(rs_file_read *file, rs_job *job, rs_workspace *workspace
     rs_piece *piece = &job->piece;
     if (!rs_job_has_failed(job))
         check_stored_bytes(
-            job, rs_decoder_accept(decoder, piece, &workspace->block_decoder, &job->fault.error));
+            file, job,
+            rs_decoder_accept(decoder, piece, &workspace->block_decoder, &job->fault.error));
+    if (file->text_has_failed) {
+        piece->size = 0;
+        return;
+    }
     size_t decoded_size = piece->size;
     recsep_error error;
     if (!rs_text_accept(text, piece, &error)) {
         if (!file->stitcher.offsets_true)
             error.offset = piece->position;
+        file->text_has_failed = true;
         rs_job_fail(job, &error);
     }
     job->accepted =
@@ -200,10 +218,11 @@ static void accept_text(rs_file_read *file, rs_job *job, rs_workspace *workspace
     text->looks_wide = false;
     bool is_plain_text = text->mode == RS_TEXT_AS_IS && text->begun && text->past_head &&
                          !(decoder->codec && decoder->codec->accept);
-    /* Nothing after a fault will be used. */
-    file->accepting = is_plain_text || rs_job_has_failed(job) ? RS_ACCEPT_ONLY_LARGE
-                      : job->accepted.converted               ? RS_ACCEPT_CONVERTED
-                                                              : RS_ACCEPT_EACH;
+    bool is_rest_unused =
+        job->damage.kind || (file->text_has_failed && !file->is_checked_after_fault);
+    file->accepting = is_plain_text || is_rest_unused ? RS_ACCEPT_ONLY_LARGE
+                      : job->accepted.converted       ? RS_ACCEPT_CONVERTED
+                                                      : RS_ACCEPT_EACH;
 }
 
 rs_bytes rs_stage_accept(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
@@ -289,7 +308,7 @@ static void take_header(rs_file_read *file, rs_job *job, rs_matcher *matcher) {
     job->layout = header->layout;
 }
 
-bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+static bool stitch_text(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     rs_stitcher *stitcher = &file->stitcher;
     rs_piece *piece = &job->piece;
     /* All of a converted text belongs to the range that holds byte 0. */
@@ -309,6 +328,8 @@ bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
         rs_stitch(stitcher, &scanned, &workspace->matcher, &job->found, &error);
     if (outcome != RS_STITCH_OK)
         rs_job_fail(job, &error);
+    if (outcome == RS_STITCH_UNCLOSED)
+        note_damage(file, job, &error);
     job->advice = (unsigned)job->accepted.looks_wide << RS_LOOKS_WIDE;
     if (!rs_job_has_failed(job))
         job->advice |=
@@ -316,11 +337,32 @@ bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     bool range_done = rs_stitcher_range_done(stitcher);
     /* A fault in what was read past the range is for the range that owns it to report. */
     if (range_done && rs_job_has_failed(job) && outcome != RS_STITCH_TOO_LONG &&
-        rs_is_fault_in_data(&job->fault.error))
+        rs_is_fault_in_data(&job->fault.error)) {
         job->fault.kind = RS_NO_FAULT;
+        job->damage.kind = RS_NO_DAMAGE;
+    }
     if (file->plan->table)
         take_header(file, job, &workspace->matcher);
     return !range_done && !piece->last && !rs_job_has_failed(job);
+}
+
+static bool is_same_fault(const recsep_error *a, const recsep_error *b) {
+    return a->offset == b->offset && strcmp(a->message, b->message) == 0;
+}
+
+bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    bool goes_on = !file->is_past_fault && stitch_text(file, job, workspace);
+    if (job->damage.kind == RS_DAMAGE_TO_SKIP &&
+        is_same_fault(&job->fault.error, &job->damage.error))
+        job->fault.kind = RS_NO_FAULT;
+    file->is_past_fault |= rs_job_has_failed(job) && rs_may_blame_damage(file, job);
+    return file->is_past_fault ? !job->is_last_fetched && !job->piece.last && !job->damage.kind
+                               : goes_on;
+}
+
+bool rs_may_blame_damage(const rs_file_read *file, const rs_job *job) {
+    return file->is_checked_after_fault && job->damage.kind != RS_DAMAGE_THAT_FAILS &&
+           rs_is_fault_in_data(&job->fault.error);
 }
 
 /* ---- Select ---- */
@@ -361,6 +403,12 @@ void rs_stage_select(const rs_file_read *file, rs_job *job, uint64_t before_foot
         rs_job_fail(job, &error);
     if (plan->table && job->batch.count)
         make_rows(file, job, workspace);
+}
+
+void rs_stage_withhold(rs_job *job) {
+    job->batch.count = job->batch.raw_end = job->batch.raw_start = 0;
+    job->selected.skipped = job->selected.truncated = job->rows.skipped = 0;
+    job->advice = 0;
 }
 
 void rs_stage_refused(rs_job *job) {

@@ -24,11 +24,15 @@ typedef struct rs_file_read {
 
     /* Fetching's. The first job to be fetched passes them on to the later stages. */
     enum { RS_UNOPENED, RS_SOURCE_OPEN, RS_HAS_TEXT, RS_HAS_NO_TEXT } opened;
+    /* Under `bad-files`, a bad row or character may be only the first sign of corrupt data, whose
+     * checksum is yet to come. Such a file is decoded to its end, to see which it was. */
+    bool is_checked_after_fault;
     size_t first_size; /* the default size, while it is still growing */
     size_t tail_size;  /* of the next piece past the range's end */
 
     /* Accepting's, for any stage to read. */
     _Atomic rs_accepting accepting;
+    bool text_has_failed;
 
     /* Stitching's. */
     rs_stitcher stitcher;
@@ -36,6 +40,7 @@ typedef struct rs_file_read {
     int64_t decoded;  /* the offset after the last piece, if nothing is converted */
     rs_header header; /* of a table */
     rs_buffer directory_values;
+    bool is_past_fault;
     bool numbers_true; /* see rs_row_maker */
 } rs_file_read;
 
@@ -81,9 +86,15 @@ void rs_stage_scan(const rs_file_read *file, rs_job *job, rs_workspace *workspac
 /* Returns whether the file needs more pieces. */
 bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace);
 
+/* For a job that has failed: whether damage that is found in the file would explain that. */
+bool rs_may_blame_damage(const rs_file_read *file, const rs_job *job);
+
 /* Takes the records up to the number `before_footer`. */
 void rs_stage_select(const rs_file_read *file, rs_job *job, uint64_t before_footer,
                      rs_workspace *workspace);
+
+/* Empties a job that is done, and all that it had to say of its records. */
+void rs_stage_withhold(rs_job *job);
 
 /* These note that a consumer's `work`, or its `commit`, returned false. */
 void rs_stage_refused(rs_job *job);

@@ -297,7 +297,9 @@ rs_stitch_outcome rs_stitch(rs_stitcher *stitcher, const rs_scanned *scanned, rs
     stitcher->state = state;
     if (!ok || !fits)
         rs_found_locate(found, error);
-    return !fits ? RS_STITCH_TOO_LONG : ok ? RS_STITCH_OK : RS_STITCH_FAILED;
+    if (!fits)
+        return RS_STITCH_TOO_LONG;
+    return ok ? RS_STITCH_OK : scanned->sink->unclosed ? RS_STITCH_UNCLOSED : RS_STITCH_FAILED;
 }
 
 bool rs_stitcher_range_done(const rs_stitcher *stitcher) {

@@ -46,6 +46,7 @@ typedef struct rs_scanned {
 typedef enum rs_stitch_outcome {
     RS_STITCH_OK,
     RS_STITCH_FAILED,
+    RS_STITCH_UNCLOSED,
     RS_STITCH_TOO_LONG
 } rs_stitch_outcome;
 

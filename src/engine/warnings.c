@@ -3,16 +3,18 @@
 #include <inttypes.h>
 
 #define WARNINGS_PER_KIND 3
-#define WARNINGS_OF_TOTALS 3
+#define WARNINGS_OF_TOTALS 4
+/* Each is lost data, so that many more are named. */
+#define NAMED_BAD_FILES 1000
 #define MOST_WARNINGS ((RS_ADVICE_KINDS + 1) * (WARNINGS_PER_KIND + 1) + WARNINGS_OF_TOTALS)
 
 #define WARN(warnings, offset, ...)                                                                \
     rs_error_set(&(warnings)->list[(warnings)->count++], RECSEP_OK, offset, __VA_ARGS__)
 
 /* The list is not zeroed, as touching its pages would take a small read a twentieth longer. */
-bool rs_warnings_init(rs_warnings *warnings, recsep_error *error) {
-    return (warnings->list = malloc(MOST_WARNINGS * sizeof *warnings->list)) ||
-           rs_fail_memory(error);
+bool rs_warnings_init(rs_warnings *warnings, const rs_settings *settings, recsep_error *error) {
+    size_t most = MOST_WARNINGS + (settings->bad_files ? NAMED_BAD_FILES : 0);
+    return (warnings->list = malloc(most * sizeof *warnings->list)) || rs_fail_memory(error);
 }
 
 void rs_warnings_free(rs_warnings *warnings) {
@@ -75,6 +77,16 @@ void rs_warn_of_ambiguity(rs_warnings *warnings, const char *column, rs_ambiguit
              column);
 }
 
+void rs_warn_of_bad_file(rs_warnings *warnings, const recsep_error *damage,
+                         const recsep_error *earlier, const recsep_batch *batch) {
+    if (warnings->bad_files++ >= NAMED_BAD_FILES)
+        return;
+    WARN(warnings, damage->offset, "skipped %s file: %s%s%s",
+         damage->offset == RECSEP_UNKNOWN ? "this" : "the rest of this", damage->message,
+         earlier ? "; its records stop at " : "", earlier ? earlier->message : "");
+    rs_error_locate(&warnings->list[warnings->count - 1], batch->path, batch->file);
+}
+
 void rs_count_bad_rows(rs_warnings *warnings, const rs_rows *rows, const recsep_batch *batch) {
     if (!warnings->bad_rows) {
         warnings->first_bad_row = rows->first_skipped;
@@ -97,6 +109,10 @@ void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progre
             WARN(warnings, RECSEP_UNKNOWN, "the warning about %s holds for %zu more file%s",
                  topics[kind], more, plural(more));
     }
+    uint64_t unnamed = warnings->bad_files - RS_MIN(warnings->bad_files, NAMED_BAD_FILES);
+    if (unnamed)
+        WARN(warnings, RECSEP_UNKNOWN, "skipped all or the rest of %" PRIu64 " more bad file%s",
+             unnamed, plural(unnamed));
     if (warnings->bad_rows)
         WARN(warnings, RECSEP_UNKNOWN, "skipped %" PRIu64 " bad row%s; the first is %s",
              warnings->bad_rows, plural(warnings->bad_rows), warnings->first_bad_row.message);

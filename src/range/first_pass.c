@@ -21,6 +21,7 @@ typedef enum trust { NO_START, LIKELY_START, TRUE_START } trust;
 typedef struct summary {
     bool made;
     bool unsplittable;
+    bool damaged;
     bool root_closed;
     trust trust;
     rs_given_start start;
@@ -134,6 +135,7 @@ static bool visit(const rs_plan *plan, const rs_input *input, const recsep_part 
                               .block_decoder.output_limit = SIZE_MAX};
     bool ok = rs_source_open(&text_source.source, input, false, plan->stop_check, error);
     bool splittable = false;
+    bool damaged = true;
     if (ok && !rs_source_is_stream(&text_source.source) &&
         (ok = rs_text_source_open(&text_source, plan, 1, error))) {
         text_source.decoder.edges[0] = part ? part->start : 0;
@@ -142,7 +144,15 @@ static bool visit(const rs_plan *plan, const rs_input *input, const recsep_part 
         ok = rs_serial_head(&serial, &splittable);
         if (ok && splittable && part)
             ok = run_part(&serial, inside);
+        damaged = serial.damaged;
         rs_serial_free(&serial);
+    }
+    /* The read itself will meet it again, and warn. */
+    if (!ok && damaged && rs_may_skip_file(plan->settings, error)) {
+        ok = true;
+        splittable = false;
+        if (part)
+            inside->damaged = true;
     }
     *splitting = !splittable                                 ? RECSEP_SPLIT_NEVER
                  : rs_range_stands_alone(plan, &text_source) ? RECSEP_SPLIT_FREELY
@@ -208,6 +218,8 @@ size_t recsep_combine(recsep_part *parts, size_t count) {
         memcpy(parts[i].opaque, &inside, sizeof inside);
         /* Nothing follows the last part, so nothing depends on its summary. */
         bool confirmed = inside.unsplittable || i + 1 == count;
+        next.past_damage |= inside.damaged;
+        confirmed |= next.past_damage;
         if (!confirmed)
             level = cross(&inside, i == 0, &next, &confirmed);
         parts[i].pending = !confirmed && (!inside.made || inside.trust != NO_START);

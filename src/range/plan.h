@@ -14,6 +14,7 @@ typedef struct rs_given_start {
     int64_t offset;
     uint64_t records_before;
     bool root_closed; /* see scan/xml_root.h */
+    bool past_damage; /* that `bad-files` skipped, so that there is no state to start from */
 } rs_given_start;
 
 typedef struct rs_plan {

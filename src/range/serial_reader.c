@@ -77,10 +77,10 @@ bool rs_serial_step(rs_serial_reader *serial) {
     serial->step *= 2;
     if (!serial->plan->stop_check.goes_on(serial->plan->stop_check.context))
         return rs_fail_stopped(error);
-    RS_TRY(rs_decoder_fetch(decoder, piece, size, error) &&
-           rs_decoder_decode(decoder, piece, block_decoder, error) &&
-           rs_decoder_accept(decoder, piece, block_decoder, error) &&
-           rs_text_accept(&serial->text_source->text, piece, error) &&
+    serial->damaged = !rs_decoder_fetch(decoder, piece, size, error) ||
+                      !rs_decoder_decode(decoder, piece, block_decoder, error) ||
+                      !rs_decoder_accept(decoder, piece, block_decoder, error);
+    RS_TRY(!serial->damaged && rs_text_accept(&serial->text_source->text, piece, error) &&
            rs_buffer_append(&serial->bytes, piece->data, piece->size, error));
     rs_root_watch_text(&serial->text_source->root, serial->plan->kernel,
                        (rs_bytes){piece->data, piece->size}, piece->last);

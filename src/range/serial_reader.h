@@ -29,6 +29,7 @@ typedef struct rs_serial_reader {
     rs_buffer bytes;
     int64_t base; /* the offset of `bytes` */
     bool from_start, ended;
+    bool damaged;      /* the last step could not read or decode the file */
     uint64_t head_end; /* the stored byte after those that showed what the text is */
     int64_t edges[2];  /* the offsets of the decoder's edges; RS_TO_THE_END until reached */
     size_t step;

@@ -48,6 +48,9 @@ static bool find_start(rs_serial_reader *serial, uint64_t header, rs_given_start
 
 bool rs_range_find_start(const rs_plan *plan, rs_range range, rs_text_source *text_source,
                          rs_workspace *workspace, rs_range_start *start, recsep_error *error) {
+    if (plan->has_given_start && plan->given_start.past_damage)
+        return rs_fail(error, RECSEP_BAD_DATA, range.start,
+                       "the part before this could not be read");
     uint64_t *edges = text_source->decoder.edges;
     uint64_t size = text_source->source.size;
     edges[0] = range.start;

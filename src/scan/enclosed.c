@@ -33,8 +33,8 @@ static bool scan_enclosed(const rs_scan *scan, rs_state *state, int64_t limit) {
 
 static bool finish_enclosed(const rs_scan *scan, rs_state *state) {
     return state->start == RS_NOWHERE ||
-           rs_fail(scan->error, RECSEP_BAD_DATA, (uint64_t)state->start,
-                   "the record that opens here never closes; the file may be cut short");
+           rs_fail_unclosed(scan, state->start,
+                            "the record that opens here never closes; the file may be cut short");
 }
 
 static void guess_enclosed(const rs_rule *rule, const rs_window *window, unsigned which,

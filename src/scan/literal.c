@@ -209,8 +209,8 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
 
 static bool finish_literal(const rs_scan *scan, rs_state *state) {
     if (state->mode & RS_IN_QUOTES)
-        return rs_fail(
-            scan->error, RECSEP_BAD_DATA, (uint64_t)state->opened,
+        return rs_fail_unclosed(
+            scan, state->opened,
             "the quote that opens here never closes; if a backslash hides quotes in this "
             "file, set escape");
     return rs_finish_delimited(scan, state);

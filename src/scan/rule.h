@@ -42,6 +42,7 @@ typedef struct rs_sink {
     int64_t first_start, first_end;
     int64_t unterminated; /* the start of a last record that runs to the end, or RS_NOWHERE */
     bool matched;
+    bool unclosed; /* the text ended within a record that needs closing */
 } rs_sink;
 
 typedef struct rs_rule rs_rule;
@@ -137,6 +138,10 @@ static inline bool rs_state_in_record(const rs_state *state) {
 
 /* Ends the input for a rule whose last record needs no delimiter. */
 bool rs_finish_delimited(const rs_scan *scan, rs_state *state);
+
+#define rs_fail_unclosed(scan, position, ...)                                                      \
+    ((scan)->sink->unclosed = true,                                                                \
+     rs_fail((scan)->error, RECSEP_BAD_DATA, (uint64_t)(position), __VA_ARGS__))
 
 /* ---- Sinks ---- */
 

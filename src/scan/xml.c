@@ -183,10 +183,9 @@ bool rs_xml_first_element(const rs_window *window, rs_bytes *name) {
 static bool finish_xml(const rs_scan *scan, rs_state *state) {
     bool in_markup = state->mode != TEXT;
     return state->start == RS_NOWHERE ||
-           rs_fail(scan->error, RECSEP_BAD_DATA,
-                   (uint64_t)(in_markup ? state->opened : state->start),
-                   "the %s that opens here never closes; the file may be cut short",
-                   in_markup ? markup[PLACE(state->mode)].name : "element");
+           rs_fail_unclosed(scan, in_markup ? state->opened : state->start,
+                            "the %s that opens here never closes; the file may be cut short",
+                            in_markup ? markup[PLACE(state->mode)].name : "element");
 }
 
 static void guess_xml(const rs_rule *rule, const rs_window *window, unsigned which,

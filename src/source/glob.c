@@ -37,6 +37,15 @@ static bool add(const search *job, rs_places *places, rs_place place) {
     return false;
 }
 
+/* Takes over the path in the same way. */
+static bool add_missing(const search *job, rs_places *places, char *path, const char *action) {
+    if (job->lister->skips_missing || !path)
+        return add(job, places, (rs_place){path, SIZE_MAX, {RECSEP_ENTRY_LINK, 0}, NULL});
+    rs_lister_fail(job->lister, path, ENOENT, action);
+    free(path);
+    return false;
+}
+
 /* An object store can hold a file and a directory of the same name. */
 static int by_path(const void *a, const void *b) {
     const rs_place *one = a;
@@ -107,7 +116,7 @@ static bool add_matching(const search *job, const step *now, rs_place from, rs_p
         RS_TRY(add_if_wanted(job, now, to, place, entry.kind == RECSEP_ENTRY_LINK, &absence));
         /* It was listed, so it is a link that the file system cannot follow. */
         if (absence && !now->wants_directories)
-            return rs_lister_fail(job->lister, entries[i].name, absence, "cannot open");
+            RS_TRY(add_missing(job, to, rs_path_join(from.path, entries[i].name), "cannot open"));
     }
     return true;
 }
@@ -194,8 +203,8 @@ static bool follow(const search *job, const char *pattern, size_t last_brace, ch
         bool exists = false;
         RS_TRY(take_step(job, &now, places, &exists));
         if (!exists && (unproven || now.required))
-            return rs_lister_fail(job->lister, pattern, ENOENT,
-                                  "braces name a path that is missing");
+            return add_missing(job, job->matches, strdup(pattern),
+                               "braces name a path that is missing");
         unproven = now.required;
     }
     return true;

@@ -114,9 +114,9 @@ bool rs_identity_check(const rs_identity *identity, int descriptor, const struct
     if (identity->known == RS_KNOWN_NOTHING || rs_identity_is_untouched(identity, status))
         return true;
     if (is_replaced(identity, descriptor, status))
-        return rs_fail(error, RECSEP_BAD_DATA, 0,
-                       "the file was replaced after it was listed; " RS_CHANGED_REMEDY);
+        return rs_fail_changed(error, 0,
+                               "the file was replaced after it was listed; " RS_CHANGED_REMEDY);
     return !is_rewritten(identity, status, head) ||
-           rs_fail(error, RECSEP_BAD_DATA, 0,
-                   "the file was rewritten after it was listed; " RS_CHANGED_REMEDY);
+           rs_fail_changed(error, 0,
+                           "the file was rewritten after it was listed; " RS_CHANGED_REMEDY);
 }

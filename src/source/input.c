@@ -225,7 +225,7 @@ bool rs_input_status(const rs_input *input, struct stat *status) {
 
 uint64_t rs_input_size(const rs_input *input) {
     struct stat status;
-    if (input->kind == RS_MEMORY || input->kind == RS_CALLBACK)
+    if (input->kind != RS_PATH && input->kind != RS_DESCRIPTOR)
         return input->size;
     return rs_input_status(input, &status) && S_ISREG(status.st_mode) ? (uint64_t)status.st_size
                                                                       : RECSEP_UNKNOWN;

@@ -6,7 +6,13 @@
 #include "source/identity.h"
 #include "source/replay.h"
 
-typedef enum rs_input_kind { RS_PATH, RS_DESCRIPTOR, RS_MEMORY, RS_CALLBACK } rs_input_kind;
+typedef enum rs_input_kind {
+    RS_PATH,
+    RS_DESCRIPTOR,
+    RS_MEMORY,
+    RS_CALLBACK,
+    RS_MISSING /* when it was listed. It fails in its turn */
+} rs_input_kind;
 
 typedef struct rs_input {
     rs_input_kind kind;

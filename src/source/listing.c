@@ -52,13 +52,9 @@ bool rs_lister_fail_depth(const rs_lister *lister, const char *path) {
     return false;
 }
 
-static bool means_absence(int number) {
-    return number == ENOENT || number == ENOTDIR;
-}
-
 bool rs_lister_stat(const rs_lister *lister, rs_place *place, int *absence) {
     *absence = lister->system->stat(lister->system->context, place->path, &place->entry);
-    return !*absence || means_absence(*absence) ||
+    return !*absence || rs_means_absence(*absence) ||
            rs_lister_fail(lister, place->path, *absence, "cannot open");
 }
 
@@ -117,7 +113,7 @@ bool rs_lister_list(rs_lister *lister, const rs_place *place, const recsep_listi
                     int *absence) {
     *listing = NULL;
     if ((*absence = list_once(lister, place, listing)))
-        return means_absence(*absence) ||
+        return rs_means_absence(*absence) ||
                rs_lister_fail(lister, place->path, *absence, "cannot list");
     const recsep_listing *self = *listing;
     size_t level = 0;

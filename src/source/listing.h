@@ -24,13 +24,14 @@ struct recsep_listing {
 /* A path, and how it was reached. */
 typedef struct rs_place {
     char *path;
-    size_t below; /* see recsep_file_system.found */
-    recsep_entry entry;
+    size_t below;       /* see recsep_file_system.found */
+    recsep_entry entry; /* after `stat`, a link means that nothing is there */
     const recsep_listing *parent;
 } rs_place;
 
 typedef struct rs_lister {
     const recsep_file_system *system;
+    bool skips_missing;
     void *listings; /* a tsearch tree */
     recsep_error *error;
 } rs_lister;

@@ -68,21 +68,26 @@ static int add_file(void *context, const char *path, size_t below, size_t id) {
     local_files *files = context;
     const ino_t *inodes = (const ino_t *)files->inodes.data;
     const struct stat *statuses = (const struct stat *)files->statuses.data;
-    files->add_failed =
-        id % 2 ? !rs_inputs_add_entry(files->inputs, path, inodes[id / 2], &files->error)
-               : !rs_inputs_add_file(files->inputs, path, &statuses[id / 2], &files->error);
-    if (!files->add_failed)
+    recsep_error *error = &files->error;
+    bool ok = id == RECSEP_MISSING_ID
+                  ? rs_inputs_add(files->inputs, path, (rs_input){.kind = RS_MISSING}, error)
+              : id % 2 ? rs_inputs_add_entry(files->inputs, path, inodes[id / 2], error)
+                       : rs_inputs_add_file(files->inputs, path, &statuses[id / 2], error);
+    if (ok)
         rs_inputs_mark_found(files->inputs, strlen(path + below));
-    return files->add_failed ? -1 : 0;
+    else if (rs_means_absence(error->system_error))
+        return error->system_error;
+    files->add_failed = !ok;
+    return ok ? 0 : -1;
 }
 
-bool rs_paths_add_local(const char *text, recsep_path_syntax syntax, bool recursive,
+bool rs_paths_add_local(const char *text, recsep_path_syntax syntax, const rs_settings *settings,
                         rs_inputs *inputs, recsep_error *error) {
     if (!*text)
         return rs_fail_system(error, ENOENT, RECSEP_UNKNOWN, "a path is empty");
     local_files files = {.inputs = inputs};
     const recsep_file_system system = {stat_path, list_directory, add_file, &files};
-    bool ok = rs_paths_find(&system, text, syntax, recursive, error);
+    bool ok = rs_paths_find(&system, text, syntax, settings, error);
     if (files.add_failed)
         *error = files.error;
     rs_buffer_free(&files.statuses);

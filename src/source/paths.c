@@ -15,11 +15,21 @@ typedef struct expansion {
 
 static bool add_place(expansion *job, const rs_place *place);
 
+/* Takes what a callback returned for the path. Under `bad-files`, one that is missing is passed on,
+ * so that the read warns of it in its turn. */
+static bool add_missing(expansion *job, const char *path, int number, const char *action) {
+    const recsep_file_system *system = job->lister.system;
+    if (job->lister.skips_missing && rs_means_absence(number))
+        number = system->found(system->context, path, strlen(path), RECSEP_MISSING_ID);
+    job->any = true;
+    return !number || rs_lister_fail(&job->lister, path, number, action);
+}
+
 static bool add_entry(expansion *job, rs_place *place, const char *name) {
     int absence = 0;
     RS_TRY(place->entry.kind != RECSEP_ENTRY_LINK || rs_lister_stat(&job->lister, place, &absence));
     if (absence)
-        return rs_lister_fail(&job->lister, place->path, absence, "cannot open");
+        return add_missing(job, place->path, absence, "cannot open");
     if (rs_glob_matched(&job->matches, place))
         return true;
     if (place->entry.kind == RECSEP_ENTRY_DIRECTORY && !job->recursive && !rs_name_is_pair(name))
@@ -33,7 +43,7 @@ static bool add_directory(expansion *job, const rs_place *directory) {
     int absence;
     RS_TRY(rs_lister_list(&job->lister, directory, &listing, &absence));
     if (absence)
-        return rs_lister_fail(&job->lister, directory->path, absence, "cannot list");
+        return add_missing(job, directory->path, absence, "cannot list");
     job->any |= listing != NULL;
     size_t below = RS_MIN(directory->below, rs_path_name_start(directory->path));
     size_t count;
@@ -59,7 +69,7 @@ static bool add_place(expansion *job, const rs_place *place) {
                      ? ENOENT
                      : system->found(system->context, place->path, below, place->entry.id);
     job->any = true;
-    return !number || rs_lister_fail(&job->lister, place->path, number, "cannot open");
+    return !number || add_missing(job, place->path, number, "cannot open");
 }
 
 static bool add_glob(expansion *job, const char *pattern) {
@@ -68,7 +78,7 @@ static bool add_glob(expansion *job, const char *pattern) {
     for (size_t i = 0; ok && i < rs_places_count(&job->matches); i++)
         ok = add_place(job, rs_places_at(&job->matches, i));
     rs_places_free(&job->matches);
-    return ok && (job->any || rs_lister_fail(&job->lister, pattern, ENOENT, "nothing matches"));
+    return ok && (job->any || add_missing(job, pattern, ENOENT, "nothing matches"));
 }
 
 static bool add_text(expansion *job, const char *text, size_t length, recsep_path_syntax syntax);
@@ -100,14 +110,16 @@ static bool add_text(expansion *job, const char *text, size_t length, recsep_pat
     else if (absent && syntax != RECSEP_PATH_EXACT && rs_is_glob(place.path))
         ok = add_glob(job, place.path);
     else
-        ok = rs_lister_fail(&job->lister, place.path, number, "cannot open");
+        ok = add_missing(job, place.path, number, "cannot open");
     rs_lister_clear(&job->lister);
     free(place.path);
     return ok;
 }
 
 bool rs_paths_find(const recsep_file_system *system, const char *text, recsep_path_syntax syntax,
-                   bool recursive, recsep_error *error) {
-    expansion job = {.lister = {.system = system, .error = error}, .recursive = recursive};
+                   const rs_settings *settings, recsep_error *error) {
+    expansion job = {
+        .lister = {.system = system, .skips_missing = rs_skips_missing(settings), .error = error},
+        .recursive = settings->recursive};
     return add_text(&job, text, strlen(text), syntax);
 }

@@ -2,14 +2,14 @@
 #ifndef RS_PATHS_H
 #define RS_PATHS_H
 
-#include "recsep.h"
+#include "base/settings.h"
 #include "source/input.h"
 
 bool rs_paths_find(const recsep_file_system *system, const char *text, recsep_path_syntax syntax,
-                   bool recursive, recsep_error *error);
+                   const rs_settings *settings, recsep_error *error);
 
 /* Adds each local file that the text names. */
-bool rs_paths_add_local(const char *text, recsep_path_syntax syntax, bool recursive,
+bool rs_paths_add_local(const char *text, recsep_path_syntax syntax, const rs_settings *settings,
                         rs_inputs *inputs, recsep_error *error);
 
 #endif

@@ -23,7 +23,7 @@ static uint64_t known_size(const struct stat *status) {
 }
 
 static bool fail_shrunk(uint64_t offset, recsep_error *error) {
-    return rs_fail(error, RECSEP_BAD_DATA, offset, "the file shrank while it was being read");
+    return rs_fail_changed(error, offset, "the file shrank while it was being read");
 }
 
 static bool wait_for_bytes(const rs_source *source, recsep_error *error) {
@@ -44,6 +44,10 @@ static bool read_once(const rs_source *source, uint8_t *buffer, size_t capacity,
         return source->stream.read(source->stream.context, buffer, capacity, size, error);
     if (input->kind == RS_CALLBACK) {
         int64_t got = input->read(input->context, buffer, capacity, offset);
+        if (got == RECSEP_READ_MISSING)
+            return rs_fail_system(error, ENOENT, offset ? offset : RECSEP_UNKNOWN, "cannot read");
+        if (got == RECSEP_READ_CORRUPT)
+            return rs_fail(error, RECSEP_BAD_DATA, offset, "the stored bytes are corrupt");
         if (got < 0 || (uint64_t)got > capacity)
             return rs_fail(error, RECSEP_STOPPED, offset, "the read callback failed");
         *size = (size_t)got;
@@ -83,8 +87,8 @@ static bool check_sample(const rs_source *source, const uint8_t *sample, uint64_
     uint8_t now[RS_SAMPLE_SIZE];
     RS_TRY(read_exactly(source, now, sizeof now, offset, error));
     return memcmp(now, sample, sizeof now) == 0 ||
-           rs_fail(error, RECSEP_BAD_DATA, offset,
-                   "the file was rewritten while it was being read; " RS_CHANGED_REMEDY);
+           rs_fail_changed(error, offset,
+                           "the file was rewritten while it was being read; " RS_CHANGED_REMEDY);
 }
 
 /* A write moves the file's times before its bytes, so this vouches for all that was read before it.
@@ -255,6 +259,8 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_
                           .size = input->size,
                           .memory = input->memory,
                           .replay = input->replay};
+    if (input->kind == RS_MISSING)
+        return rs_fail_system(error, ENOENT, RECSEP_UNKNOWN, "cannot open");
     if (input->kind == RS_MEMORY || input->kind == RS_CALLBACK)
         return true;
     source->descriptor = input->kind == RS_PATH ? -1 : input->descriptor;

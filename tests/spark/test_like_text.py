@@ -9,6 +9,7 @@ import zlib
 import pytest
 from pyspark.sql import functions as f
 
+import recsep.spark
 from spark.helpers import DELIMITER, MAX_LENGTH, column, in_any_order, plan, settings
 from support import rows, run
 
@@ -202,7 +203,7 @@ def test_missing_and_corrupt_files_can_be_ignored(spark, agree, load, write, tmp
     assert (
         agree(tmp_path / "in", without_one, ignoreCorruptFiles=True, ignoreMissingFiles=True) == 7
     )
-    assert "cut.gz is ignored: recsep: " in spark.driver_log.read_text()
+    assert "cut.gz: byte 27: skipped the rest of this file" in spark.driver_log.read_text()
     for options, cause in [
         ({"ignoreMissingFiles": True}, "cut short"),
         ({"ignoreCorruptFiles": True}, "gone"),
@@ -211,6 +212,30 @@ def test_missing_and_corrupt_files_can_be_ignored(spark, agree, load, write, tmp
             without_one(load(tmp_path / "in", **options))
     with pytest.raises(Exception, match="bad row"):
         load(write("bad", "a,b\n1\n2,3\n"), sep=",", ignoreCorruptFiles=True).count()
+
+
+def test_bad_files_in_tables_rdds_and_input_formats(spark, load, read_splits, write, tmp_path):
+    write("in/a.gz", "no gzip")
+    cut = write("in/b.gz", gzip.compress(b"n\n1\n") + b"\x1f\x8b\x08")
+    write("in/c", "n\n2\n")
+    folder = tmp_path / "in"
+    for skip in ({"bad-files": "skip"}, {"ignoreCorruptFiles": True}):
+        table = load(folder, header=True, inferSchema=True, **skip)
+        assert table.dtypes == [("n", "bigint")] and sorted(table.collect()) == [(1,), (2,)]
+    paths = f"{folder},{tmp_path}/gone*"
+    rdd = recsep.spark.text_file(spark.sparkContext, paths, bad_files="skip")
+    assert rdd.collect() == ["n", "1", "n", "2"]
+    assert "gone*: skipped this file" in spark.driver_log.read_text()
+    api, skip = "recsep.mapreduce.TextInputFormat", {"recsep.bad-files": "skip"}
+    assert read_splits(api, cut, 5, skip) == [(0, b"n"), (2, b"1")]
+
+
+def test_a_failed_checksum_of_hadoops_is_corruption(spark, load, tmp_path):
+    spark.range(3).selectExpr("string(id)").coalesce(1).write.text(str(tmp_path / "out"))
+    next((tmp_path / "out").glob("part-*")).write_text("7\n8\n9\n")
+    with pytest.raises(Exception, match="Checksum"):
+        load(tmp_path / "out").count()
+    assert load(tmp_path / "out", ignoreCorruptFiles=True).count() == 0
 
 
 def test_the_settings_for_files_joins_and_caching(spark, agree, load, write):

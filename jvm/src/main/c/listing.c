@@ -50,11 +50,14 @@ static int list_in_java(void *context, const char *path, recsep_listing *listing
 }
 
 static int found_in_java(void *context, const char *path, size_t below, size_t id) {
-    (void)path;
     (void)below;
     const callbacks *self = context;
-    (*self->env)->CallVoidMethod(self->env, self->listing, java.found, (jint)id);
-    return has_thrown(self->env) ? -1 : 0;
+    JNIEnv *env = self->env;
+    jbyteArray missing = id == RECSEP_MISSING_ID ? to_java(env, path, strlen(path)) : NULL;
+    if (!has_thrown(env))
+        (*env)->CallVoidMethod(env, self->listing, java.found, (jint)id, missing);
+    (*env)->DeleteLocalRef(env, missing);
+    return has_thrown(env) ? -1 : 0;
 }
 
 NATIVE(void, findFiles, jobjectArray settings, jobject listing, jbyteArray path, jboolean exact) {

@@ -20,7 +20,7 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
                  (java.write = (*env)->GetMethodID(env, stream, "write", "([BII)V")) &&
                  (java.stat = (*env)->GetMethodID(env, listing, "stat", "([BJ)Z")) &&
                  (java.list = (*env)->GetMethodID(env, listing, "list", "([BJ)Z")) &&
-                 (java.found = (*env)->GetMethodID(env, listing, "found", "(I)V")) &&
+                 (java.found = (*env)->GetMethodID(env, listing, "found", "(I[B)V")) &&
                  (java.fail = (*env)->GetStaticMethodID(env, native, "fail", "([BZZZ)V")) &&
                  (java.read = (*env)->GetMethodID(env, reader, "readStored", "(JI)I")) &&
                  (java.goes_on = (*env)->GetMethodID(env, reader, "goesOn", "()Z")) &&

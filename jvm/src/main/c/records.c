@@ -1,6 +1,9 @@
 /* The natives of a reader on one file. */
 #include "reader.h"
 
+/* What stands for a size, as in FileRecords. */
+enum { LOCAL = -1, MISSING = -2, CORRUPT = -3 };
+
 handle *enter(JNIEnv *env, jobject owner, jlong address) {
     handle *self = (handle *)(intptr_t)address; // NOLINT(performance-no-int-to-ptr)
     self->env = env;
@@ -31,6 +34,8 @@ static int64_t read_stored(void *context, void *buffer, size_t capacity, uint64_
     jint size = has_thrown(env) ? -1
                                 : (*env)->CallIntMethod(env, self->owner, java.read, (jlong)offset,
                                                         (jint)capacity);
+    if (!has_thrown(env) && (size == MISSING || size == CORRUPT))
+        return size == MISSING ? RECSEP_READ_MISSING : RECSEP_READ_CORRUPT;
     if (has_thrown(env) || size < 0 || (size_t)size > capacity)
         return -1;
     jbyteArray stored = (*env)->GetObjectField(env, self->owner, java.stored);
@@ -66,8 +71,7 @@ static bool request_columns(handle *self, jclass native, jbyteArray names, bool 
     return !has_thrown(env);
 }
 
-/* `columns` is null for none, and empty for a table's own. With a null name there is no input, and
- * a negative size means a local file. */
+/* `columns` is null for none, and empty for a table's own. With a null name there is no input. */
 NATIVE(jlong, open, jobjectArray settings, jbyteArray name, jlong size, jbyteArray columns,
        jboolean text, jboolean keys) {
     handle *self = calloc(1, sizeof *self);
@@ -82,8 +86,9 @@ NATIVE(jlong, open, jobjectArray settings, jbyteArray name, jlong size, jbyteArr
     if ((self->reader = open_reader(env, native, settings)) &&
         request_columns(self, native, columns, text, keys) && name &&
         (path = from_java(env, native, name, &length)) &&
-        (size < 0
-             ? recsep_add_exact_path(self->reader, path, &error)
+        (size == LOCAL ? recsep_add_exact_path(self->reader, path, &error)
+         : size == MISSING
+             ? recsep_add_missing(self->reader, path, &error)
              : recsep_add_callback(self->reader, path, read_stored, self, (uint64_t)size, &error)))
         throw_error(env, native, &error);
     free(path);

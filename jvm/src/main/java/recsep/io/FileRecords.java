@@ -1,7 +1,9 @@
 package recsep.io;
 
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.charset.StandardCharsets;
@@ -9,6 +11,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumException;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -19,6 +22,12 @@ import org.apache.hadoop.util.functional.FutureIO;
 /** The library's reader, on one file of a Hadoop file system. */
 public final class FileRecords implements Closeable {
   private static final int LARGEST_READ = 256 << 10;
+
+  // What stands for a size, as in records.c.
+  private static final int LOCAL = -1;
+  private static final int FAILED = -1;
+  private static final int MISSING = -2;
+  private static final int CORRUPT = -3;
 
   /** As in recsep.h. */
   public enum Splitting {
@@ -64,8 +73,8 @@ public final class FileRecords implements Closeable {
     this.observer = observer;
     File file = uncheckedLocalFile();
     this.local = file != null;
-    this.status = local ? null : system.getFileStatus(path);
-    long size = local ? -1 : status.getLen();
+    this.status = local ? null : statusIfAny();
+    long size = local ? LOCAL : status == null ? MISSING : status.getLen();
     byte[] name = Options.utf8(local ? file.getAbsolutePath() : path.toString());
     handle =
         Native.open(options.flattened(), name, size, columns.joined(), columns.text, columns.keys);
@@ -79,6 +88,15 @@ public final class FileRecords implements Closeable {
     observer = Observer.LOGGING;
     local = false;
     handle = Native.open(options.flattened(), null, 0, Columns.TYPED.joined(), false, false);
+  }
+
+  private FileStatus statusIfAny() throws IOException {
+    try {
+      return system.getFileStatus(path);
+    } catch (FileNotFoundException e) {
+      failure = e;
+      return null;
+    }
   }
 
   /** The library reads a local file by itself, unless Hadoop has a checksum to verify. */
@@ -188,6 +206,9 @@ public final class FileRecords implements Closeable {
         throw (RuntimeException) failure;
       }
       throw failure == null ? stopped : (IOException) failure;
+    } catch (IOException fault) {
+      // Hadoop's own exception says more of a file that is missing or corrupt.
+      throw failure instanceof IOException ? (IOException) failure : fault;
     }
   }
 
@@ -209,7 +230,8 @@ public final class FileRecords implements Closeable {
       return Math.max(stream.read(stored, 0, wanted), 0);
     } catch (IOException | RuntimeException e) {
       failure = failure == null ? e : failure;
-      return -1;
+      boolean isCorrupt = e instanceof ChecksumException || e instanceof EOFException;
+      return e instanceof FileNotFoundException ? MISSING : isCorrupt ? CORRUPT : FAILED;
     }
   }
 

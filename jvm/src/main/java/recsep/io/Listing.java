@@ -7,9 +7,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
 
 /** Answers the library's questions about Hadoop's file systems, as it applies the path rules. */
@@ -99,7 +101,15 @@ public final class Listing {
     return names != null;
   }
 
-  private void found(int id) {
-    files.add(seen.get(id));
+  private void found(int id, byte[] missing) throws IOException {
+    files.add(missing == null ? seen.get(id) : standInFor(missing));
+  }
+
+  /** Its task finds that it is missing, and warns. Spark would drop it if it had no bytes. */
+  private FileStatus standInFor(byte[] missing) throws IOException {
+    Path path = new Path(new String(missing, StandardCharsets.UTF_8));
+    FileStatus status =
+        new FileStatus(1, false, 1, 1, 0, path.getFileSystem(conf).makeQualified(path));
+    return new LocatedFileStatus(status, new BlockLocation[] {new BlockLocation(null, null, 0, 1)});
   }
 }

@@ -26,7 +26,6 @@ import scala.Tuple2;
 /** Finds a table's names from its first file, and its types from all of them, in Spark jobs. */
 final class Inference {
   private final Cluster cluster;
-  private final BadFiles badFiles;
   private final List<FileStatus> files;
   private final long bytes;
 
@@ -43,9 +42,8 @@ final class Inference {
     R at(FileRecords file) throws IOException;
   }
 
-  Inference(Cluster cluster, Options options, BadFiles badFiles, List<FileStatus> listed) {
+  Inference(Cluster cluster, Options options, List<FileStatus> listed) {
     this.cluster = cluster;
-    this.badFiles = badFiles;
     files =
         listed.stream()
             .filter(file -> file.getLen() > 0)
@@ -58,26 +56,14 @@ final class Inference {
     reading = new Reading(options, Columns.TYPED);
   }
 
-  /** Null if the file is one to ignore. */
   private static <R> R look(
-      Reading reading,
-      BadFiles badFiles,
-      Configuration conf,
-      Path path,
-      Cuts.Share share,
-      Look<R> look)
+      Reading reading, Configuration conf, Path path, Cuts.Share share, Look<R> look)
       throws IOException {
     try (FileRecords file = reading.open(conf, path, share, TaskObserver.QUIET)) {
       return look.at(file);
-    } catch (IOException e) {
-      if (badFiles.excuse(e, reading, conf, path, share)) {
-        return null;
-      }
-      throw e;
     }
   }
 
-  /** The results of all the splits that are not ignored. */
   private <R> List<R> lookAtAll(Reading how, Look<R> look) throws IOException {
     if (splits == null) {
       long size = cluster.taskSize(bytes);
@@ -94,23 +80,15 @@ final class Inference {
         }
       }
     }
-    BadFiles bad = badFiles;
-    List<R> results =
-        new ArrayList<>(
-            cluster.map(
-                splits,
-                bytes,
-                (conf, split) -> look(how, bad, conf, new Path(split._1()), split._2(), look)));
-    results.removeIf(result -> result == null);
-    return results;
+    return cluster.map(
+        splits, bytes, (conf, split) -> look(how, conf, new Path(split._1()), split._2(), look));
   }
 
   void findNames() throws IOException {
     for (int i = 0; first == null && i < files.size(); i++) {
       Path path = files.get(i).getPath();
-      byte[] names =
-          look(reading, badFiles, cluster.conf, path, null, file -> file.describe(Account.NAMES));
-      if (names != null && names.length > 0) {
+      byte[] names = look(reading, cluster.conf, path, null, file -> file.describe(Account.NAMES));
+      if (names.length > 0) {
         first = path;
         reading = reading.describedAs(names);
       }
@@ -243,8 +221,7 @@ final class Inference {
           return counts;
         };
     List<long[]> parts = inAllRows ? lookAtAll(how, count) : new ArrayList<>();
-    long[] total = inAllRows ? null : look(how, badFiles, cluster.conf, first, null, count);
-    total = total == null ? new long[width] : total;
+    long[] total = inAllRows ? new long[width] : look(how, cluster.conf, first, null, count);
     for (long[] part : parts) {
       for (int i = 0; i < width; i++) {
         total[i] += part[i];

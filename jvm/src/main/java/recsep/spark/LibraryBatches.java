@@ -10,39 +10,35 @@ import recsep.io.FileRecords;
 
 /** The batches of one split, from the library. */
 final class LibraryBatches implements SplitReader.Batches {
-  private final Reading reading;
-  private final BadFiles badFiles;
-  private final TaskObserver observer;
-  private final Configuration conf;
-  private final Path path;
-  private final Cuts.Share share;
+  /**
+   * Under ignoreCorruptFiles, Spark would pass over any of Java's usual exceptions, though the
+   * library has already skipped all that is corrupt.
+   */
+  private final boolean wrapsFaults;
+
   private FileRecords file;
   private Layout.Refill refill;
 
-  LibraryBatches(
+  LibraryBatches(boolean wrapsFaults) {
+    this.wrapsFaults = wrapsFaults;
+  }
+
+  /** Returns this. */
+  LibraryBatches open(
       Reading reading,
-      BadFiles badFiles,
       TaskObserver observer,
       Configuration conf,
       Path path,
-      Cuts.Share share) {
-    this.reading = reading;
-    this.badFiles = badFiles;
-    this.observer = observer;
-    this.conf = conf;
-    this.path = path;
-    this.share = share;
-  }
-
-  /** Returns this, or null for a file that is ignored. */
-  LibraryBatches open(Layout layout, List<ReadOnlyVector> vectors) throws IOException {
+      Cuts.Share share,
+      Layout layout,
+      List<ReadOnlyVector> vectors)
+      throws IOException {
     try {
       file = reading.open(conf, path, share, observer);
       refill = layout.begin(file, path, vectors);
       return this;
     } catch (IOException | RuntimeException e) {
-      excuseOrThrow(e);
-      return null;
+      throw closeAndRaise(e);
     }
   }
 
@@ -51,20 +47,13 @@ final class LibraryBatches implements SplitReader.Batches {
     try {
       return refill.next();
     } catch (IOException | RuntimeException e) {
-      excuseOrThrow(e);
-      return -1;
+      throw closeAndRaise(e);
     }
   }
 
-  private void excuseOrThrow(Exception fault) throws IOException {
+  private RuntimeException closeAndRaise(Exception fault) throws IOException {
     close();
-    if (fault instanceof IOException
-        && badFiles.excuse((IOException) fault, reading, conf, path, share)) {
-      observer.warn("the rest of " + path + " is ignored: " + fault.getMessage());
-      return;
-    }
-    // Under ignoreCorruptFiles, Spark would pass over any of Java's usual exceptions.
-    boolean wraps = badFiles.ignoresCorrupt && !(fault instanceof TaskKilledException);
+    boolean wraps = wrapsFaults && !(fault instanceof TaskKilledException);
     throw Scala.raise(wraps ? new SparkException(fault.getMessage(), fault) : fault);
   }
 

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import recsep.io.Batch;
 import recsep.io.Columns;
 import recsep.io.FileRecords;
 import recsep.io.Observer;
@@ -45,6 +44,10 @@ final class Reading implements Serializable {
     return new Reading(otherOptions, otherColumns, description, zone, instants);
   }
 
+  Reading with(String option, String value) {
+    return with(options.with(option, value), columns);
+  }
+
   Reading describedAs(byte[] found) {
     return new Reading(options, columns, found, zone, instants);
   }
@@ -74,28 +77,6 @@ final class Reading implements Serializable {
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
-    }
-  }
-
-  /**
-   * Whether the stored bytes themselves cannot be read. Only then does ignoreCorruptFiles apply: a
-   * bad row or a long record must not cost the rest of a sound file.
-   */
-  boolean isCorrupt(Configuration conf, Path path, Cuts.Share share) {
-    Options plain = new Options().add("too-long", "skip").add("encoding", "bytes");
-    if (options.get("compression") != null) {
-      plain.add("compression", options.get("compression"));
-    }
-    Cuts.Share range = share == null ? null : new Cuts.Share(share.start, share.end, null);
-    try (FileRecords file =
-        new Reading(plain, Columns.NONE).open(conf, path, range, TaskObserver.QUIET)) {
-      Batch batch = new Batch(Columns.NONE);
-      while (file.next(batch)) {
-        TaskObserver.QUIET.checkAlive();
-      }
-      return false;
-    } catch (IOException e) {
-      return true;
     }
   }
 }

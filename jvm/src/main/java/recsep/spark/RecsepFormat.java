@@ -60,7 +60,7 @@ public class RecsepFormat extends ColumnarFormat {
       return Option.apply(RecordColumns.schemaOf(options.get("columns")));
     }
     Cluster cluster = new Cluster(session, session.sessionState().newHadoopConfWithOptions(given));
-    Inference inference = new Inference(cluster, checked, new BadFiles(given), files);
+    Inference inference = new Inference(cluster, new BadFiles(given).addTo(checked), files);
     StructType schema = inference.findSchema(options);
     inferred = inference.reading;
     inferredFields = inference.fieldNames;
@@ -83,7 +83,7 @@ public class RecsepFormat extends ColumnarFormat {
     ScanPlan plan = ScanPlan.current();
     BadFiles badFiles = new BadFiles(given);
     Layout layout;
-    Reading reading;
+    Reading asked;
     if (options.isTable) {
       TableColumns columns = new TableColumns(options, schema, required, inferredFields);
       Reading whole = inferred;
@@ -96,19 +96,24 @@ public class RecsepFormat extends ColumnarFormat {
                 || declared.isSet("table");
         Inference names =
             new Inference(
-                cluster, declared, badFiles, goesByFirst ? plan.files() : new ArrayList<>());
+                cluster,
+                badFiles.addTo(declared.checked()),
+                goesByFirst ? plan.files() : new ArrayList<>());
         names.findNames();
         whole = names.reading;
       }
       layout = columns;
-      reading = columns.narrow(whole).withInstants(columns.instantsIn(schema), options.zone);
+      asked = columns.narrow(whole).withInstants(columns.instantsIn(schema), options.zone);
     } else {
       RecordColumns columns =
           new RecordColumns(
               required, RecordColumns.loneText(schema, options.get("columns") != null));
       layout = columns;
-      reading = new Reading(columns.withFilters(options.toRead(), filters), columns.columns);
+      asked = new Reading(columns.withFilters(options.toRead(), filters), columns.columns);
     }
+    // The session's settings may have changed since the schema was inferred.
+    Reading reading = asked.with(BadFiles.OPTION, badFiles.valueWith(options.library));
+    boolean wrapsFaults = badFiles.ignoresCorrupt;
     Cuts cuts = plan.cut(cluster, reading, options);
     // A rule that never matches is what makes a whole file one record.
     TaskObserver observer =
@@ -122,8 +127,8 @@ public class RecsepFormat extends ColumnarFormat {
           (shared == null ? small : shared.value()).shareOf(path, split.start(), split.length());
       return share == null
           ? null
-          : new LibraryBatches(reading, badFiles, observer, conf, path, share)
-              .open(layout, vectors);
+          : new LibraryBatches(wrapsFaults)
+              .open(reading, observer, conf, path, share, layout, vectors);
     };
   }
 

@@ -69,6 +69,10 @@ public final class TextFiles {
   static <T> JavaRDD<T> read(
       SparkContext context, String path, int minPartitions, JobConf job, Unpacker<T> unpacker) {
     job.set(PATH, path);
+    BadFiles badFiles = new BadFiles(context.conf());
+    if (badFiles.ignoresAny()) {
+      new Options().add(BadFiles.OPTION, badFiles.valueWith(Options.from(job))).storeOver(job);
+    }
     DriverWarnings warnings = DriverWarnings.on(context);
     LongAccumulator skipped = context.longAccumulator("recsep skipped records");
     LongAccumulator truncated = context.longAccumulator("recsep truncated records");

@@ -139,11 +139,12 @@ final class TextFormat extends ColumnarFormat {
     }
     RecordColumns columns = new RecordColumns(required, schema.fieldNames()[0]);
     TaskObserver observer = new TaskObserver(DriverWarnings.on(cluster.context), null, null);
+    BadFiles badFiles = new BadFiles(given);
     return new Opener(
-        columns.withFilters(options, filters).checked(),
+        badFiles.addTo(columns.withFilters(options, filters)).checked(),
         delimiter,
         columns,
-        new BadFiles(given),
+        badFiles.ignoresCorrupt,
         observer);
   }
 
@@ -153,7 +154,7 @@ final class TextFormat extends ColumnarFormat {
     private final Options options;
     private final byte[] delimiter;
     private final RecordColumns columns;
-    private final BadFiles badFiles;
+    private final boolean wrapsFaults;
     private final TaskObserver observer;
     private transient CompressionCodecFactory codecs;
 
@@ -161,12 +162,12 @@ final class TextFormat extends ColumnarFormat {
         Options options,
         byte[] delimiter,
         RecordColumns columns,
-        BadFiles badFiles,
+        boolean wrapsFaults,
         TaskObserver observer) {
       this.options = options;
       this.delimiter = delimiter;
       this.columns = columns;
-      this.badFiles = badFiles;
+      this.wrapsFaults = wrapsFaults;
       this.observer = observer;
     }
 
@@ -183,8 +184,8 @@ final class TextFormat extends ColumnarFormat {
       Cuts.Share share = new Cuts().shareOf(path, split.start(), split.length());
       return share == null
           ? null
-          : new LibraryBatches(reading, badFiles, observer, conf, path, share)
-              .open(columns, vectors);
+          : new LibraryBatches(wrapsFaults)
+              .open(reading, observer, conf, path, share, columns, vectors);
     }
 
     /** The library's name for the codec that Spark would use, or null if only Spark knows it. */
