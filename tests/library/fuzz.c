@@ -141,7 +141,8 @@ static void fuzz_globs(dice *chance) {
         append_text(&pattern, alphabet[roll(chance, LENGTH(alphabet))]);
     rs_inputs found = {0};
     recsep_error error;
-    require(rs_paths_add_local(pattern.data, RECSEP_PATH_LIST, recursive, &found, &error)
+    require(rs_paths_add_local(pattern.data, RECSEP_PATH_LIST,
+                               &(rs_settings){.recursive = recursive}, &found, &error)
                 ? rs_inputs_count(&found) > 0
                 : error.status == RECSEP_SYSTEM_ERROR);
     struct stat status;
