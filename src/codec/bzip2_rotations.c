@@ -6,7 +6,7 @@
 #include "codec/bzip2_rotations.h"
 
 #define LANES 32
-#define MARK_SPACING 256
+#define MARK_SPACING 1024
 /* The bytes that a lane is given at a time: an odd number of cache lines, to spread the lanes over
  * the cache's sets. */
 #define STRIP ((size_t)31 * 64)
