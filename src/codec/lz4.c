@@ -18,6 +18,8 @@
 #define UNCOMPRESSED_FLAG 0x80000000U
 /* A frame with up to this much text is one piece, so its checksum precedes its records. */
 #define SMALL_FRAME RS_MIB
+/* Frames that are stored in less are not worth a piece each. */
+#define TINY_FRAME (4 * RS_KIB)
 #define LARGEST_PIECE (4 * RS_MIB)
 
 /* Starts a piece's packed bytes. The blocks follow as they are stored, and then any end mark and
@@ -35,7 +37,8 @@ typedef struct content {
 typedef struct lz4_state {
     LZ4F_dctx *context;
     LZ4F_frameInfo_t frame;
-    bool in_frame; /* of independent blocks */
+    uint64_t frame_start; /* of the last, unless that was tiny */
+    bool in_frame;        /* of independent blocks */
     content accepted;
 } lz4_state;
 
@@ -61,6 +64,12 @@ static void close_context(void *state) {
     LZ4F_freeDecompressionContext(((lz4_state *)state)->context);
 }
 
+/* In liblz4 1.9, a context that is only reset keeps the content size of the frame that it left. */
+static bool leave_frame(rs_decoder *decoder, recsep_error *error) {
+    close_context(decoder->state);
+    return open_context(decoder, error);
+}
+
 static bool check(const rs_decoder *decoder, size_t outcome, recsep_error *error) {
     if (!LZ4F_isError(outcome))
         return true;
@@ -79,6 +88,26 @@ static bool step_frame(rs_decoder *decoder, rs_flow *flow, recsep_error *error) 
     flow->read = read;
     flow->written = written;
     flow->member_ended = outcome == 0;
+    return true;
+}
+
+/* Decodes as many as are in hand and sound. Any other frame is left for the next piece. */
+static bool decode_tiny_frames(rs_decoder *decoder, rs_piece *piece, size_t size,
+                               recsep_error *error) {
+    rs_read_buffer *input = &decoder->input;
+    RS_TRY(rs_piece_reserve(piece, size, error));
+    while (input->size && piece->size < size) {
+        rs_flow flow = {.in = input->data,
+                        .in_size = RS_MIN(input->size, TINY_FRAME),
+                        .out = rs_piece_end(piece),
+                        .out_size = size - piece->size};
+        if (!step_frame(decoder, &flow, error))
+            RS_TRY(rs_is_fault_in_data(error));
+        if (!flow.member_ended)
+            return leave_frame(decoder, error);
+        rs_read_buffer_take(input, (ptrdiff_t)flow.read);
+        piece->size += flow.written;
+    }
     return true;
 }
 
@@ -152,15 +181,22 @@ static bool take_frame(rs_decoder *decoder, rs_piece *piece, size_t size, recsep
     RS_TRY(check(decoder, header, error) && rs_want_all(decoder, header, error) &&
            check(decoder, LZ4F_getFrameInfo(state->context, &state->frame, input->data, &header),
                  error));
-    LZ4F_resetDecompressionContext(state->context);
+    RS_TRY(leave_frame(decoder, error));
     rs_read_buffer_take(input, (ptrdiff_t)header);
     return take_blocks(decoder, piece, size, error);
 }
 
 static bool next_piece(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
-    return ((const lz4_state *)decoder->state)->in_frame
-               ? take_blocks(decoder, piece, size, error)
-               : rs_members_next(decoder, piece, size, error);
+    lz4_state *state = decoder->state;
+    if (state->in_frame)
+        return take_blocks(decoder, piece, size, error);
+    if (decoder->in_member)
+        return rs_members_next(decoder, piece, size, error);
+    /* The next frame is likely to be like the last. */
+    if (decoder->past_first_member && decoder->input.offset - state->frame_start <= TINY_FRAME)
+        RS_TRY(decode_tiny_frames(decoder, piece, size, error));
+    state->frame_start = decoder->input.offset;
+    return piece->size || rs_members_next(decoder, piece, size, error);
 }
 
 static const frame_part *part_of(const rs_piece *piece) {

@@ -85,6 +85,36 @@ TEST(frames_of_every_kind_in_a_row) {
     clear(&stored);
 }
 
+TEST(nothing_of_one_frame_carries_over_to_the_next) {
+    bytes texts[] = {text_and_noise(10, 0), text_and_noise(10, 20000)};
+    for (unsigned i = 0; i < 4 * KINDS; i++) {
+        bytes stored = {0};
+        add_frame(&stored, &texts[i % 2], CONTENT_SIZE, 70000);
+        add_frame(&stored, &texts[i / 2 % 2], i / 4, 70000);
+        add_frame(&stored, &texts[i % 2], LINKED, 70000);
+        assert_true(is_valid_to_both(&stored, (way){0}, "case", i));
+        clear(&stored);
+    }
+    clear(&texts[0]);
+    clear(&texts[1]);
+}
+
+TEST(small_frames_before_a_damaged_one_come_out) {
+    test_case one = table_of(1);
+    bytes row = one.input;
+    one.input = (bytes){0};
+    for (size_t i = 0; i < 100; i++)
+        add_frame(&one.input, &row, CONTENT_CHECKSUM | i % 2, 300);
+    ((uint8_t *)one.input.data)[one.input.size - 1] ^= 1;
+    outcome got = {0};
+    read_case(&one, (way){0}, &got);
+    assert_int_equal(got.status, RECSEP_BAD_DATA);
+    assert_int_equal(got.count, 99);
+    clear(&got.records);
+    clear(&one.input);
+    clear(&row);
+}
+
 TEST(a_frame_of_many_pieces_is_checked_as_a_whole) {
     bytes plain = text_and_noise(60000, 1 << 19);
     for (unsigned kind = CONTENT_CHECKSUM; kind <= CONTENT_SIZE; kind *= 2) {
@@ -117,6 +147,7 @@ TEST(any_byte_cut_or_changed) {
     for (unsigned kind = 0; kind < KINDS; kind += 2) {
         bytes stored = {0};
         add_frame(&stored, &plain, kind, 100);
+        add_frame(&stored, &plain, kind / 2, 100);
         for (size_t at = 0; at < stored.size; at++) {
             way how = {.threads = 1, .route = at % 2 ? FROM_MEMORY : FROM_STREAM};
             is_valid_to_both(&(bytes){.data = stored.data, .size = at}, how, "the cut at", at);
@@ -133,6 +164,8 @@ TEST(any_byte_cut_or_changed) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_of_every_kind_in_a_row),
+        cmocka_unit_test(nothing_of_one_frame_carries_over_to_the_next),
+        cmocka_unit_test(small_frames_before_a_damaged_one_come_out),
         cmocka_unit_test(a_frame_of_many_pieces_is_checked_as_a_whole),
         cmocka_unit_test(any_byte_cut_or_changed),
     };
