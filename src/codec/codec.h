@@ -8,6 +8,10 @@
 /* No LZ4 block grows more than this. */
 #define RS_LZ4_RATIO 255
 
+/* A reader may stop after any piece, so a member's checksum is not left for the next one if it may
+ * be within this much text. */
+#define RS_CHECKSUM_REACH RS_MIB
+
 /* Whether bytes start a format. The two in the middle mean that more bytes would tell; after
  * RS_UNLIKELY, those so far read as text, and a slow pipe is not kept waiting for the rest. */
 typedef enum rs_answer { RS_NO, RS_UNLIKELY, RS_MAYBE, RS_YES } rs_answer;
@@ -21,6 +25,7 @@ typedef struct rs_flow {
     size_t given_back;    /* bytes that earlier steps read past the member's end */
     bool no_more_input;
     bool member_ended;
+    bool ends_piece; /* though it has room */
 } rs_flow;
 
 struct rs_codec {
@@ -34,7 +39,7 @@ struct rs_codec {
     void (*close)(void *state);
     bool (*next)(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error);
 
-    /* For codecs whose `next` is rs_members_next. At a member's start, `take_members` may pack
+    /* For codecs whose `next` calls rs_members_next. At a member's start, `take_members` may pack
      * whole members into the piece; if it does not, `begin` and `step` decode one as a stream. */
     bool (*take_members)(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error);
     bool (*begin)(rs_decoder *decoder, recsep_error *error);
@@ -46,6 +51,7 @@ struct rs_codec {
     void (*free_block_decoder)(void *state);
     bool (*accept)(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
                    recsep_error *error);
+    bool (*check)(rs_decoder *decoder, const rs_piece *piece, recsep_error *error); /* its `sum` */
     uint64_t (*unaccepted)(const rs_decoder *decoder); /* position of bytes held back, if any */
 
     /* Skips to the first piece that seems to start within `limit` bytes, or to the limit. The
@@ -62,7 +68,7 @@ const char *rs_codec_name(const rs_codec *codec);
 
 bool rs_codec_start(rs_decoder *decoder, const rs_codec *codec, recsep_error *error);
 
-/* Decodes and accepts a piece that was just fetched. It is then ready, and needs neither again. */
+/* Decodes, accepts and checks a piece that was just fetched, which then needs none of them. */
 bool rs_finish_piece(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
                      recsep_error *error);
 

@@ -38,8 +38,7 @@ void rs_decoder_close(rs_decoder *decoder) {
 }
 
 bool rs_decoder_is_instant(const rs_decoder *decoder) {
-    return !decoder->codec && !rs_source_is_stream(decoder->source) &&
-           decoder->source->input->kind != RS_CALLBACK;
+    return !decoder->codec && rs_source_is_shared(decoder->source);
 }
 
 static bool next_plain(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
@@ -146,10 +145,20 @@ bool rs_decoder_accept(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *b
     return true;
 }
 
+bool rs_decoder_check(rs_decoder *decoder, rs_piece *piece, recsep_error *error) {
+    if (!piece->sum.size && !piece->sum.ends_member)
+        return true;
+    bool ok = located(decoder->codec->check(decoder, piece, error), decoder, piece, error);
+    piece->sum = (rs_piece_sum){0};
+    piece->size = ok ? piece->size : 0;
+    return ok;
+}
+
 bool rs_finish_piece(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
                      recsep_error *error) {
     bool ok = rs_decoder_decode(decoder, piece, block_decoder, error) &&
-              rs_decoder_accept(decoder, piece, block_decoder, error);
+              rs_decoder_accept(decoder, piece, block_decoder, error) &&
+              rs_decoder_check(decoder, piece, error);
     piece->form = RS_PIECE_READY;
     return ok;
 }

@@ -4,6 +4,8 @@
  *   rs_decoder_decode     on any thread, at any time
  *   rs_decoder_accept   one at a time, in order, though beside the other two
  *
+ * Where `slices` is set, each piece must then be given to rs_decoder_check, again in order.
+ *
  * After a failure, a piece holds the bytes that precede the fault, less any of a member that has
  * proved corrupt. */
 #ifndef RS_DECODER_H
@@ -33,13 +35,14 @@ typedef struct rs_decoder {
     const rs_settings *settings;
     const rs_source *source;
     rs_read_buffer input;
-    const rs_codec *codec; /* NULL for plain input; of nested codecs, the innermost */
-    void *state;           /* the codec's */
-    unsigned threads;      /* that the codec may use by itself */
-    bool parallel;         /* other threads can decode its pieces */
-    bool splittable;       /* if not, every piece has position 0 */
-    uint64_t position;     /* of the next piece */
-    uint64_t edges[2];     /* no piece holds bytes of two owners on either side of these */
+    const rs_codec *codec;        /* NULL for plain input; of nested codecs, the innermost */
+    void *state;                  /* the codec's */
+    unsigned threads;             /* that the codec may use by itself */
+    bool parallel;                /* other threads can decode its pieces */
+    struct rs_slice_pool *slices; /* from which idle threads take work, or NULL */
+    bool splittable;              /* if not, every piece has position 0 */
+    uint64_t position;            /* of the next piece */
+    uint64_t edges[2];            /* no piece holds bytes of two owners on either side of these */
     bool past_first_member, in_member, starved;
     uint64_t member_text; /* bytes that the member has given */
     rs_layer *outer;      /* what decodes `source`, if codecs are nested */
@@ -64,6 +67,7 @@ bool rs_decoder_decode(const rs_decoder *decoder, rs_piece *piece, rs_block_deco
                        recsep_error *error);
 bool rs_decoder_accept(rs_decoder *decoder, rs_piece *piece, rs_block_decoder *block_decoder,
                        recsep_error *error);
+bool rs_decoder_check(rs_decoder *decoder, rs_piece *piece, recsep_error *error);
 
 /* Whether rs_decoder_fetch only does sums. */
 bool rs_decoder_is_instant(const rs_decoder *decoder);

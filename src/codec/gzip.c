@@ -1,6 +1,6 @@
 /* gzip and zlib, and BGZF: gzip whose members state their size, and so decode in parallel. */
 #include "base/utf8.h"
-#include "codec/inflate.h"
+#include "codec/leader.h"
 
 #define BGZF_FLAGS 4
 #define BGZF_HEADER 18
@@ -8,7 +8,7 @@
 #define BGZF_LARGEST (64 * RS_KIB)
 
 typedef struct gzip_state {
-    rs_inflater *inflater;
+    rs_leader leader;
     bool owes_end_marker;
 } gzip_state;
 
@@ -100,7 +100,7 @@ static bool open_gzip(rs_decoder *decoder, recsep_error *error) {
 }
 
 static void close_gzip(void *state) {
-    rs_inflater_free(((gzip_state *)state)->inflater);
+    rs_leader_close(&((gzip_state *)state)->leader);
 }
 
 static bool crosses_edge(const rs_decoder *decoder, uint64_t from) {
@@ -157,19 +157,30 @@ static bool unpack_blocks(rs_piece *piece, rs_block_decoder *block_decoder, recs
     return true;
 }
 
+static bool unpack(rs_piece *piece, rs_block_decoder *block_decoder, recsep_error *error) {
+    return piece->slice ? rs_leader_unpack(piece, error)
+                        : unpack_blocks(piece, block_decoder, error);
+}
+
+static rs_leader *leader_of(const rs_decoder *decoder) {
+    return &((gzip_state *)decoder->state)->leader;
+}
+
+static bool next_piece(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
+    return rs_leader_next(leader_of(decoder), decoder, piece, size, error);
+}
+
 static bool begin_member(rs_decoder *decoder, recsep_error *error) {
-    gzip_state *state = decoder->state;
-    if (!state->inflater && !(state->inflater = rs_inflater_new()))
-        return rs_fail_memory(error);
-    state->owes_end_marker = false;
-    rs_inflater_begin(state->inflater, decoder->codec == &rs_gzip);
-    return true;
+    ((gzip_state *)decoder->state)->owes_end_marker = false;
+    return rs_leader_begin(leader_of(decoder), decoder->codec == &rs_gzip, error);
 }
 
 static bool step_member(rs_decoder *decoder, rs_flow *flow, recsep_error *error) {
-    const char *fault = rs_inflater_step(((gzip_state *)decoder->state)->inflater, flow, false);
-    return !fault ||
-           rs_fail_corrupt(error, decoder->codec, decoder->input.offset + flow->read, fault);
+    return rs_leader_step(leader_of(decoder), decoder, flow, error);
+}
+
+static bool check_sum(rs_decoder *decoder, const rs_piece *piece, recsep_error *error) {
+    return rs_leader_check(leader_of(decoder), decoder, piece, error);
 }
 
 static bool check_end_marker(const rs_decoder *decoder, recsep_error *error) {
@@ -192,12 +203,13 @@ const rs_codec rs_gzip = {
     .state_size = sizeof(gzip_state),
     .open = open_gzip,
     .close = close_gzip,
-    .next = rs_members_next,
+    .next = next_piece,
     .take_members = take_blocks,
     .begin = begin_member,
     .step = step_member,
     .finish = check_end_marker,
-    .unpack = unpack_blocks,
+    .unpack = unpack,
+    .check = check_sum,
     .free_block_decoder = rs_inflater_free,
     .resume = resume_at_block,
     /* A block may hold BGZF data uncompressed, but a chain of such inner blocks breaks at the outer
@@ -211,7 +223,9 @@ const rs_codec rs_zlib = {
     .confirm = confirm_zlib,
     .state_size = sizeof(gzip_state),
     .close = close_gzip,
-    .next = rs_members_next,
+    .next = next_piece,
     .begin = begin_member,
     .step = step_member,
+    .unpack = unpack,
+    .check = check_sum,
 };

@@ -1,8 +1,10 @@
 #include "codec/inflate.h"
 
+#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 
 #define LONGEST_HEADER RS_MIB
+#define ADLER_MODULUS 65521
 
 struct rs_inflater {
     struct inflate_state state;
@@ -63,4 +65,37 @@ const char *rs_inflater_step(rs_inflater *inflater, rs_flow *flow, bool whole) {
     if (flow->member_ended)
         flow->given_back = (size_t)state->read_in_length / 8;
     return outcome == ISAL_DECOMP_OK ? NULL : "wrong checksum";
+}
+
+/* A header that is not whole is kept, in part as bits and in part as bytes. */
+bool rs_inflater_is_between_blocks(const rs_inflater *inflater, unsigned *spare_bits) {
+    const struct inflate_state *state = &inflater->state;
+    *spare_bits = (unsigned)(state->read_in_length + 8 * state->tmp_in_size);
+    return (state->block_state == ISAL_BLOCK_NEW_HDR || state->block_state == ISAL_BLOCK_HDR) &&
+           state->tmp_out_processed == state->tmp_out_valid &&
+           state->tmp_out_valid >= (int32_t)RS_WINDOW_SIZE;
+}
+
+void rs_inflater_window(rs_inflater *inflater, uint8_t *window) {
+    const struct inflate_state *state = &inflater->state;
+    memcpy(window, state->tmp_out_buffer + state->tmp_out_valid - RS_WINDOW_SIZE, RS_WINDOW_SIZE);
+}
+
+/* Until the member ends, the low half of an Adler-32 is kept less one. */
+uint32_t rs_inflater_sum(const rs_inflater *inflater) {
+    uint32_t sum = inflater->state.crc;
+    return inflater->gzip ? sum : (sum & 0xFFFF0000) | ((sum & 0xFFFF) + 1) % ADLER_MODULUS;
+}
+
+void rs_inflater_resume(rs_inflater *inflater, const uint8_t *window, uint8_t byte,
+                        unsigned spare_bits) {
+    struct inflate_state *state = &inflater->state;
+    isal_inflate_init(state);
+    isal_inflate_set_dict(state, (uint8_t *)window, RS_WINDOW_SIZE);
+    state->read_in = byte >> (8 - spare_bits);
+    state->read_in_length = (int32_t)spare_bits;
+}
+
+uint32_t rs_checksum(bool gzip, uint32_t sum, const uint8_t *data, size_t size) {
+    return (gzip ? crc32_gzip_refl : isal_adler32)(sum, data, size);
 }

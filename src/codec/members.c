@@ -1,8 +1,5 @@
 #include "codec/codec.h"
 
-/* A reader may stop after any piece, so a member's checksum is not left for the next one if it may
- * be within this much text. */
-#define REACH RS_MIB
 #define ALWAYS_NEAR (64 * RS_KIB) /* stored bytes */
 #define LONGEST_TRAILER 256
 
@@ -53,16 +50,16 @@ static bool end_may_be_near(const rs_decoder *decoder) {
     bool stream = rs_source_is_stream(decoder->source);
     uint64_t rest = stream ? input->size : decoder->source->size - input->offset;
     uint64_t text = decoder->member_text;
-    if (text >= REACH)
+    if (text >= RS_CHECKSUM_REACH)
         return rest <= LONGEST_TRAILER;
     return stream || rest <= ALWAYS_NEAR ||
-           (rest <= REACH && rest * text / (REACH - text) <= input->offset);
+           (rest <= RS_CHECKSUM_REACH && rest * text / (RS_CHECKSUM_REACH - text) <= input->offset);
 }
 
 static bool decode_stream(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
     rs_read_buffer *input = &decoder->input;
     RS_TRY(rs_piece_reserve(piece, size, error));
-    for (size_t most = size + REACH; decoder->in_member;) {
+    for (size_t most = size + RS_CHECKSUM_REACH; decoder->in_member;) {
         if (decoder->starved && piece->size && rs_read_buffer_may_wait(input))
             break;
         if (piece->size == size) {
@@ -84,6 +81,8 @@ static bool decode_stream(rs_decoder *decoder, rs_piece *piece, size_t size, rec
         if (!ok && rs_is_fault_in_data(error))
             piece->size = 0; /* the damage may be anywhere in it */
         RS_TRY(ok);
+        if (flow.ends_piece)
+            break;
         bool stuck = !flow.read && !flow.written && !flow.member_ended;
         if (stuck && input->ended)
             return rs_fail_cut_short(error, decoder->codec, input->offset + input->size);

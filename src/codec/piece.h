@@ -10,6 +10,14 @@
 
 typedef enum rs_piece_form { RS_PIECE_READY, RS_PIECE_UNREAD, RS_PIECE_PACKED } rs_piece_form;
 
+/* A piece's share in the checksum of a member that was decoded on several threads. */
+typedef struct rs_piece_sum {
+    uint64_t size; /* of the text that `value` covers */
+    uint32_t value, stated;
+    bool is_crc;
+    bool ends_member; /* whose trailer has `stated` */
+} rs_piece_sum;
+
 typedef struct rs_piece {
     rs_piece_form form;
     const uint8_t *data;
@@ -28,6 +36,9 @@ typedef struct rs_piece {
     size_t first_bit, bit_count; /* bzip2 blocks are not whole bytes */
     size_t rotations;            /* in such a block, once it is unpacked */
     bool unpacked;
+    struct rs_slice *slice; /* if the piece is symbols of that, in place of `packed` */
+    size_t first_symbol;
+    rs_piece_sum sum;
 
     rs_buffer converted; /* after RS_HEADROOM; empty unless the piece was converted ahead */
     size_t converted_from, converted_to; /* the part of the piece that was */

@@ -98,5 +98,7 @@ rs_task rs_next_task(rs_scheduler *s, const rs_worker *worker) {
             return (rs_task){.kind = RS_FETCH, .file = file};
     if (may_open(s))
         return (rs_task){.kind = RS_OPEN};
-    return (rs_task){.kind = s->to_work ? RS_WORK : RS_IDLE, .link = &s->to_work};
+    if (s->to_work)
+        return (rs_task){.kind = RS_WORK, .link = &s->to_work};
+    return (rs_task){.kind = s->slices.on_offer ? RS_GUESS : RS_IDLE};
 }

@@ -18,7 +18,8 @@ typedef enum rs_task_kind {
     RS_ACCEPT,
     RS_DECODE,
     RS_FETCH,
-    RS_OPEN
+    RS_OPEN,
+    RS_GUESS
 } rs_task_kind;
 
 typedef struct rs_task {

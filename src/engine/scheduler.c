@@ -214,10 +214,11 @@ static void cut(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
 static rs_job *fetch_one(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
     rs_outlook outlook = file->outlook;
     bool instant = outlook.cost == RS_FETCH_IS_INSTANT;
+    rs_slice_pool *slices = file == s->head && s->plan->threads > 1 ? &s->slices : NULL;
     if (!instant)
         enter_ordered(s, file, RS_IN_FETCH);
     rs_job *job = rs_job_take(s->jobs, worker);
-    bool fetched = job && rs_stage_fetch(&file->read, job, &worker->workspace, &outlook);
+    bool fetched = job && rs_stage_fetch(&file->read, job, &worker->workspace, slices, &outlook);
     if (!instant)
         leave_ordered(s, file, RS_IN_FETCH);
     file->outlook = outlook;
@@ -408,6 +409,11 @@ static rs_job *do_a_task(rs_scheduler *s, rs_worker *worker) {
     case RS_OPEN:
         open_file(s);
         break;
+    case RS_GUESS:
+        unlock(s);
+        rs_guess_slice(&s->slices);
+        rs_pool_lock(&s->pool);
+        break;
     case RS_IDLE:
         wake_for_next_task(s);
         rs_pool_sleep(worker);
@@ -429,6 +435,7 @@ void rs_scheduler_start(rs_scheduler *s, const rs_plan *plan, rs_job_pool *jobs,
     s->consumer = consumer;
     s->next_file = plan->first_input;
     s->end_file = RS_MIN(plan->end_input, rs_inputs_count(&jobs->inputs));
+    rs_slice_pool_init(&s->slices, plan->kernel, plan->threads);
     size_t output_limit = RS_MAX(RS_BUDGET / plan->threads, LEAST_OUTPUT_LIMIT);
     rs_pool_start(&s->pool, plan->threads, output_limit, work_until_stopped, s);
     s->pool.caller.workspace.matcher.stop_check = plan->stop_check;
@@ -484,4 +491,5 @@ void rs_scheduler_stop(rs_scheduler *s) {
         rs_file_close(&file->read);
         rs_file_free(&file->read);
     }
+    rs_slice_pool_free(&s->slices);
 }

@@ -9,7 +9,8 @@
  *   work     at will                   select, and call the consumer's `work`
  *   commit   in order over all files   call `commit`, or return from recsep_next
  *
- * Plain text skips accept, so that one thread decodes and scans it while it is in the cache.
+ * Plain text skips accept, so that one thread decodes and scans it while it is in the cache. A
+ * thread with nothing else to do guesses a slice of a gzip stream, ahead of its fetch.
  *
  * These always hold:
  *
@@ -24,6 +25,7 @@
 #ifndef RS_SCHEDULER_H
 #define RS_SCHEDULER_H
 
+#include "codec/slices.h"
 #include "engine/file_queue.h"
 #include "engine/job_pool.h"
 #include "engine/thread_pool.h"
@@ -42,6 +44,7 @@ typedef struct rs_scheduler {
     rs_job_pool *jobs;
     rs_warnings *warnings; /* or NULL */
     rs_consumer consumer;
+    rs_slice_pool slices; /* of the first file in order; it has a lock of its own */
 
     rs_thread_pool pool;        /* its lock guards the rest */
     rs_file_queue *head, *tail; /* the files that are not yet committed to their end */

@@ -139,7 +139,8 @@ static bool open_source(rs_file_read *file, recsep_error *error) {
     return true;
 }
 
-bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs_outlook *outlook) {
+bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace,
+                    struct rs_slice_pool *slices, rs_outlook *outlook) {
     recsep_error *error = &job->fault.error;
     bool ok = true;
     name_batch(file, job);
@@ -153,6 +154,7 @@ bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs
     if (file->opened == RS_SOURCE_OPEN)
         ok = open_text(file, workspace, error);
     if (file->opened == RS_HAS_TEXT) {
+        file->text_source.decoder.slices = slices;
         ok =
             rs_decoder_fetch(&file->text_source.decoder, &job->piece, next_piece_size(file), error);
         if (ok && !job->piece.last)
@@ -316,7 +318,8 @@ static bool stitch_text(rs_file_read *file, rs_job *job, rs_workspace *workspace
         (job->accepted.converted && file->text_source.decoder.edges[0]))
         return false;
     recsep_error error;
-    if (job->mapping && !rs_source_check_mapping(&file->text_source.source, &error)) {
+    if ((job->mapping && !rs_source_check_mapping(&file->text_source.source, &error)) ||
+        !rs_decoder_check(&file->text_source.decoder, piece, &error)) {
         job->fault = (rs_fault){RS_FAULT_IN_STORED_BYTES, error};
         return false;
     }

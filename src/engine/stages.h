@@ -67,7 +67,8 @@ void rs_file_close(rs_file_read *file);
 void rs_file_free(rs_file_read *file);
 
 /* Returns false, with no piece, if all it did was to find that the next fetch may wait. */
-bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs_outlook *outlook);
+bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace,
+                    struct rs_slice_pool *slices, rs_outlook *outlook);
 
 /* Returns whether the job has to be accepted before it is scanned. */
 bool rs_stage_decode(rs_file_read *file, rs_job *job, rs_workspace *workspace);

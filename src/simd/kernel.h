@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "simd/bzip2.h"
+#include "simd/deflate.h"
 
 typedef enum rs_probe_kind {
     RS_PROBE_ONE,      /* bytes[0] */
@@ -136,6 +137,9 @@ typedef struct rs_kernel {
     size_t (*read_bzip2_symbols)(rs_bzip2_symbols *block);
     /* Lists where each run's count is, which for the last may be at `size`. Returns how many. */
     size_t (*find_bzip2_runs)(const uint8_t *text, size_t size, uint32_t *counts);
+    /* Stops before a step that the tables do not settle, and near the end of the input or room. */
+    void (*inflate_steps)(const rs_inflate_tables *tables, rs_inflate_cursor *cursor);
+    void (*fill_in)(const uint16_t *symbols, size_t count, const uint8_t *meanings, uint8_t *out);
 } rs_kernel;
 
 /* The best that this CPU runs, or the one that RECSEP_KERNEL names. NULL if that cannot run. */

@@ -7,6 +7,10 @@
 bool rs_read_buffer_more(rs_read_buffer *input, recsep_error *error) {
     if (input->ended)
         return true;
+    if (input->failed_ahead) {
+        *error = input->error;
+        return false;
+    }
     rs_buffer *buffer = &input->buffer;
     size_t wanted = input->read_size =
         RS_MIN(RS_MAX(input->read_size * 8, FIRST_READ), LARGEST_READ);
@@ -34,6 +38,12 @@ bool rs_read_buffer_want(rs_read_buffer *input, size_t size, recsep_error *error
     while (input->size < size && !input->ended)
         RS_TRY(rs_read_buffer_more(input, error));
     return true;
+}
+
+void rs_read_buffer_look_ahead(rs_read_buffer *input, size_t size) {
+    while (input->size < size && !input->ended && !input->failed_ahead &&
+           !rs_read_buffer_may_wait(input))
+        input->failed_ahead = !rs_read_buffer_more(input, &input->error);
 }
 
 void rs_read_buffer_seek(rs_read_buffer *input, uint64_t offset) {

@@ -15,7 +15,9 @@ typedef struct rs_read_buffer {
     uint64_t offset;     /* of the next byte */
     size_t read_size;
     bool last_read_was_short;
-    bool ended; /* no more will come than is in hand */
+    bool ended;        /* no more will come than is in hand */
+    bool failed_ahead; /* so the next read fails with `error` */
+    recsep_error error;
 } rs_read_buffer;
 
 /* Reads once, unless the source has ended. */
@@ -23,6 +25,9 @@ bool rs_read_buffer_more(rs_read_buffer *input, recsep_error *error);
 
 /* Reads until `size` bytes are in hand or the source ends. Memory grows only as bytes arrive. */
 bool rs_read_buffer_want(rs_read_buffer *input, size_t size, recsep_error *error);
+
+/* The same, but only as far as it need not wait. A failure is kept for the next read. */
+void rs_read_buffer_look_ahead(rs_read_buffer *input, size_t size);
 
 /* Drops what is in hand. For a stream, the offset must be where the source has got to. */
 void rs_read_buffer_seek(rs_read_buffer *input, uint64_t offset);
@@ -38,6 +43,14 @@ static inline void rs_read_buffer_take(rs_read_buffer *input, ptrdiff_t size) {
     input->data += size;
     input->size -= (size_t)size;
     input->offset += (uint64_t)size;
+}
+
+/* For a stream, the offset must be in hand. */
+static inline void rs_read_buffer_skip_to(rs_read_buffer *input, uint64_t offset) {
+    if (offset - input->offset <= input->size)
+        rs_read_buffer_take(input, (ptrdiff_t)(offset - input->offset));
+    else
+        rs_read_buffer_seek(input, offset);
 }
 
 #endif

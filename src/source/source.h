@@ -61,8 +61,13 @@ static inline bool rs_source_is_stream(const rs_source *source) {
     return source->size == RECSEP_UNKNOWN;
 }
 
+/* Whether any thread may read any part of it. */
+static inline bool rs_source_is_shared(const rs_source *source) {
+    return !rs_source_is_stream(source) && source->input->kind != RS_CALLBACK;
+}
+
 /* A stream gives what has arrived, and 0 bytes at its end. Any other source fills the buffer as far
- * as it can, and many threads may read it at once unless it is a callback. A file that is seen to
+ * as it can. A file that is seen to
  * have been rewritten gives no bytes. */
 bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                     size_t *size, recsep_error *error);

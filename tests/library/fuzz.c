@@ -1,6 +1,7 @@
 /* libFuzzer targets for what the library parses itself. FUZZ_TARGET names one. */
 #include "base/settings.h"
 #include "bzip2_cases.h"
+#include "deflate_cases.h"
 #include "source/paths.h"
 #include "tables.h"
 
@@ -115,6 +116,24 @@ static void fuzz_bzip2_block(dice *chance) {
 
 static void fuzz_bgzf(dice *chance) {
     fuzz_blocks(chance, "bgzf");
+}
+
+/* Whole members take far longer than a block. */
+static void fuzz_gzip(dice *chance) {
+    size_t guessed = 0;
+    if (roll(chance, 16) != 1) {
+        require(!compare_a_block(chance, &guessed));
+        return;
+    }
+    bool gzip = roll(chance, 2);
+    bytes text = {0};
+    bytes stored = random_members(chance, gzip, &text);
+    for (int round = 0; round < 3; round++) {
+        require(!compare_members(chance, &stored, gzip, &guessed));
+        damage(chance, &stored);
+    }
+    clear(&stored);
+    clear(&text);
 }
 
 /* In a small tree of its own. No pattern can start with '/' or hold "..", so none leaves it. */
@@ -268,7 +287,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                    {"globs", fuzz_globs},   {"options", fuzz_options},
                    {"fields", fuzz_fields}, {"values", fuzz_values},
                    {"schema", fuzz_schema}, {"bzip2-block", fuzz_bzip2_block},
-                   {"lz4", fuzz_lz4}};
+                   {"lz4", fuzz_lz4},       {"gzip", fuzz_gzip}};
     const char *chosen = getenv("FUZZ_TARGET");
     size_t i = 0;
     while (i < LENGTH(targets) && (!chosen || strcmp(chosen, targets[i].name) != 0))

@@ -1,5 +1,6 @@
 /* Fails the 1st, 2nd, ... allocation, read or thread creation in turn. The linker sends the
  * library's calls here; the sanitizers watch for leaks, and the test's time limit for hangs. */
+#include "deflate_cases.h"
 #include "tables.h"
 #include "unit.h"
 
@@ -219,6 +220,19 @@ TEST(large_files_encodings_and_arrow_survive_each_fault) {
     }
 }
 
+TEST(a_gzip_stream_on_several_threads_survives_each_fault) {
+    test_case plain = {0};
+    set(&plain, "delimiter", "the ");
+    test_case stored = plain;
+    stored.input = random_members(&(dice){.state = 2}, true, &plain.input);
+    outcome wanted = split_naively(&plain, 0);
+    way how = {.route = FROM_FILE, .threads = 3, .chunk_size = 4096, .name = "a.gz"};
+    sweep(read_case, &stored, how, &wanted);
+    clear(&wanted.records);
+    clear(&stored.input);
+    clear(&plain.input);
+}
+
 static void as_table_stream(const test_case *stored, way how, outcome *got) {
     read_table_case(stored, how, BY_STREAM, NULL, got);
 }
@@ -333,6 +347,7 @@ int main(void) {
         cmocka_unit_test(each_rule_and_codec_survives_each_fault),
         cmocka_unit_test(several_files_survive_each_fault),
         cmocka_unit_test(large_files_encodings_and_arrow_survive_each_fault),
+        cmocka_unit_test(a_gzip_stream_on_several_threads_survives_each_fault),
         cmocka_unit_test(tables_survive_each_fault),
         cmocka_unit_test(finding_a_separator_and_redoing_a_column_survive_each_fault),
         cmocka_unit_test(a_length_that_claims_gigabytes_allocates_little),
