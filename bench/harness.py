@@ -176,10 +176,15 @@ def verdict(target: str, met: bool) -> str:
 
 
 def compare(
-    work: str, subject: str, ours: Contender, peers: Sequence[Contender], target: float | None
+    work: str,
+    subject: str,
+    ours: Contender,
+    peers: Sequence[Contender],
+    target: float | None,
+    seconds: float = SECONDS_EACH,
 ) -> float:
     """Prints our speed over that of the fastest peer."""
-    race(ours, *peers)
+    race(ours, *peers, seconds=seconds)
     peer = min(peers, key=lambda one: one.seconds)
     ratio = peer.seconds / ours.seconds
     goal = verdict(f"{target:.2g}", ratio >= target) if target else ""

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import targets_command
+import targets_compressed
 import targets_python
 import targets_spark
 import targets_tables
@@ -19,6 +20,8 @@ TARGETS = [
     targets_command.edges,
     targets_command.rules,
     targets_command.stored,
+    targets_compressed.compressed,
+    targets_compressed.compressed_memory,
     targets_python.python,
     targets_python.dask,
     targets_tables.tables,
@@ -27,6 +30,7 @@ TARGETS = [
     targets_spark.spark_rules,
     targets_spark.spark_extension,
     targets_spark.spark_tables,
+    targets_compressed.spark_bzip2,
     targets_spark.hadoop,
 ]
 # These write ten times the size, or take long.

@@ -188,15 +188,7 @@ def stored(corpus: Corpus) -> None:
     heading("Codecs, encodings, many files and split")
     plain = corpus.shape("sentences", corpus.size // 4)
     size = f"{corpus.size // 4 // MIB} MiB"
-    gzip = corpus.derived(plain, "gz", 'gzip < "$1" > "$2"')
     zstd = corpus.derived(plain, "zst", 'zstd -q < "$1" > "$2"')
-    compare(
-        "count",
-        f"gzip, {size}",
-        count(gzip),
-        [command("igzip -dc", "igzip", "-dc", gzip.path)],
-        0.95,
-    )
     compare(
         "count", f"zstd, {size}", count(zstd), [command("zstd -dc", "zstd", "-dc", zstd.path)], 0.95
     )
@@ -215,18 +207,6 @@ def stored(corpus: Corpus) -> None:
         [command("bgzip -@2 -dc", "bgzip", "-@2", "-dc", bgzf.path)],
         1,
     )
-    bzip2 = corpus.derived(
-        corpus.shape("sentences", corpus.size // 8), "bz2", 'bzip2 < "$1" > "$2"'
-    )
-    ours = count(bzip2)
-    for tool, target in (("bzip2", 1.8), ("lbzip2", None)):
-        compare(
-            "count",
-            f"bzip2, {corpus.size // 8 // MIB} MiB",
-            ours,
-            [command(f"{tool} -dc", tool, "-dc", bzip2.path)],
-            target,
-        )
     for encoding, source in (("UTF-16", plain), ("GBK", corpus.shape("chinese", corpus.size // 4))):
         file = corpus.derived(source, encoding, f'iconv -f UTF-8 -t {encoding} "$1" > "$2"')
         iconv = command("iconv", "iconv", "-f", encoding, "-t", "UTF-8", file.path)
