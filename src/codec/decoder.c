@@ -150,7 +150,6 @@ bool rs_decoder_check(rs_decoder *decoder, rs_piece *piece, recsep_error *error)
         return true;
     bool ok = located(decoder->codec->check(decoder, piece, error), decoder, piece, error);
     piece->sum = (rs_piece_sum){0};
-    piece->size = ok ? piece->size : 0;
     return ok;
 }
 

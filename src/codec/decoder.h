@@ -7,7 +7,7 @@
  * Where `slices` is set, each piece must then be given to rs_decoder_check, again in order.
  *
  * After a failure, a piece holds the bytes that precede the fault, less any of a member that has
- * proved corrupt. */
+ * proved corrupt within RS_CHECKSUM_REACH. */
 #ifndef RS_DECODER_H
 #define RS_DECODER_H
 

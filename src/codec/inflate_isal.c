@@ -8,7 +8,7 @@
 
 struct rs_inflater {
     struct inflate_state state;
-    bool gzip, past_header;
+    bool gzip, past_header, has_bad_block;
 };
 
 rs_inflater *rs_inflater_new(void) {
@@ -22,7 +22,7 @@ void rs_inflater_free(void *inflater) {
 void rs_inflater_begin(rs_inflater *inflater, bool gzip) {
     isal_inflate_init(&inflater->state);
     inflater->gzip = gzip;
-    inflater->past_header = false;
+    inflater->past_header = inflater->has_bad_block = false;
 }
 
 /* ISA-L's own way loses its place in a header that two buffers share, so this takes all of a header
@@ -43,8 +43,28 @@ static int read_header(rs_inflater *inflater) {
     return ISAL_DECOMP_OK;
 }
 
+/* ISA-L counts a match before it finds its distance bad, so those bytes may be unwritten. */
+static void drop_last_match(struct inflate_state *state, rs_flow *flow) {
+    size_t held = (size_t)(state->tmp_out_valid - state->tmp_out_processed);
+    size_t of_held = RS_MIN(held, RS_LONGEST_COPY);
+    state->tmp_out_valid -= (int32_t)of_held;
+    flow->written -= RS_MIN(flow->written, RS_LONGEST_COPY - of_held);
+}
+
+/* ISA-L reports a fault while it still holds text from before it. */
+static const char *give_held_text(struct inflate_state *state, rs_flow *flow) {
+    size_t held = (size_t)(state->tmp_out_valid - state->tmp_out_processed);
+    size_t size = RS_MIN(held, flow->out_size - flow->written);
+    memcpy(flow->out + flow->written, state->tmp_out_buffer + state->tmp_out_processed, size);
+    state->tmp_out_processed += (int32_t)size;
+    flow->written += size;
+    return size < held ? NULL : "bad block";
+}
+
 const char *rs_inflater_step(rs_inflater *inflater, rs_flow *flow, bool whole) {
     struct inflate_state *state = &inflater->state;
+    if (inflater->has_bad_block)
+        return give_held_text(state, flow);
     state->next_in = (uint8_t *)flow->in;
     state->avail_in = (uint32_t)flow->in_size;
     state->next_out = flow->out;
@@ -58,9 +78,13 @@ const char *rs_inflater_step(rs_inflater *inflater, rs_flow *flow, bool whole) {
         return "bad header";
     outcome = whole ? isal_inflate_stateless(state) : isal_inflate(state);
     flow->read = flow->in_size - state->avail_in;
-    if (outcome != ISAL_DECOMP_OK && outcome != ISAL_INCORRECT_CHECKSUM)
-        return "bad block";
     flow->written = flow->out_size - state->avail_out;
+    inflater->has_bad_block = outcome != ISAL_DECOMP_OK && outcome != ISAL_INCORRECT_CHECKSUM;
+    if (inflater->has_bad_block) {
+        if (outcome != ISAL_INVALID_BLOCK)
+            drop_last_match(state, flow);
+        return give_held_text(state, flow);
+    }
     flow->member_ended = state->block_state == ISAL_BLOCK_FINISH;
     if (flow->member_ended)
         flow->given_back = (size_t)state->read_in_length / 8;

@@ -78,8 +78,10 @@ static bool decode_stream(rs_decoder *decoder, rs_piece *piece, size_t size, rec
         rs_read_buffer_take(input, (ptrdiff_t)flow.read - (ptrdiff_t)flow.given_back);
         piece->size += flow.written;
         decoder->member_text += flow.written;
-        if (!ok && rs_is_fault_in_data(error))
-            piece->size = 0; /* the damage may be anywhere in it */
+        /* The damage may be anywhere before. Further on, the text is kept all the same, as where
+         * a piece starts can then depend on timing. */
+        if (!ok && rs_is_fault_in_data(error) && decoder->member_text < RS_CHECKSUM_REACH)
+            piece->size = 0;
         RS_TRY(ok);
         if (flow.ends_piece)
             break;

@@ -318,8 +318,7 @@ static bool stitch_text(rs_file_read *file, rs_job *job, rs_workspace *workspace
         (job->accepted.converted && file->text_source.decoder.edges[0]))
         return false;
     recsep_error error;
-    if ((job->mapping && !rs_source_check_mapping(&file->text_source.source, &error)) ||
-        !rs_decoder_check(&file->text_source.decoder, piece, &error)) {
+    if (job->mapping && !rs_source_check_mapping(&file->text_source.source, &error)) {
         job->fault = (rs_fault){RS_FAULT_IN_STORED_BYTES, error};
         return false;
     }
@@ -353,7 +352,18 @@ static bool is_same_fault(const recsep_error *a, const recsep_error *b) {
     return a->offset == b->offset && strcmp(a->message, b->message) == 0;
 }
 
+/* A wrong sum follows all of the piece, and so any fault that the piece has already. */
+static void check_sum(rs_file_read *file, rs_job *job) {
+    recsep_error error;
+    if (job->damage.kind || rs_decoder_check(&file->text_source.decoder, &job->piece, &error))
+        return;
+    if (!rs_job_has_failed(job))
+        job->fault = (rs_fault){RS_FAULT_IN_STORED_BYTES, error};
+    note_damage(file, job, &error);
+}
+
 bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    check_sum(file, job);
     bool goes_on = !file->is_past_fault && stitch_text(file, job, workspace);
     if (job->damage.kind == RS_DAMAGE_TO_SKIP &&
         is_same_fault(&job->fault.error, &job->damage.error))

@@ -84,3 +84,18 @@ def test_a_fault_after_guessed_text(change, cause, text, write):
     assert cause in done.stderr.decode()
     assert len(done.stdout) > len(text)
     assert whole.startswith(done.stdout)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_bad_files_keeps_the_same_records_on_any_threads(seed, text, write):
+    rng = random.Random(seed)
+    stored = bytearray(gzip.compress(text + text[len(HEAD) :] * 3, 1))
+    at = rng.randrange(len(stored) // 2, len(stored) - 5000)
+    size = 5000 if seed else 1
+    stored[at : at + size] = rng.randbytes(size)
+    settings = ("--bad-files=skip", "--delimiter=\n", "--encoding=bytes", write("a.gz", stored))
+    alone = run("cat", "-j1", *settings)
+    assert b"corrupt" in alone.stderr
+    assert len(alone.stdout) > len(text)
+    for chunk_size in ("16K", "50K"):
+        assert out("cat", "-j3", f"--chunk-size={chunk_size}", *settings) == alone.stdout
