@@ -98,7 +98,7 @@ RS_INLINE front with_first(front list, uint8_t byte) {
 typedef struct bit_reader {
     const uint8_t *next;
     uint64_t bits;  /* the next one is the highest */
-    unsigned count; /* only its low byte is true */
+    unsigned count; /* only its low 6 bits are true */
 } bit_reader;
 
 RS_INLINE void refill(bit_reader *in) {
@@ -107,7 +107,7 @@ RS_INLINE void refill(bit_reader *in) {
     in->count |= 56;
 }
 
-/* Only the low byte of `length` counts. */
+/* Only the low 6 bits of `length` count. */
 RS_INLINE void drop_bits(bit_reader *in, unsigned length) {
     in->bits <<= length & 63;
     in->count -= length;
@@ -134,9 +134,8 @@ RS_INLINE unsigned read_any_symbol(bit_reader *in, const rs_bzip2_code *code) {
 typedef uint32_t row_vector __attribute__((vector_size(VECTOR_SIZE)));
 
 RS_INLINE void write_rows(uint32_t *out, uint32_t first) {
-    static const uint32_t steps[] = {0 << 8,  1 << 8,  2 << 8,  3 << 8, 4 << 8,  5 << 8,
-                                     6 << 8,  7 << 8,  8 << 8,  9 << 8, 10 << 8, 11 << 8,
-                                     12 << 8, 13 << 8, 14 << 8, 15 << 8};
+    static const uint32_t steps[ROWS_AT_ONCE] = {0,     0x100, 0x200, 0x300,
+                                                 0x400, 0x500, 0x600, 0x700};
     _Pragma("GCC unroll 8") for (size_t i = 0; i < ROWS_AT_ONCE; i += ROWS_PER_VECTOR) {
         row_vector rows;
         memcpy(&rows, steps + i, sizeof rows);
@@ -166,6 +165,15 @@ RS_INLINE front moved_from_afar(front list, front *rest, size_t place,
     front turned = moved(*rest, &effects[place % FRONT + 1].how);
     *rest = with_first(turned, byte);
     return with_first(list, first_of(turned));
+}
+
+RS_INLINE size_t end_block(rs_bzip2_symbols *block, const bit_reader *in, const uint32_t *out,
+                           const uint32_t *next_rows) {
+    size_t count = (size_t)(out - block->rows);
+    memcpy(block->next_rows, next_rows, sizeof block->next_rows);
+    return bits_read(in, block->data) != block->to ? 0
+           : count > block->most_rows              ? SIZE_MAX
+                                                   : count;
 }
 
 static size_t read_bzip2_symbols(rs_bzip2_symbols *block) {
@@ -206,7 +214,8 @@ static size_t read_bzip2_symbols(rs_bzip2_symbols *block) {
                     if (entry != RS_BZIP2_NOT_QUICK)
                         drop_bits(&in, entry);
                     else if ((symbol = read_any_symbol(&in, code)) >= block->last_symbol)
-                        goto ended;
+                        return symbol == block->last_symbol ? end_block(block, &in, out, next_rows)
+                                                            : 0;
                     if (symbol > FRONT) {
                         list = moved_from_afar(list, rest, symbol - 1 - FRONT, effects);
                         uint8_t byte = first_of(list);
@@ -232,12 +241,6 @@ static size_t read_bzip2_symbols(rs_bzip2_symbols *block) {
                         write_rows(out + done, row + (done << 8));
                 }
                 out += count;
-                continue;
-            ended:
-                if (symbol != block->last_symbol || bits_read(&in, block->data) != block->to)
-                    return 0;
-                memcpy(block->next_rows, next_rows, sizeof next_rows);
-                return out > limit ? SIZE_MAX : (size_t)(out - block->rows);
             }
         }
     }

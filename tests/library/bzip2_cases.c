@@ -129,15 +129,21 @@ static void end_stream(bit_writer *to) {
     put(to, 0, RS_BZIP2_CRC_BITS);
 }
 
-bytes bzip2_block_of_zeros(size_t level, size_t rows) {
+bytes bzip2_block_of_runs(size_t level, size_t rows, size_t run) {
     bit_writer to = begin_stream(level);
+    size_t groups = 1 + (rows / run + 1) * (size_t)(64 - __builtin_clzll(run)) / RS_BZIP2_GROUP;
     put(&to, 0, 1 + 24);
-    put(&to, 0x80008000, 32);       /* one byte is used */
-    put(&to, 2 << 16 | 1 << 1, 19); /* two codes, and one selector */
-    put(&to, 0x1010, 16);           /* in both, each of the three symbols has two bits */
-    for (; rows; rows = (rows - 1) / 2)
-        put(&to, (rows - 1) % 2, 2);
-    put(&to, 2, 2);
+    put(&to, 0x8000C000, 32); /* the two bytes */
+    put(&to, 2 << 15 | groups, 18);
+    while (groups--)
+        put(&to, 0, 1);
+    put(&to, 0x20 << 9 | 0x20, 18); /* in both codes, each of the four symbols has two bits */
+    for (size_t done = 0; done < rows; done += run) {
+        put(&to, 2, 2);
+        for (size_t left = MIN(run, rows - done) - 1; left; left = (left - 1) / 2)
+            put(&to, (left - 1) % 2, 2);
+    }
+    put(&to, 3, 2);
     end_stream(&to);
     return to.out;
 }

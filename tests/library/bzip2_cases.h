@@ -13,8 +13,8 @@ void append_bzip2(bytes *stored, const bytes *plain, int level);
  * CRCs are 0. */
 bytes random_bzip2_block(dice *chance);
 
-/* The same, of so many rows that all end in a zero. */
-bytes bzip2_block_of_zeros(size_t level, size_t rows);
+/* The same, of so many rows that end in runs of up to `run` zeros or ones. */
+bytes bzip2_block_of_runs(size_t level, size_t rows, size_t run);
 
 /* Makes a stream of one block state the CRC of whatever libbz2 gets from it. */
 void mend_bzip2_crcs(bytes *stored);

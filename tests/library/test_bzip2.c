@@ -71,11 +71,15 @@ TEST(one_byte_runs_and_periods) {
 
 /* libbz2's writer stops 19 bytes short of the limit, so it cannot make these. */
 TEST(a_block_may_fill_its_level_and_no_more) {
-    for (size_t i = 0; i < 4; i++) {
-        size_t level = i < 2 ? 1 : 9;
-        bytes stored = bzip2_block_of_zeros(level, level * LEVEL_SIZE + i % 2);
+    static const struct {
+        size_t level, rows, run;
+    } blocks[] = {{1, 100000, 1 << 20}, {1, 100001, 1 << 20}, {9, 900000, 1 << 20},
+                  {9, 900001, 1 << 20}, {9, 900001, 7},       {9, 910000, 7}};
+    for (size_t i = 0; i < LENGTH(blocks); i++) {
+        bytes stored = bzip2_block_of_runs(blocks[i].level, blocks[i].rows, blocks[i].run);
         mend_bzip2_crcs(&stored);
-        assert_int_equal(is_valid_to_both(&stored, (way){0}, "case", i), i % 2 == 0);
+        assert_int_equal(is_valid_to_both(&stored, (way){0}, "case", i),
+                         blocks[i].rows == blocks[i].level * LEVEL_SIZE);
         clear(&stored);
     }
 }
