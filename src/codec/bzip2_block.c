@@ -12,6 +12,11 @@
 #define MOST_ROWS (RS_BZIP2_TOP_LEVEL * RS_BZIP2_LEVEL_SIZE)
 #define MOST_GROUPS (MOST_ROWS / RS_BZIP2_GROUP + 1)
 #define RUN_ROOM 256
+/* A text over the first size gets room for the second. Such buffers then all fit each other's
+ * texts, and malloc gives them back to the system, where it would keep smaller ones in each arena.
+ */
+#define LARGE_TEXT (8 * RS_MIB)
+#define LARGEST_TEXT (MOST_ROWS / (RS_BZIP2_RUN + 1) * (RS_BZIP2_RUN + UINT8_MAX))
 /* A small file should not pay for a large block's memory, so this much is tried first. */
 #define USUAL_ROWS_PER_BIT 4
 
@@ -217,7 +222,8 @@ static bool write_text(const workspace *space, size_t size, size_t output_limit,
         expanded += text[counts[i]];
     if (expanded > output_limit)
         return true;
-    RS_TRY(rs_piece_reserve(piece, expanded + RUN_ROOM, error));
+    RS_TRY(rs_piece_reserve(piece, (expanded > LARGE_TEXT ? LARGEST_TEXT : expanded) + RUN_ROOM,
+                            error));
     expand_runs(text, size, counts, runs, rs_piece_end(piece));
     piece->size = expanded;
     return true;

@@ -357,6 +357,12 @@ def test_memory_does_not_follow_what_is_added_to_each_record(write, tmp_path, li
     assert peak_memory(*line, "-j2", path, cwd=tmp_path) < 256 << 20
 
 
+def test_memory_for_bzip2_blocks_of_many_megabytes(write, tmp_path) -> None:
+    small, medium, large = (bz2.compress(b"\n" * size * 10**6) for size in (20, 31, 45))
+    path = write("a.bz2", (small + medium + large + medium + small + large + large) * 8)
+    assert peak_memory("count", "-j2", path, cwd=tmp_path) < 256 << 20
+
+
 def test_memory_for_what_is_added_does_not_follow_the_threads(write, tmp_path):
     path = write("a", "record.\n" * 2_000_000)
     assert peak_memory("cat", "-o", "-" * 300, "-j64", path, cwd=tmp_path) < 100 << 20
