@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 static void require(bool holds) {
     if (!holds)
@@ -118,10 +119,11 @@ static void fuzz_bgzf(dice *chance) {
     fuzz_blocks(chance, "bgzf");
 }
 
-/* Whole members take far longer than a block. */
+/* Whole members take a hundred times as long as a block. A sum chooses them, since the fuzzer would
+ * learn to prefer them if one byte did. */
 static void fuzz_gzip(dice *chance) {
     size_t guessed = 0;
-    if (roll(chance, 16) != 1) {
+    if (crc32_z(0, chance->script, chance->script_size) % 128 != 1) {
         require(!compare_a_block(chance, &guessed));
         return;
     }
