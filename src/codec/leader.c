@@ -208,6 +208,8 @@ static bool read_trailer(rs_leader *leader, const rs_decoder *decoder, rs_flow *
                            "wrong checksum");
 }
 
+/* Inflates up to the first slice's stop, and there confirms or refuses it. A step that neither
+ * reads nor writes would seem to lack input, so it then goes on to the next stop. */
 bool rs_leader_step(rs_leader *leader, rs_decoder *decoder, rs_flow *flow, recsep_error *error) {
     uint64_t position = decoder->input.offset;
     size_t at_hand = flow->in_size;
@@ -219,8 +221,10 @@ bool rs_leader_step(rs_leader *leader, rs_decoder *decoder, rs_flow *flow, recse
         flow->in_size = (size_t)RS_MIN(at_hand, stop - position);
         RS_TRY(inflate_some(leader, decoder, flow, error));
         flow->in_size = at_hand;
-        if (position + flow->read < stop || flow->written == flow->out_size || flow->member_ended)
+        if (!may_stop || position + flow->read < stop || flow->written == flow->out_size ||
+            flow->member_ended)
             break;
+        /* The stop has moved on if the guess found its first block meanwhile. */
         if (stop_for(leader->first) <= stop) {
             flow->ends_piece = confirm_first(leader, stop, decoder->member_text + flow->written);
             if (!flow->ends_piece)

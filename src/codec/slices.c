@@ -37,14 +37,25 @@ static rs_slice *claim_furthest(rs_slice_pool *pool) {
     return chosen;
 }
 
+static bool is_wanted(void *slice) {
+    return ((rs_slice *)slice)->wanted;
+}
+
+/* The reader's own stop check may run the program's tick, which may wait for a lock that is held by
+ * whoever waits for `reading`. */
+static bool read_source(rs_slice *slice, recsep_error *error) {
+    rs_source source = *slice->source;
+    source.stop_check = (rs_stop_check){.goes_on = is_wanted, .context = slice};
+    return rs_source_read(&source, slice->stored.data, slice->reach, slice->offset,
+                          &slice->stored.size, error);
+}
+
 static bool read_stored(rs_slice *slice, recsep_error *error) {
     rs_buffer *stored = &slice->stored;
     RS_TRY(rs_buffer_reserve(stored, slice->reach + RS_INFLATE_IN_SLACK, error));
     memset(stored->data + slice->reach, 0, RS_INFLATE_IN_SLACK);
     pthread_mutex_lock(&slice->reading);
-    bool ok = slice->wanted &&
-              (!slice->source || rs_source_read(slice->source, stored->data, slice->reach,
-                                                slice->offset, &stored->size, error));
+    bool ok = slice->wanted && (!slice->source || read_source(slice, error));
     pthread_mutex_unlock(&slice->reading);
     return ok;
 }

@@ -46,10 +46,11 @@ static void add_words(dice *chance, bytes *text, size_t size) {
 static void add_repeats(dice *chance, bytes *text, size_t size) {
     for (size_t end = text->size + size; text->size < end;) {
         size_t period = 1 + roll(chance, 40);
-        for (size_t i = 0, length = roll(chance, 700); i < length; i++)
-            append(text,
-                   &(char){i < period ? (char)roll(chance, 256) : text->data[text->size - period]},
-                   1);
+        for (size_t i = 0, length = roll(chance, 700); i < length; i++) {
+            uint8_t byte =
+                i < period ? (uint8_t)roll(chance, 256) : (uint8_t)text->data[text->size - period];
+            append(text, &byte, 1);
+        }
     }
 }
 
@@ -117,8 +118,8 @@ void damage(dice *chance, bytes *stored) {
         if (roll(chance, 6) == 1)
             stored->size = at + 1;
         else
-            stored->data[at] ^=
-                (char)(roll(chance, 2) ? 1U << roll(chance, 8) : 1 + roll(chance, 255));
+            ((uint8_t *)stored->data)[at] ^=
+                (uint8_t)(roll(chance, 2) ? 1U << roll(chance, 8) : 1 + roll(chance, 255));
     }
 }
 
@@ -262,7 +263,8 @@ typedef struct bit_writer {
 static void put_bits(bit_writer *writer, size_t value, unsigned count) {
     for (unsigned i = 0; i < count; i++, writer->count++) {
         append(&writer->out, "", writer->count % 8 == 0);
-        writer->out.data[writer->count / 8] |= (char)((value >> i & 1) << writer->count % 8);
+        ((uint8_t *)writer->out.data)[writer->count / 8] |=
+            (uint8_t)((value >> i & 1) << writer->count % 8);
     }
 }
 

@@ -1,4 +1,5 @@
 /* One gzip or zlib stream on several threads. */
+#include "codec/slices.h"
 #include "deflate_cases.h"
 #include "unit.h"
 
@@ -42,8 +43,41 @@ TEST(sound_and_damaged_members_inflate_as_in_zlib) {
     assert_true(guessed > 1000000);
 }
 
+static bool count_call(void *context) {
+    ++*(int *)context;
+    return true;
+}
+
+/* A tick may wait for the scheduler's lock, whose holder may wait for the guess to leave the file.
+ */
+TEST(a_guess_reads_without_running_a_tick) {
+    bytes text = {0};
+    bytes stored = random_members(&(dice){.state = 1}, true, &text);
+    rs_input input = {
+        .kind = RS_MEMORY, .memory = (const uint8_t *)stored.data, .size = stored.size};
+    int calls = 0;
+    rs_source source;
+    recsep_error error;
+    assert_true(rs_source_open(&source, &input, false,
+                               (rs_stop_check){.goes_on = count_call, .context = &calls}, &error));
+    rs_slice_pool pool;
+    rs_slice_pool_init(&pool, rs_kernel_choose(&error), 1);
+    rs_slice *slice = rs_slice_take(&pool, &source);
+    slice->offset = 0;
+    slice->size = slice->reach = stored.size;
+    slice->source = &source;
+    rs_slice_offer(slice);
+    rs_guess_slice(&pool);
+    assert_int_equal(slice->stored.size, stored.size);
+    assert_int_equal(calls, 0);
+    rs_slice_pool_free(&pool);
+    rs_source_close(&source);
+    clear(&stored);
+    clear(&text);
+}
+
 TEST(each_route_gives_the_records_and_checks_the_sum) {
-    for (uint64_t seed = 0; seed < 2 * ROUTES; seed++) {
+    for (uint64_t seed = 0; seed < 2 * (uint64_t)ROUTES; seed++) {
         dice chance = {.state = seed};
         bool gzip = seed / ROUTES;
         test_case plain = {0};
@@ -78,6 +112,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_inflates_as_in_zlib),
         cmocka_unit_test(sound_and_damaged_members_inflate_as_in_zlib),
+        cmocka_unit_test(a_guess_reads_without_running_a_tick),
         cmocka_unit_test(each_route_gives_the_records_and_checks_the_sum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
