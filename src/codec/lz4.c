@@ -127,13 +127,6 @@ static block block_at(const LZ4F_frameInfo_t *frame, const uint8_t *data) {
     return one;
 }
 
-/* Reads on, unless a pipe would keep us waiting. */
-static bool try_to_get(rs_read_buffer *input, size_t size, recsep_error *error) {
-    while (input->size < size && !input->ended && !rs_read_buffer_may_wait(input))
-        RS_TRY(rs_read_buffer_more(input, error));
-    return true;
-}
-
 static bool want_block(rs_decoder *decoder, const LZ4F_frameInfo_t *frame, recsep_error *error) {
     RS_TRY(rs_want_all(decoder, WORD, error));
     block first = block_at(frame, decoder->input.data);
@@ -151,14 +144,14 @@ static bool take_blocks(rs_decoder *decoder, rs_piece *piece, size_t size, recse
            rs_buffer_append(&piece->packed, &part, sizeof part, error));
     size_t enough = part.is_first ? SMALL_FRAME : size / 2;
     for (size_t taken = 0; !part.is_last;) {
-        RS_TRY(try_to_get(input, WORD, error));
+        rs_read_buffer_look_ahead(input, WORD);
         if (input->size < WORD)
             break;
         block next = block_at(&part.frame, input->data);
         bool is_full = taken > enough || piece->expected_size + next.bound > LARGEST_PIECE;
         if ((is_full && !next.ends_frame) || next.size > largest_block(&part.frame))
             break;
-        RS_TRY(try_to_get(input, next.stored, error));
+        rs_read_buffer_look_ahead(input, next.stored);
         if (input->size < next.stored)
             break;
         RS_TRY(rs_pack(decoder, piece, next.stored, error));
@@ -169,6 +162,22 @@ static bool take_blocks(rs_decoder *decoder, rs_piece *piece, size_t size, recse
     memcpy(piece->packed.data, &part, sizeof part);
     state->in_frame = !part.is_last;
     return true;
+}
+
+/* Whether a frame may be small, though its blocks could hold more than one piece does. Blocks that
+ * were flushed early are like that. */
+static bool is_small_but_cut(rs_read_buffer *input, const LZ4F_frameInfo_t *frame, size_t header) {
+    size_t bound = 0;
+    for (size_t at = header; at < SMALL_FRAME;) {
+        rs_read_buffer_look_ahead(input, at + WORD);
+        RS_TRY(input->size >= at + WORD);
+        block next = block_at(frame, input->data + at);
+        if (next.ends_frame)
+            return bound > LARGEST_PIECE;
+        at += next.stored;
+        bound += next.bound;
+    }
+    return false;
 }
 
 static bool take_frame(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_error *error) {
@@ -182,6 +191,8 @@ static bool take_frame(rs_decoder *decoder, rs_piece *piece, size_t size, recsep
            check(decoder, LZ4F_getFrameInfo(state->context, &state->frame, input->data, &header),
                  error));
     RS_TRY(leave_frame(decoder, error));
+    if (is_small_but_cut(input, &state->frame, header))
+        return true;
     rs_read_buffer_take(input, (ptrdiff_t)header);
     return take_blocks(decoder, piece, size, error);
 }

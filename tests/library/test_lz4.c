@@ -99,6 +99,36 @@ TEST(nothing_of_one_frame_carries_over_to_the_next) {
     clear(&texts[1]);
 }
 
+TEST(a_small_frame_of_many_blocks_is_checked_before_its_records) {
+    test_case one = table_of(8000);
+    bytes rows = one.input;
+    one.input = (bytes){0};
+    add_frame(&one.input, &rows, CONTENT_CHECKSUM, 1000);
+    ((uint8_t *)one.input.data)[one.input.size - 1] ^= 1;
+    outcome got = {0};
+    read_case(&one, (way){.route = FROM_FILE}, &got);
+    assert_int_equal(got.status, RECSEP_BAD_DATA);
+    assert_int_equal(got.count, 0);
+    clear(&one.input);
+    clear(&rows);
+}
+
+TEST(blocks_before_a_failed_read_come_out) {
+    test_case one = table_of(30000);
+    bytes rows = one.input;
+    bytes frame = {0};
+    add_frame(&frame, &rows, 0, 70000);
+    one.input = compressed("gzip", &frame, SIZE_MAX, NULL);
+    one.input.size -= one.input.size / 4;
+    outcome got = {0};
+    read_case(&one, (way){.route = FROM_FILE, .columns = RECSEP_COUNT_ONLY}, &got);
+    assert_holds(got.error.message, "cut short");
+    assert_in_range(got.count, 15000, 25000);
+    clear(&one.input);
+    clear(&frame);
+    clear(&rows);
+}
+
 TEST(small_frames_before_a_damaged_one_come_out) {
     test_case one = table_of(1);
     bytes row = one.input;
@@ -165,6 +195,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_of_every_kind_in_a_row),
         cmocka_unit_test(nothing_of_one_frame_carries_over_to_the_next),
+        cmocka_unit_test(a_small_frame_of_many_blocks_is_checked_before_its_records),
+        cmocka_unit_test(blocks_before_a_failed_read_come_out),
         cmocka_unit_test(small_frames_before_a_damaged_one_come_out),
         cmocka_unit_test(a_frame_of_many_pieces_is_checked_as_a_whole),
         cmocka_unit_test(any_byte_cut_or_changed),
