@@ -148,7 +148,7 @@ enum {
      * the next two. */
     RECSEP_TEXT = 1 << 3,
     /* Where in `data` the delimiter or line end that followed each record lies. It is empty after
-     * an unterminated last record, under `keep`, and for `paragraphs`, `open` and `xml`. */
+     * an unterminated last record, under `keep`, and for `paragraphs`, `open`, `xml` and `json`. */
     RECSEP_DELIMITERS = 1 << 4,
     /* data[raw_start] up to data[raw_end], over all batches, is the whole decoded input, with its
      * mark and the text outside records. Batches may then hold no record. It does not go with

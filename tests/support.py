@@ -15,7 +15,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = Path(os.environ.get("RECSEP_COMMAND", ROOT / "build" / "recsep"))
 SHARED = ROOT.parent / "shared"
-CONFORMANCE_GROUPS = ("literal", "input", "rules", "untidy")
+CONFORMANCE_GROUPS = ("literal", "input", "rules", "untidy", "json")
 
 
 def run(*arguments, stdin=b"", status=0, **options):
@@ -119,3 +119,8 @@ def conformance_cases(folder):
 
 def code_blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def recipe_with(text):
+    (recipe,) = (one for one in code_blocks(ROOT / "docs/recipes.md", "python") if text in one)
+    return recipe

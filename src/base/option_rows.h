@@ -21,6 +21,8 @@ RS_OPTION(close, BYTES, RULE, "close", "the bytes that end a record begun by ope
           .info.argument = "BYTES", .least = 1, .most = RS_LONGEST_DELIMITER)
 RS_OPTION(xml, TEXT, RULE, "xml", "a record is an outermost XML element of this name",
           .info.argument = "NAME", .least = 1, .most = RS_LONGEST_DELIMITER)
+RS_OPTION(json, TEXT, RULE, "json", "a record is a JSON value at this path, such as . or .Records[]",
+          .info.argument = "PATH", .least = 1, .most = RS_LONGEST_DELIMITER)
 RS_OPTION(keep, CHOICE, RULE, "keep", "where the delimiter goes",
           .info.argument = "drop|end|start", .info.fallback = "drop")
 RS_OPTION(eol, FLAG, RULE, "eol", "a line end straight after the delimiter is part of it", )

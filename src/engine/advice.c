@@ -78,6 +78,8 @@ unsigned rs_advise(rs_adviser *adviser, const rs_found *found, size_t piece_size
         advice |= watch_matches(adviser, found, piece_size, owns_end);
     if (is_open(adviser, RS_LEADING_LINE_ENDS))
         advice |= watch_line_ends(adviser, found);
+    if (found->reopened && is_open(adviser, RS_OPENS_AGAIN))
+        advice |= settle(adviser, RS_OPENS_AGAIN, true);
     rs_bytes text = {window->data + window->size - piece_size, piece_size};
     rs_root_watch_text(adviser->root, adviser->plan->kernel, text, window->final);
     if (window->final && owns_end && adviser->root->phase == RS_ROOT_OPEN)

@@ -8,6 +8,7 @@ typedef enum rs_advice_kind {
     RS_NEVER_MATCHES,
     RS_LEADING_LINE_ENDS,
     RS_UNCLOSED_ROOT,
+    RS_OPENS_AGAIN,
     RS_LOOKS_WIDE,
     RS_ADVICE_KINDS
 } rs_advice_kind;

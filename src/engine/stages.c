@@ -338,7 +338,8 @@ static bool stitch_text(rs_file_read *file, rs_job *job, rs_workspace *workspace
             rs_advise(&file->adviser, &job->found, piece->size, stitcher->own_to == RS_TO_THE_END);
     bool range_done = rs_stitcher_range_done(stitcher);
     /* A fault in what was read past the range is for the range that owns it to report. */
-    if (range_done && rs_job_has_failed(job) && outcome != RS_STITCH_TOO_LONG &&
+    bool ends_in_range = outcome == RS_STITCH_UNCLOSED && stitcher->offset <= stitcher->own_to;
+    if (range_done && rs_job_has_failed(job) && outcome != RS_STITCH_TOO_LONG && !ends_in_range &&
         rs_is_fault_in_data(&job->fault.error)) {
         job->fault.kind = RS_NO_FAULT;
         job->damage.kind = RS_NO_DAMAGE;

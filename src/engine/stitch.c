@@ -76,6 +76,7 @@ static bool join_records(rs_sink *body, const rs_sink *seam, int64_t true_start,
     body->listed += excess;
     body->count += seam->count;
     body->matched |= seam->matched;
+    body->reopened |= seam->reopened;
     return true;
 }
 
@@ -119,6 +120,7 @@ static void take_records(rs_found *found, const rs_sink *sink, size_t first, con
     found->first_end = sink->first_end;
     found->last_unterminated = sink->unterminated != RS_NOWHERE;
     found->matched = sink->matched;
+    found->reopened = sink->reopened;
     if (!found->listed)
         return;
     found->starts = sink->starts + first;

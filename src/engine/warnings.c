@@ -43,6 +43,11 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kin
              "fragment, the file is cut short",
              adviser->root->closing + 2);
         break;
+    case RS_OPENS_AGAIN:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "open occurs again inside a record, which still ends at the first close; for values "
+             "or elements that nest, use json or xml");
+        break;
     default:
         WARN(warnings, RECSEP_UNKNOWN,
              "this looks like UTF-16 with no byte-order mark; if so, set "

@@ -14,12 +14,17 @@ static bool scan_enclosed(const rs_scan *scan, rs_state *state, int64_t limit) {
     rs_finder closes;
     rs_finder_init(&opens, self->rule.kernel, &self->open, window->data, limit, window->size);
     rs_finder_init(&closes, self->rule.kernel, &self->close, window->data, limit, window->size);
+    int64_t next_open = RS_NOWHERE; /* once it has been sought */
     for (;;) {
         bool inside = state->start != RS_NOWHERE;
+        if (next_open != RS_NOT_FOUND && next_open < state->position)
+            next_open = rs_finder_next(&opens, state->position);
         rs_finder *finder = inside ? &closes : &opens;
-        int64_t found = rs_finder_next(finder, state->position);
+        int64_t found = inside ? rs_finder_next(finder, state->position) : next_open;
+        int64_t searched = window->final ? limit : (int64_t)finder->cursor.stop;
+        scan->sink->reopened |= inside && next_open != RS_NOT_FOUND &&
+                                next_open < (found == RS_NOT_FOUND ? searched : found);
         if (found == RS_NOT_FOUND) {
-            int64_t searched = window->final ? limit : (int64_t)finder->cursor.stop;
             state->position = RS_MAX(state->position, searched);
             return true;
         }

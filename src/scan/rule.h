@@ -42,6 +42,7 @@ typedef struct rs_sink {
     int64_t first_start, first_end;
     int64_t unterminated; /* the start of a last record that runs to the end, or RS_NOWHERE */
     bool matched;
+    bool reopened; /* `open` occurred inside a record */
     bool unclosed; /* the text ended within a record that needs closing */
 } rs_sink;
 

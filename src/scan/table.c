@@ -2,7 +2,7 @@
 #include "scan/rule.h"
 
 extern const rs_rule_type rs_literal_rule, rs_regex_rule, rs_starts_with_rule, rs_paragraphs_rule,
-    rs_enclosed_rule, rs_xml_rule;
+    rs_enclosed_rule, rs_xml_rule, rs_json_rule;
 
 enum { TAKES_ALL = RS_TAKES_KEEP | RS_TAKES_ESCAPE | RS_TAKES_QUOTE | RS_TAKES_COMMENT };
 
@@ -17,6 +17,7 @@ static const rs_rule_row rules[] = {
     {RS_OPTION_paragraphs, &rs_paragraphs_rule, "a blank line after text", RS_BY_BLANK_LINE, 0},
     {RS_OPTION_open, &rs_enclosed_rule, "open", RS_BY_OWN_CLOSING, 0},
     {RS_OPTION_xml, &rs_xml_rule, "an element of that name", RS_BY_OWN_CLOSING, 0},
+    {RS_OPTION_json, &rs_json_rule, "a value at that path", RS_BY_OWN_CLOSING, 0},
 };
 
 static const struct {

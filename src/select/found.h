@@ -20,6 +20,7 @@ typedef struct rs_found {
     int64_t first_start, first_end;
     bool last_unterminated; /* it runs to the file's end */
     bool matched;           /* the rule found what it seeks */
+    bool reopened;          /* see rs_sink */
 
     size_t keep_from, keep_to;   /* less those of the header, the footer and other ranges */
     uint32_t raw_start, raw_end; /* see RECSEP_RAW */

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "simd/bzip2.h"
 #include "simd/deflate.h"
+#include "simd/json.h"
 
 typedef enum rs_probe_kind {
     RS_PROBE_ONE,      /* bytes[0] */
@@ -140,6 +141,11 @@ typedef struct rs_kernel {
     /* Stops before a step that the tables do not settle, and near the end of the input or room. */
     void (*inflate_steps)(const rs_inflate_tables *tables, rs_inflate_cursor *cursor);
     void (*fill_in)(const uint16_t *symbols, size_t count, const uint8_t *meanings, uint8_t *out);
+    /* Goes to just after the bracket that brings the depth to 0, or the open string's end if it is
+     * 0 already. Returns false if it comes to `to` first. */
+    bool (*skip_json)(rs_json_walk *walk);
+    /* Writes a value on one line, with no white space outside strings. Returns the end of that. */
+    uint8_t *(*compact_json)(rs_bytes value, size_t readable, uint8_t *out);
 } rs_kernel;
 
 /* The best that this CPU runs, or the one that RECSEP_KERNEL names. NULL if that cannot run. */

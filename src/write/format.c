@@ -7,6 +7,7 @@
 #define SHORT_COPY 16
 /* Bytes past the last record that a formatter may write to. */
 #define SLACK (RS_JSON_SLACK + RS_COPY_STRIDE)
+_Static_assert(RS_COMPACT_SLACK < SLACK, "the kernel writes past a value");
 #define LONGEST_NUMBER 20
 #define LONGEST_COLUMN (SHORT_COPY + LONGEST_NUMBER + 4)
 #define PRINTABLE_GROWTH 4
@@ -243,6 +244,41 @@ static void put_with_own_delimiters(const rs_format *format, const recsep_batch 
     put_records(format, batch, to, false, true);
 }
 
+/* A terminal's copy is first made beyond the room that its escapes can take. */
+static char *put_compact(char *out, const rs_format *format, const recsep_batch *batch, size_t i) {
+    rs_bytes value = rs_value_at(batch, i);
+    uint8_t *start = (uint8_t *)out + (format->terminal ? value.size * PRINTABLE_GROWTH + 1 : 0);
+    uint8_t *end = format->kernel->compact_json(value, batch->size - batch->starts[i], start);
+    return format->terminal ? put_shown(out, format, (char *)start, (size_t)(end - start))
+                            : (char *)end;
+}
+
+/* With columns, each is the `value` of an object. */
+static void put_json_values(const rs_format *format, const recsep_batch *batch, rs_formatted *to) {
+    const label separator = label_of(format->separator);
+    const size_t overhead = overhead_for(format, batch);
+    size_t count = format->columns.count;
+    column columns[RECSEP_COLUMN_COUNT] = {0};
+    prepare_columns(columns, format, batch);
+    for (size_t i = to->next;
+         i < to->stop &&
+         rs_value_at(batch, i).size * format->growth + overhead <= to->capacity - to->size;
+         to->next = ++i) {
+        char *out = to->data + to->size;
+        if (count)
+            out = PUT(put_columns(PUT(out, "{"), format, true, columns, count, batch, i),
+                      "\"value\":");
+        out = put_compact(out, format, batch, i);
+        if (count)
+            out = PUT(out, "}");
+        if (to->starts) {
+            to->starts[i - to->first] = (uint32_t)to->size;
+            to->ends[i - to->first] = (uint32_t)(out - to->data);
+        }
+        to->size = (size_t)(put_label(out, &separator) - to->data);
+    }
+}
+
 /* Where one byte lies between all records, they are copied at once and those bytes replaced. */
 static bool put_at_once(char *out, const char *data, const uint32_t *starts, const uint32_t *ends,
                         size_t count, char separator) {
@@ -353,9 +389,11 @@ static bool choose_delimiting(rs_format *format, const rs_write_options *options
 
 bool rs_format_init(rs_format *format, const rs_write_options *options, const rs_plan *plan,
                     bool from_input, recsep_error *error) {
-    *format = (rs_format){.json = options->format == RS_FORMAT_JSONL,
+    *format = (rs_format){.json = rs_writes_json(options),
+                          .kernel = plan->kernel,
                           .terminal = options->terminal,
                           .columns = options->columns};
+    bool compact = options->format == RS_FORMAT_JSON;
     const char *filter = (const char *)options->highlight.data;
     if (filter && !(format->highlighted = rs_filters_find(&plan->filters, filter)))
         return rs_fail_option(error, "highlight names no filter that is set: \"%s\"", filter);
@@ -364,14 +402,15 @@ bool rs_format_init(rs_format *format, const rs_write_options *options, const rs
     bool own = format->delimiting.place == RS_AFTER_VALUE;
     bool bare = !format->columns.count && !format->terminal && !format->highlighted;
     bool whole = from_input && !may_lose_kept_delimiters(plan->settings);
-    format->put = format->json                           ? put_json_records
+    format->put = compact                                ? put_json_values
+                  : format->json                         ? put_json_records
                   : own                                  ? put_with_own_delimiters
                   : bare && !format->joints_within_batch ? put_values
                   : bare && whole                        ? put_kept_lines
                                                          : put_text_records;
-    format->request = format->columns.request | (format->json ? RECSEP_TEXT
-                                                 : own        ? RECSEP_DELIMITERS
-                                                              : 0U);
+    format->request = format->columns.request | (format->json && !compact ? RECSEP_TEXT
+                                                 : own                    ? RECSEP_DELIMITERS
+                                                                          : 0U);
     format->growth = format->json ? RS_JSON_GROWTH : format->terminal ? PRINTABLE_GROWTH : 1;
     size_t joint = format->delimiting.delimiter.size * format->growth + 1;
     format->overhead = joint + format->columns.count * LONGEST_COLUMN + sizeof "{\"value\":\"\"}" +
@@ -416,6 +455,6 @@ bool rs_format_for_terminal(const rs_format *format, rs_bytes bytes, rs_buffer *
 bool rs_format_path(const rs_write_options *options, const recsep_batch *batch, rs_buffer *out,
                     recsep_error *error) {
     RS_TRY(rs_buffer_reset(out, room_for_path(batch) + SLACK, error));
-    *put_path((char *)out->data, options->format == RS_FORMAT_JSONL, options->terminal, batch) = 0;
+    *put_path((char *)out->data, rs_writes_json(options), options->terminal, batch) = 0;
     return true;
 }

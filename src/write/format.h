@@ -34,6 +34,7 @@ struct rs_format {
     const rs_row_format *rows; /* if it writes a table's columns, and not records */
 
     bool json, terminal;
+    const rs_kernel *kernel;
     recsep_columns columns;
     rs_bytes separator;
     rs_delimiting delimiting;

@@ -3,8 +3,8 @@
 // clang-format off
 
 RS_OPTION(format, CHOICE, FORMAT, "format",
-          "plain text, a JSON object on each line, or a table's fields",
-          .info.argument = "text|jsonl|csv|tsv", .info.fallback = "text, or csv for a table")
+          "plain text, a JSON object on each line, each JSON value on a line, or a table's fields",
+          .info.argument = "text|jsonl|json|csv|tsv", .info.fallback = "text, or csv for a table")
 RS_OPTION(output_delimiter, BYTES, FORMAT, "output-delimiter", "what follows each record",
           .info.letter = 'o', .info.argument = "BYTES")
 RS_OPTION(output_separator, BYTES, FORMAT, "output-separator", "what lies between a row's fields",

@@ -8,7 +8,7 @@
 #define RS_MOST_PARTS 100000
 #define RS_LONGEST_SUFFIX 200
 
-enum { RS_FORMAT_TEXT, RS_FORMAT_JSONL, RS_FORMAT_CSV, RS_FORMAT_TSV };
+enum { RS_FORMAT_TEXT, RS_FORMAT_JSONL, RS_FORMAT_JSON, RS_FORMAT_CSV, RS_FORMAT_TSV };
 
 typedef enum rs_write_option_id {
 #define RS_OPTION(field, ...) RS_WRITE_##field,
@@ -42,6 +42,10 @@ bool rs_write_options_check(const rs_write_options *options, recsep_destination_
 bool rs_check_can_write_for(const rs_settings *reading, bool rows, recsep_error *error);
 
 void rs_write_options_free(rs_write_options *options);
+
+static inline bool rs_writes_json(const rs_write_options *options) {
+    return options->format == RS_FORMAT_JSONL || options->format == RS_FORMAT_JSON;
+}
 
 static inline bool rs_writes_raw(const rs_write_options *options) {
     return options->raw && !options->given[RS_WRITE_format] && !options->output_delimiter.data;

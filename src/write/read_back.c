@@ -78,9 +78,11 @@ bool rs_read_back_init(rs_read_back *check, const recsep_options *input, bool is
     RS_TRY((check->for_head = rs_options_copy(options, error)) &&
            set(check->for_head, "keep", "end", error));
     for (rs_option_id id = 0; by_rule && id < RS_OPTION_COUNT; id++)
-        RS_TRY(recsep_option_at(id)->group != RECSEP_GROUP_RULE ||
+        RS_TRY(recsep_option_at(id)->group != RECSEP_GROUP_RULE || id == RS_OPTION_json ||
                (is_table && (id == RS_OPTION_quote || id == RS_OPTION_escape)) ||
                rs_options_copy_one(options, input, id, error));
+    /* Values are written without the containers that led to them. */
+    RS_TRY(!by_rule || !rs_options_settings(input)->json.data || set(options, "json", ".", error));
     RS_TRY(by_rule || !delimiter.data ||
            recsep_set_bytes(options, "delimiter", delimiter.data, delimiter.size, error) ==
                RECSEP_OK);

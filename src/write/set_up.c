@@ -89,6 +89,16 @@ static bool prepare_format(recsep_writer *writer, const recsep_destination *to,
 bool rs_writer_set_up(recsep_writer *writer, const recsep_destination *to,
                       const struct ArrowSchema *schema, recsep_error *error) {
     rs_write_options *options = &writer->options;
+    const rs_settings *settings = writer->reader->plan.settings;
+    if (options->format == RS_FORMAT_JSON && (!settings->json.data || settings->is_table || schema))
+        return rs_fail_option(
+            error,
+            "the format json is for the records of the rule json; for text or rows, choose jsonl");
+    /* The text between values holds brackets, which no part could have alone. */
+    if (settings->json.data && options->raw) {
+        options->own_delimiters = true;
+        options->raw = false;
+    }
     RS_TRY(!writer->reader->plan.table || writer->owns_reader ||
            rs_choose_table_format(options, writer->reader, error));
     writer->raw = !schema && rs_writes_raw(options);

@@ -37,6 +37,9 @@ static void choose_rule(dice *chance, enum rule rule, test_case *one, char *word
         set(one, "paragraphs", "true");
     if (rule == XML)
         set(one, "xml", "r");
+    if (rule == JSON)
+        set(one, "json",
+            PICK(chance, ".", ".", ".[]", ".[]", ".k[]", ".k", ".[].k[]", ".[][]", ".\"a\\\"\".k"));
     if (rule == ENCLOSED) {
         set(one, "open", word);
         random_word(chance, "ab|", 5, 1, word);
@@ -134,7 +137,56 @@ static void add_ending(dice *chance, bytes *input, const test_case *one, const c
     }
 }
 
+static const char *json_space(dice *chance) {
+    return roll(chance, 3) ? "" : PICK(chance, " ", "\n", "\r\n\t", "\x1E");
+}
+
+/* Now and then it is not sound: any piece may stand for a value, and a comma or colon be missing.
+ */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void add_json(dice *chance, bytes *input, size_t depth) {
+    size_t kind = depth ? roll(chance, 4) : 0;
+    append_text(input, json_space(chance));
+    if (!kind) {
+        append_text(input, roll(chance, 150) == 1
+                               ? PICK(chance, "\"", "[", "}", "\\", "\\\"a\"", "\"\n\"")
+                               : PICK(chance, "1", "null", "\"\"", "\"a\"", "\"k\"", "\"},{\"",
+                                      "\"]\\\\\"", "\"{\\\"k\\\":[\"", ("\"" FILLER "\""),
+                                      "\"a b\xE2\x82\xAC\""));
+        return;
+    }
+    bool object = kind == 1;
+    append_text(input, object ? "{" : "[");
+    for (size_t left = roll(chance, 5); left--;) {
+        if (object) {
+            append_text(input,
+                        PICK(chance, "\"k\"", "\"k\"", " \"k\" ", "\"kk\"", "\"a\\\"\"", "k"));
+            append_text(input, roll(chance, 50) ? ":" : "");
+        }
+        add_json(chance, input, depth - 1);
+        append_text(input, left && roll(chance, 50) ? "," : json_space(chance));
+    }
+    append_text(input, object ? "}" : "]");
+}
+
+/* Values one after another, or in one long array. */
+static bytes random_json(dice *chance) {
+    bytes input = {0};
+    append_text(&input, roll(chance, 10) ? "" : MARK);
+    const char *opening = PICK(chance, "", "[", "{\"k\":[");
+    append_text(&input, opening);
+    for (size_t left = roll(chance, (size_t)2 << 2 * roll(chance, 4)); left--;) {
+        add_json(chance, &input, roll(chance, 4));
+        append_text(&input, *opening && left ? "," : PICK(chance, "", " ", "\n"));
+    }
+    append_text(&input, !*opening ? "" : *opening == '[' ? "]" : "]}");
+    append_piece(&input, roll(chance, 10) ? "" : "\n@\x1A");
+    return input;
+}
+
 static bytes random_input(dice *chance, enum rule rule, const test_case *one, const char *word) {
+    if (rule == JSON)
+        return random_json(chance);
     bytes input = {0};
     append_text(&input, roll(chance, 10) ? "" : MARK);
     const char *other = rule == ENCLOSED ? setting(one, "open") : word;

@@ -214,6 +214,89 @@ static size_t after_tag(const naive *self, size_t at, const char *enders) {
     return at && at < self->size ? at + 1 : 0;
 }
 
+/* 0 if it is a string that never closes. */
+static size_t after_json_token(const naive *self, size_t at) {
+    static const char ends_word[] = "[]{},:\" \t\r\n\x1E";
+    if (self->data[at] == '"') {
+        for (at++; at < self->size && self->data[at] != '"';)
+            at += self->data[at] == '\\' ? 2 : 1;
+        return at < self->size ? at + 1 : 0;
+    }
+    if (is_one_of(self->data[at], ends_word))
+        return at + 1;
+    while (at < self->size && !is_one_of(self->data[at], ends_word))
+        at++;
+    return at;
+}
+
+typedef struct container {
+    size_t start, key_start, key_end;
+    bool is_object, wants_key;
+} container;
+
+/* Spells the place as a path, and compares that. The cases' paths quote every key but k. */
+static bool is_at_path(const naive *self, const container *open, size_t depth) {
+    bytes path = {0};
+    append_text(&path, depth && open->is_object ? "" : ".");
+    for (const container *one = open; one < open + depth; one++) {
+        size_t key_size = one->wants_key ? 0 : one->key_end - one->key_start;
+        append_text(&path, one->is_object ? "." : "[]");
+        if (key_size && has(self, one->key_start, "\"k\""))
+            append_text(&path, "k");
+        else if (key_size && has(self, one->key_start, "\""))
+            append(&path, self->data + one->key_start, key_size);
+        else if (one->is_object)
+            append_text(&path, "?");
+    }
+    bool same = strlen(path.data) == path.size && is_set_to(self->one, "json", path.data);
+    clear(&path);
+    return same;
+}
+
+static bool cut_json(naive *self) {
+    container *open = plain_realloc(NULL, (self->size + 2) * sizeof *open);
+    open[0] = (container){0}; /* the top level */
+    size_t depth = 0;
+    size_t record_start = SIZE_MAX;
+    size_t at = 0;
+    for (size_t next; at < self->size; at = next) {
+        char byte = self->data[at];
+        container *inner = &open[depth];
+        bool is_value = !is_one_of(byte, "]},: \t\r\n\x1E");
+        next = after_json_token(self, at);
+        if (is_value && record_start == SIZE_MAX && is_at_path(self, open + 1, depth))
+            record_start = at;
+        if (!next || (is_one_of(byte, "]}") && !depth))
+            break;
+        if (is_value && inner->wants_key) {
+            inner->key_start = at;
+            inner->key_end = next;
+        }
+        if (is_one_of(byte, ",:"))
+            inner->wants_key = byte == ',' && inner->is_object;
+        if (is_one_of(byte, "[{")) {
+            open[++depth] = (container){at, 0, 0, byte == '{', byte == '{'};
+            continue;
+        }
+        depth -= is_one_of(byte, "]}");
+        if (record_start != (is_one_of(byte, "]}") ? inner->start : at))
+            continue;
+        /* A word at the very end may be cut short. */
+        self->ends_unterminated = next == self->size && !is_one_of(byte, "]}\"");
+        if (self->ends_unterminated && depth)
+            continue;
+        add_span(self, record_start, next, next);
+        record_start = SIZE_MAX;
+    }
+    free(open);
+    bool in_word = self->ends_unterminated;
+    self->ends_unterminated &= !depth;
+    if (at == self->size && !depth)
+        return true;
+    size_t fault = at < self->size && self->data[at] != '"' ? at : self->size;
+    return fail_at(self, record_start == SIZE_MAX || in_word ? fault : record_start, record_start);
+}
+
 static bool cut_xml(naive *self) {
     size_t depth = 0;
     size_t start = 0;
@@ -341,7 +424,8 @@ static void split_file(const test_case *one, const bytes *input, size_t file, un
                        outcome *result) {
     size_t mark = !as_bytes(one) && input->size >= 3 && memcmp(input->data, MARK, 3) == 0 ? 3 : 0;
     naive self = {.one = one, .data = input->data + mark, .size = input->size - mark};
-    bool whole = setting(one, "xml")                                         ? cut_xml(&self)
+    bool whole = setting(one, "json")                                        ? cut_json(&self)
+                 : setting(one, "xml")                                       ? cut_xml(&self)
                  : setting(one, "open")                                      ? cut_enclosed(&self)
                  : setting(one, "paragraphs") || setting(one, "starts-with") ? cut_by_lines(&self)
                                                                              : cut_delimited(&self);

@@ -58,7 +58,7 @@ const char *setting(const test_case *one, const char *name);
 uint64_t number_setting(const test_case *one, const char *name, uint64_t fallback);
 void print_case(const test_case *one);
 
-enum rule { LINES, LITERAL, HIDING, PARAGRAPHS, ENCLOSED, XML, REGEX, STARTS_WITH, RULES };
+enum rule { LINES, LITERAL, HIDING, PARAGRAPHS, ENCLOSED, XML, REGEX, STARTS_WITH, JSON, RULES };
 test_case random_case(dice *chance, enum rule rule, bool with_regexes);
 
 /* Several inputs, as they are stored and as the naive splitter takes them. Do not move one. */

@@ -38,8 +38,10 @@ TEST(ranges_of_large_block_files_are_exact) {
             append(&plain.input, noise, sizeof noise);
             size_t from = roll(&chance, unit + 1);
             memcpy(noise, plain.input.data + from, MIN(unit - from, 60));
-            append(&plain.input, noise, seed == XML ? 0 : MIN(unit - from, 60));
-            append_text(&plain.input, seed == XML ? "<r>a</r>" : "\n");
+            append(&plain.input, noise, seed == XML || seed == JSON ? 0 : MIN(unit - from, 60));
+            append_text(&plain.input, seed == XML    ? "<r>a</r>"
+                                      : seed == JSON ? "[{\"k\":[1]},[2]]{\"k\":[3]}"
+                                                     : "\n");
         }
         test_case stored = stored_as(codec, &plain, 9000, NULL);
         const char *wrong = find_disagreement(&chance, &stored, &plain, name_for(codec));

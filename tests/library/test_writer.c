@@ -129,7 +129,8 @@ static bytes values_in(const char *path, const test_case *one, const char *delim
         const char *name = one->settings[i].name;
         if ((!delimiter && recsep_option_find(name)->group == RECSEP_GROUP_RULE) ||
             strcmp(name, "encoding") == 0)
-            recsep_set(options, name, one->settings[i].value, NULL);
+            recsep_set(options, name, strcmp(name, "json") == 0 ? "." : one->settings[i].value,
+                       NULL);
     }
     if (delimiter)
         recsep_set(options, "delimiter", delimiter, NULL);
