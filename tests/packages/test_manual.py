@@ -5,10 +5,12 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from support import COMMAND, ROOT, code_blocks, out
+import recsep
+from support import COMMAND, ROOT, code_blocks, missing, out, recipe_with
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -43,6 +45,17 @@ def test_python(page):
     )
     failed, tried = doctest.DocTestRunner().run(examples)
     assert tried > failed == 0
+
+
+def test_the_recipe_for_pytorch():
+    """PyTorch has an interpreter of its own, which finds recsep in the working directory."""
+    python = Path(os.environ.get("RECSEP_PYTORCH", "/nowhere"), "bin/python")
+    if not python.exists():
+        missing("PyTorch")
+    for folder in Path(recsep.__file__).parents[1].glob("recsep*"):
+        Path(folder.name).symlink_to(folder)
+    printed = subprocess.check_output([python, "-c", recipe_with("torch")], text=True, timeout=120)
+    assert sorted(printed.split()) == ["Ada", "Bo", "Chidi", "Dee"]
 
 
 @pages_with("<!-- recsep --generate")

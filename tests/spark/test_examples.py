@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 from datetime import date
@@ -5,8 +6,8 @@ from datetime import date
 import pytest
 
 import recsep.spark
-from spark.helpers import QUICK_JVM, one_version, settings
-from support import ROOT, code_blocks
+from spark.helpers import QUICK_JVM, SPLIT_SIZE, one_version, settings
+from support import ROOT, code_blocks, recipe_with
 
 
 @pytest.fixture(autouse=True)
@@ -135,8 +136,19 @@ def test_the_manual(spark, tmp_path):
     spark.sql("drop table sales")
 
 
+def test_the_recipe_for_json(spark, write):
+    recipe = recipe_with("from_json")
+    events = [{"id": i, "user": f'"}},{{{i}'} for i in range(20000)]
+    trail = write("trail.json", json.dumps({"Records": events}))
+    names = {"spark": spark}
+    with settings(spark, {SPLIT_SIZE: 100000}):
+        exec(recipe.replace("trail.json", str(trail)), names)
+        assert names["events"].rdd.getNumPartitions() > 4
+        assert [row.asDict() for row in names["events"].sort("id").collect()] == events
+
+
 def test_the_recipe_for_columns(spark):
-    (recipe,) = code_blocks(ROOT / "docs/recipes.md", "python")
+    recipe = recipe_with('option("sep"')
     names = {"spark": spark}
     exec(recipe.replace("people.txt", str(ROOT / "examples/data/people.txt")), names)
     assert names["people"].collect()[2:] == [("Chidi", 29, "Enugu\nand Lagos"), ("Dee", 52, "Cork")]
