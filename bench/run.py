@@ -9,6 +9,7 @@ from pathlib import Path
 
 import targets_command
 import targets_compressed
+import targets_json
 import targets_python
 import targets_spark
 import targets_tables
@@ -22,6 +23,7 @@ TARGETS = [
     targets_command.stored,
     targets_compressed.compressed,
     targets_compressed.compressed_memory,
+    targets_json.json_values,
     targets_python.python,
     targets_python.dask,
     targets_tables.tables,
@@ -31,6 +33,7 @@ TARGETS = [
     targets_spark.spark_extension,
     targets_spark.spark_tables,
     targets_compressed.spark_bzip2,
+    targets_json.spark_json,
     targets_spark.hadoop,
 ]
 # These write ten times the size, or take long.
