@@ -1,10 +1,28 @@
 option(RECSEP_STATIC_CODECS "Link programs' libraries statically, where they have archives" ON)
 
-# Loading them, and the C++ runtime that Snappy needs, takes longer than reading a small file.
+# The shared libarchive loads libxml2, ICU and more, for formats that are not read. The two that are
+# need only the codecs, so they are linked in if a trial shows that, even for a module.
+set(module_links ${recsep_links})
+string(REGEX REPLACE "\\.so$" ".a" static_archive ${archive_library})
+if(RECSEP_STATIC_CODECS AND EXISTS ${static_archive} AND NOT DEFINED CACHE{recsep_archive_refused})
+  set(codecs ${recsep_links})
+  list(FILTER codecs INCLUDE REGEX "/lib(z|bz2|lzma|zstd)\\.")
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -nostartfiles -o ${PROJECT_BINARY_DIR}/trial
+                  -Wl,-e,archive_read_support_format_tar,-u,archive_read_support_format_zip_streamable
+                  ${CMAKE_CURRENT_LIST_DIR}/no_ciphers.c ${static_archive} ${codecs} -pthread
+                  RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  set(recsep_archive_refused ${status} CACHE INTERNAL "")
+endif()
+if(RECSEP_STATIC_CODECS AND EXISTS ${static_archive} AND NOT recsep_archive_refused)
+  list(REMOVE_ITEM module_links ${archive_library})
+  list(PREPEND module_links ${static_archive} recsep_no_ciphers)
+endif()
+
+# Loading the codecs, and the C++ runtime that Snappy needs, takes longer than reading a small file.
 set(program_links)
-foreach(library ${recsep_links})
+foreach(library ${module_links})
   string(REGEX REPLACE "\\.so$" ".a" archive ${library})
-  if(RECSEP_STATIC_CODECS AND EXISTS ${archive})
+  if(RECSEP_STATIC_CODECS AND EXISTS ${archive} AND NOT library MATCHES "/libarchive\\.")
     set(library ${archive})
   endif()
   list(APPEND program_links ${library})

@@ -87,8 +87,8 @@ typedef struct recsep_batch {
     size_t count;
     const uint32_t *starts;
     const uint32_t *ends;
-    const char *path;
-    size_t file; /* index for recsep_file_name */
+    const char *path; /* for a member of an archive, "a.zip/member" */
+    size_t file; /* index for recsep_file_name. All of an archive's members have the archive's */
 
     /* The rest is NULL or zero unless recsep_request asked for it. */
     const uint64_t *offsets;
@@ -105,6 +105,8 @@ typedef struct recsep_batch {
 
     /* The path as valid UTF-8, with each invalid byte as \xHH. */
     const char *path_text;
+    /* 0, or a number that rises with each member of an archive. It is not yet set for `work`. */
+    uint64_t member;
 } recsep_batch;
 
 /* Checks and copies the options (NULL: the defaults), then adds `path` unless it is NULL.
@@ -154,8 +156,10 @@ enum {
      * mark and the text outside records. Batches may then hold no record. It does not go with
      * `range`, or options that drop or alter records. */
     RECSEP_RAW = 1 << 5,
-    /* Batches hold `count`, `path` and `file` alone. */
-    RECSEP_COUNT_ONLY = 1 << 6
+    /* Batches hold `count`, the path, `file` and `member` alone. */
+    RECSEP_COUNT_ONLY = 1 << 6,
+    /* With that: a file or a member that has no record gives a batch too. */
+    RECSEP_EMPTY_FILES = 1 << 7
 };
 
 RECSEP_API recsep_status recsep_request(recsep_reader *reader, unsigned columns,
@@ -230,6 +234,14 @@ RECSEP_API recsep_status recsep_add_callback(recsep_reader *reader, const char *
 RECSEP_API recsep_status recsep_add_missing(recsep_reader *reader, const char *name,
                                             recsep_error *error);
 
+/* Says of the input added last that it is an archive, of which only the members that this glob
+ * matches are read; as if its path had gone on with "/" and the glob. */
+RECSEP_API recsep_status recsep_choose_members(recsep_reader *reader, const char *glob,
+                                               recsep_error *error);
+/* That glob for any of a reader's files, or NULL. */
+RECSEP_API const char *recsep_chosen_members(const recsep_reader *reader, size_t file);
+
+/* An archive counts as one file here. */
 RECSEP_API size_t recsep_file_count(const recsep_reader *reader);
 RECSEP_API const char *recsep_file_name(const recsep_reader *reader, size_t file);
 /* The name as a batch's `path_text` has it. */
@@ -266,8 +278,9 @@ typedef struct recsep_listing recsep_listing;
 typedef struct recsep_file_system {
     int (*stat)(void *context, const char *path, recsep_entry *entry);
     int (*list)(void *context, const char *path, recsep_listing *listing);
-    /* Takes the files in order. `path + below` is the part that the user did not spell out. */
-    int (*found)(void *context, const char *path, size_t below, size_t id);
+    /* Takes the files in order. `path + below` is the part that the user did not spell out.
+     * `members` is NULL, or what went on into the file as an archive, for recsep_choose_members. */
+    int (*found)(void *context, const char *path, size_t below, const char *members, size_t id);
     void *context;
 } recsep_file_system;
 
@@ -472,6 +485,9 @@ RECSEP_API recsep_status recsep_export_arrow(recsep_reader *reader, const char *
 
 /* All of the error that a call on such a stream last met. */
 RECSEP_API const recsep_error *recsep_arrow_error(const struct ArrowArrayStream *stream);
+
+/* The `path_text` of the rows in such a stream's last array, until it is asked for the next. */
+RECSEP_API const char *recsep_arrow_path(const struct ArrowArrayStream *stream);
 
 /* Finds the type for an Arrow format string, such as "u". */
 RECSEP_API bool recsep_arrow_type_of(const char *format, recsep_arrow_type *type);
@@ -702,10 +718,9 @@ RECSEP_API bool recsep_chooses_table(const recsep_options *options);
 RECSEP_API const recsep_option_info *recsep_writer_option_at(size_t index);
 RECSEP_API const char *recsep_writer_get(const recsep_writer *writer, const char *name);
 
-/* A file's name as the writer's column `path` would hold it, for JSON without the quotes. It lasts
+/* A batch's path as the writer's column `path` would hold it, for JSON without the quotes. It lasts
  * until the writer's next call. NULL when out of memory. */
-RECSEP_API const char *recsep_writer_path(recsep_writer *writer, const recsep_reader *reader,
-                                          size_t file);
+RECSEP_API const char *recsep_writer_path(recsep_writer *writer, const recsep_batch *batch);
 
 /* Writes all of it, even to a descriptor that does not block, or returns false with errno set. A
  * signal handler may call it. */

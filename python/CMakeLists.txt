@@ -1,7 +1,10 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
-python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI ${extension_sources})
-target_link_libraries(_native PRIVATE recsep::static)
+python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI ${extension_sources}
+                   $<TARGET_OBJECTS:recsep_objects>)
+target_include_directories(_native PRIVATE ../include)
+target_link_libraries(_native PRIVATE ${module_links} -pthread)
+set_target_properties(_native PROPERTIES LINKER_LANGUAGE C)
 # Making a row is mostly calls into Python.
 target_compile_options(_native PRIVATE -fno-plt)
 target_link_options(_native PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)

@@ -1,12 +1,15 @@
 """What the tests of the front ends share."""
 
 import hashlib
+import io
 import json
 import os
 import random
 import re
 import socket
 import subprocess
+import tarfile
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +50,23 @@ def rows(count, seed=1):
 
 def quoted_rows(count):
     return [f'{i},"{row}"' for i, row in enumerate(rows(count))]
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def tarred(members, codec="", form=tarfile.PAX_FORMAT):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode=f"w:{codec}", format=form) as archive:
+        for name, content in members.items():
+            data = content.encode() if isinstance(content, str) else content
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+    return file.getvalue()
 
 
 def missing(what):

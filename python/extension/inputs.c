@@ -71,16 +71,20 @@ PyObject *reader_add_missing(PyObject *object, PyObject *arguments) {
     Py_RETURN_NONE;
 }
 
-PyObject *reader_mark_found(PyObject *object, PyObject *argument) {
+PyObject *reader_mark_found(PyObject *object, PyObject *arguments) {
     Reader *self = (Reader *)object;
-    size_t length = PyLong_AsSize_t(argument);
-    if (PyErr_Occurred() || !enter(self))
+    Py_ssize_t length, size;
+    const char *members;
+    if (!PyArg_ParseTuple(arguments, "nz#", &length, &members, &size) || !enter(self))
         return NULL;
-    recsep_mark_found(self->reader, length);
-    return leave_with(self, Py_NewRef(Py_None), RECSEP_OK, NULL);
+    recsep_error error;
+    recsep_mark_found(self->reader, (size_t)length);
+    recsep_status status =
+        members ? recsep_choose_members(self->reader, members, &error) : RECSEP_OK;
+    return leave(self, status, &error) ? Py_NewRef(Py_None) : NULL;
 }
 
-/* Each as (name, size, the length that recsep_mark_found takes). */
+/* Each as (name, size), and then what reader_mark_found takes. */
 PyObject *reader_files(PyObject *object, PyObject *unused) {
     (void)unused;
     const recsep_reader *reader = ((Reader *)object)->reader;
@@ -88,9 +92,10 @@ PyObject *reader_files(PyObject *object, PyObject *unused) {
     PyObject *files = PyList_New((Py_ssize_t)count);
     for (size_t i = 0; files && i < count; i++)
         set_item(&files, i,
-                 Py_BuildValue("NLn", PyUnicode_DecodeFSDefault(recsep_file_name(reader, i)),
+                 Py_BuildValue("NLny", PyUnicode_DecodeFSDefault(recsep_file_name(reader, i)),
                                (long long)recsep_file_size(reader, i),
-                               (Py_ssize_t)recsep_found_length(reader, i)));
+                               (Py_ssize_t)recsep_found_length(reader, i),
+                               recsep_chosen_members(reader, i)));
     return files;
 }
 
@@ -137,9 +142,10 @@ static int list_in_python(void *system, const char *path, recsep_listing *listin
     return PyErr_Occurred() ? -1 : number;
 }
 
-static int found_in_python(void *system, const char *path, size_t below, size_t id) {
-    PyObject *result = PyObject_CallMethod(system, "found", "ynn", path,
-                                           (Py_ssize_t)strlen(path + below), (Py_ssize_t)id);
+static int found_in_python(void *system, const char *path, size_t below, const char *members,
+                           size_t id) {
+    PyObject *result = PyObject_CallMethod(
+        system, "found", "ynyn", path, (Py_ssize_t)strlen(path + below), members, (Py_ssize_t)id);
     Py_XDECREF(result);
     return result ? 0 : -1;
 }

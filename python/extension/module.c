@@ -315,7 +315,7 @@ static PyMethodDef reader_methods[] = {
     {"_add_path", reader_add_path, METH_VARARGS, NULL},
     {"_add", reader_add, METH_VARARGS, NULL},
     {"_add_missing", reader_add_missing, METH_VARARGS, NULL},
-    {"_mark_found", reader_mark_found, METH_O, NULL},
+    {"_mark_found", reader_mark_found, METH_VARARGS, NULL},
     {"_files", reader_files, METH_NOARGS, NULL},
     {"_find_files", reader_find_files, METH_VARARGS, NULL},
     {"_column_types", reader_column_types, METH_NOARGS, NULL},

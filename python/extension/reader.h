@@ -87,7 +87,7 @@ void drop_batch(Reader *self);
 PyObject *reader_add_path(PyObject *self, PyObject *arguments);
 PyObject *reader_add(PyObject *self, PyObject *arguments);
 PyObject *reader_add_missing(PyObject *self, PyObject *arguments);
-PyObject *reader_mark_found(PyObject *self, PyObject *length);
+PyObject *reader_mark_found(PyObject *self, PyObject *arguments);
 PyObject *reader_files(PyObject *self, PyObject *unused);
 PyObject *reader_find_files(PyObject *self, PyObject *arguments);
 

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 class LocalFile:
     """One file as it was listed. Appending to it is no change."""
 
-    def __init__(self, name: str, size: int, found_length: int) -> None:
+    def __init__(self, name: str, size: int, found_length: int, members: bytes | None) -> None:
         self.name = str(Path(name).absolute())
-        self.size, self.found_length = size, found_length
+        self.size, self.found_length, self.members = size, found_length, members
         self._host, self._inode = os.uname().nodename, os.stat(name).st_ino
         self._ends: bytes | None = None
 
@@ -68,9 +68,9 @@ def list_files(
     return [_local_file(*listed) for listed in reader._files()]
 
 
-def _local_file(name: str, size: int, found_length: int) -> File:
+def _local_file(name: str, size: int, found_length: int, members: bytes | None) -> File:
     try:
-        return LocalFile(name, size, found_length)
+        return LocalFile(name, size, found_length, members)
     except (FileNotFoundError, NotADirectoryError):
         return MissingFile(name)
 
@@ -78,7 +78,7 @@ def _local_file(name: str, size: int, found_length: int) -> File:
 def add_file(reader: Reader[Any], file: File) -> None:
     if isinstance(file, LocalFile):
         reader._add_path(os.fsencode(file.name), True)
-        reader._mark_found(file.found_length)
+        reader._mark_found(file.found_length, file.members)
         # From here on, the library watches for a change. It has dealt with a missing file.
         with contextlib.suppress(FileNotFoundError):
             file.check()

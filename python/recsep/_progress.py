@@ -12,7 +12,7 @@ _QUIET_SECONDS = 1.0
 class ProgressLine:
     def __init__(self, reader: _native.Reader) -> None:
         self._reader = weakref.ref(reader)  # so that an abandoned reader is freed at once
-        sizes = [size for _, size, _ in reader._files()]
+        sizes = [size for _, size, *_ in reader._files()]
         self._total = sum(sizes) if min(sizes, default=0) >= 0 else 0
         self._began = time.monotonic()
         self._shown = False

@@ -89,7 +89,7 @@ class Reader(_native.Reader, Generic[Record_co]):
             self._add_missing(os.fsencode(file.name))
             return
         self._add(os.fsencode(file.name), file, file.size)
-        self._mark_found(file.found_length)
+        self._mark_found(file.found_length, file.members)
         self._remote_files.append(file)
         self._watch()
 
@@ -120,7 +120,7 @@ class Reader(_native.Reader, Generic[Record_co]):
     def _describe_for_others(self) -> bytes:
         """What is found of a table, for readers that will open the same inputs again."""
         remote = {file.name for file in self._remote_files}
-        for name, size, _ in self._files():
+        for name, size, *_ in self._files():
             if size < 0 and name not in remote:
                 raise ValueError(f"{name}: this can be read only once; use read or read_table")
         return self._describe()
@@ -230,7 +230,8 @@ if TYPE_CHECKING:
 def read(source: Source, **options: Any) -> Reader[Any]:
     """Open a path, a list of paths, an fsspec URL, a binary file object or a buffer.
 
-    A str may be a glob or a comma-separated list; a Path is taken as it is.
+    A str may be a glob or a comma-separated list; a Path is taken as it is. A zip or a tar gives
+    its members, and a path may go on into one: "a.zip/*.csv".
 
     With `separator`, `extract`, `widths` or `table`, it gives a table's rows as typed tuples.
 

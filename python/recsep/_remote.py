@@ -46,9 +46,17 @@ class RemoteFile:
     """One file as it was listed. It is open only while it is being read."""
 
     def __init__(
-        self, system: Any, path: str, name: str, size: int, found_length: int, info: _Info
+        self,
+        system: Any,
+        path: str,
+        name: str,
+        size: int,
+        found_length: int,
+        members: bytes | None,
+        info: _Info,
     ) -> None:
         self.name, self.size, self.found_length = name, size, found_length
+        self.members = members
         self._system, self._path, self._versions = system, path, _versions(info)
         self._file: Any = None
 
@@ -150,7 +158,8 @@ class Finder:
             return None
         except Exception as error:
             # A server may refuse a name that holds a wildcard, and yet list its directory.
-            if text != self._pattern:
+            is_start = self._pattern.startswith(text + "/") and bool(set(text) & set("*?[{"))
+            if text != self._pattern and not is_start:
                 raise
             self._refusal = error
             return None
@@ -172,7 +181,7 @@ class Finder:
                 entries[name, info["type"]] = self._entry(name, info, listed=True)
         return list(entries.values())
 
-    def found(self, path: bytes, found_length: int, index: int) -> None:
+    def found(self, path: bytes, found_length: int, members: bytes | None, index: int) -> None:
         text = os.fsdecode(path)
         if index < 0:
             if self._refusal and text == self._pattern:
@@ -186,7 +195,7 @@ class Finder:
         if size is None or not self._can_trust(text, size):
             size = UNKNOWN_SIZE
         self._files.append(
-            RemoteFile(self._system, text, self._name(text), size, found_length, info)
+            RemoteFile(self._system, text, self._name(text), size, found_length, members, info)
         )
 
     def _can_trust(self, path: str, size: int) -> bool:

@@ -24,6 +24,8 @@ typedef struct exporter {
                    */
     recsep_batch *batch; /* if some of its rows are still to go out */
     size_t rows_out;
+    const char *path;  /* of the last array */
+    rs_member *member; /* that keeps it, or NULL */
 } exporter;
 
 static bool has_column(const exporter *self, recsep_column column) {
@@ -147,6 +149,9 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
                                         : self->batch->output;
     if (!rs_arrow_export_slice(columns, self->rows_out, out, &self->error))
         return error_number(&self->error);
+    rs_member_release(self->member);
+    self->member = rs_member_share(((rs_job *)self->batch)->member);
+    self->path = self->batch->path_text;
     self->rows_out += (size_t)out->length;
     if (self->rows_out == columns->rows) {
         recsep_release(self->batch);
@@ -175,6 +180,10 @@ const recsep_error *recsep_arrow_error(const struct ArrowArrayStream *stream) {
     return stream->private_data;
 }
 
+const char *recsep_arrow_path(const struct ArrowArrayStream *stream) {
+    return ((const exporter *)stream->private_data)->path;
+}
+
 static const char *get_last_error(struct ArrowArrayStream *stream) {
     return recsep_arrow_error(stream)->message;
 }
@@ -185,6 +194,7 @@ static void release_stream(struct ArrowArrayStream *stream) {
     if (self->started && rs_reader_is_inherited(self->reader))
         return; /* a thread that did not come through the fork may have been in the arena */
     recsep_release(self->batch);
+    rs_member_release(self->member);
     if (self->started)
         recsep_stop(self->reader);
     rs_arena_free(&self->arena);

@@ -59,6 +59,13 @@ void recsep_mark_found(recsep_reader *reader, size_t length) {
     rs_inputs_mark_found(rs_reader_inputs(reader), length);
 }
 
+recsep_status recsep_choose_members(recsep_reader *reader, const char *glob, recsep_error *out) {
+    recsep_error error;
+    bool ok = rs_reader_check_unread(reader, &error) &&
+              rs_inputs_choose_members(rs_reader_inputs(reader), glob, &error);
+    return rs_report(ok, &error, out);
+}
+
 size_t recsep_file_count(const recsep_reader *reader) {
     return rs_inputs_count(rs_reader_inputs(reader));
 }
@@ -75,6 +82,11 @@ const char *recsep_file_name(const recsep_reader *reader, size_t file) {
 const char *recsep_file_text(const recsep_reader *reader, size_t file) {
     const rs_input *input = input_at(reader, file);
     return input ? input->name_as_text : NULL;
+}
+
+const char *recsep_chosen_members(const recsep_reader *reader, size_t file) {
+    const rs_input *input = input_at(reader, file);
+    return input ? input->members : NULL;
 }
 
 size_t recsep_found_length(const recsep_reader *reader, size_t file) {

@@ -121,11 +121,9 @@ const char *recsep_writer_next_warning(recsep_writer *writer) {
                : NULL;
 }
 
-const char *recsep_writer_path(recsep_writer *writer, const recsep_reader *reader, size_t file) {
+const char *recsep_writer_path(recsep_writer *writer, const recsep_batch *batch) {
     recsep_error ignored;
-    recsep_batch names = {.path = recsep_file_name(reader, file),
-                          .path_text = recsep_file_text(reader, file)};
-    return names.path && rs_format_path(&writer->options, &names, &writer->slice, &ignored)
+    return rs_format_path(&writer->options, batch, &writer->slice, &ignored)
                ? (const char *)writer->slice.data
                : NULL;
 }

@@ -33,6 +33,10 @@ typedef struct rs_bytes {
     size_t size;
 } rs_bytes;
 
+static inline rs_bytes rs_bytes_of(const char *text) {
+    return (rs_bytes){(const uint8_t *)text, strlen(text)};
+}
+
 static inline bool rs_holds(rs_bytes bytes, int byte) {
     return bytes.size && memchr(bytes.data, byte, bytes.size);
 }

@@ -90,6 +90,8 @@ RS_OPTION(bad_rows, CHOICE, TABLE, "bad-rows", "what to do with a row that does 
 
 RS_OPTION(recursive, FLAG, INPUT, "recursive", "descend into subdirectories", .info.letter = 'r',
           .info.aliases = "mapreduce.input.fileinputformat.input.dir.recursive recursiveFileLookup")
+RS_OPTION(members, TEXT, INPUT, "members", "read only these members of each zip or tar",
+          .info.argument = "GLOB", .least = 1)
 RS_OPTION(compression, CHOICE, INPUT, "compression",
           "the input's codec; auto goes by signature, then by extension",
           .info.argument = "auto|none" RS_CODEC_CHOICES, .info.fallback = "auto")

@@ -107,8 +107,12 @@ static inline bool rs_is_control(int byte) {
     return byte < ' ' && !rs_is_space(byte);
 }
 
+#define RS_MEMBER_REMEDY "to leave it out, name the other members"
+
 /* For data that is not of the codec that the name or the option gave. */
 static inline const char *rs_wrong_codec_remedy(const rs_decoder *decoder) {
+    if (decoder->source->input->member_at)
+        return RS_MEMBER_REMEDY;
     return decoder->outer ? "if the file is compressed only once, set compression to its codec"
                           : "if the file is not compressed, set compression to none";
 }

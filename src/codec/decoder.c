@@ -13,7 +13,7 @@ bool rs_decoder_open(rs_decoder *decoder, const rs_source *source, const rs_sett
                             .parallel = parallel,
                             .edges = {0, UINT64_MAX}};
     RS_TRY(rs_detect_open(decoder, error));
-    decoder->splittable |= !decoder->codec;
+    decoder->splittable = (decoder->splittable || !decoder->codec) && !decoder->archive;
     return true;
 }
 

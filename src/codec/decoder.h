@@ -19,6 +19,8 @@ typedef struct rs_codec rs_codec;
 typedef struct rs_layer rs_layer;
 typedef struct rs_early_pieces rs_early_pieces;
 
+typedef enum rs_archive_kind { RS_NO_ARCHIVE, RS_TAR, RS_ZIP } rs_archive_kind;
+
 /* Every format shows itself within so many bytes. Tar needs them all. */
 #define RS_SIGNATURE_SPAN ((size_t)512)
 
@@ -47,6 +49,7 @@ typedef struct rs_decoder {
     uint64_t member_text; /* bytes that the member has given */
     rs_layer *outer;      /* what decodes `source`, if codecs are nested */
     rs_head head;
+    rs_archive_kind archive; /* that its pieces make up, if they are no text */
 } rs_decoder;
 
 /* What one thread keeps between pieces. */

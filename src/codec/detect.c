@@ -55,16 +55,18 @@ static bool look_at_piece(rs_decoder *decoder, const rs_piece *piece, bool ended
 
 /* A slow pipe is kept waiting only while its bytes look like the start of a codec's signature. */
 static bool wants_more(const rs_decoder *decoder, rs_answer answer) {
-    return answer == RS_MAYBE || (answer == RS_UNLIKELY && !rs_source_is_stream(decoder->source));
+    return answer == RS_MAYBE || (answer == RS_UNLIKELY && !rs_source_may_be_slow(decoder->source));
 }
 
 /* The signature comes first, but the name loses its extension either way. */
 static rs_stored_format or_by_name(rs_decoder *decoder, rs_stored_format format, bool empty) {
-    rs_stored_format named = rs_format_by_name(&decoder->head.name);
-    return format.codec || format.refused || empty ? format : named;
+    rs_stored_format named = rs_format_by_name(&decoder->head.name, decoder->codec);
+    return format.codec || format.other || empty ? format : named;
 }
 
 static bool refuse(const rs_decoder *decoder, const char *what, recsep_error *error) {
+    if (decoder->source->input->member_at)
+        return rs_fail(error, RECSEP_BAD_DATA, 0, "this is %s, not text; " RS_MEMBER_REMEDY, what);
     if (!decoder->codec)
         return rs_fail(error, RECSEP_BAD_DATA, 0,
                        "this is %s, not text; convert or unpack it first, or set compression to "
@@ -139,11 +141,14 @@ bool rs_detect_open(rs_decoder *decoder, recsep_error *error) {
         return rs_read_buffer_want(&decoder->input, 1, error) &&
                (!decoder->input.size || rs_codec_start(decoder, rs_codec_named(asked), error));
 
-    decoder->head.name = without_query(decoder->source->input->name);
-    rs_stored_format format = {0};
-    RS_TRY(judge_stored_head(decoder, &format, error));
+    const rs_input *input = decoder->source->input;
+    bool is_framed = decoder->source->is_framed;
+    decoder->head.name =
+        input->member_at ? rs_bytes_of(input->name + input->member_at) : without_query(input->name);
+    rs_stored_format format = {.codec = is_framed ? &rs_gzip : NULL};
+    RS_TRY(is_framed || judge_stored_head(decoder, &format, error));
     for (int codecs = 0; format.codec; codecs++) {
-        if (codecs == MOST_CODECS)
+        if (codecs == MOST_CODECS + is_framed)
             return rs_fail(error, RECSEP_BAD_DATA, 0,
                            "this is compressed more than %d times over; decompress it first",
                            MOST_CODECS);
@@ -152,8 +157,10 @@ bool rs_detect_open(rs_decoder *decoder, recsep_error *error) {
         RS_TRY(rs_codec_start(decoder, format.codec, error) &&
                judge_decoded_head(decoder, &format, error));
     }
+    decoder->archive = format.archive;
+    decoder->head.in_doubt &= !format.archive;
     decoder->head.pending |= decoder->head.in_doubt;
-    return !format.refused || refuse(decoder, format.refused, error);
+    return !format.other || format.archive || refuse(decoder, format.other, error);
 }
 
 static bool give_early_piece(rs_decoder *decoder, rs_piece *piece, recsep_error *error) {
@@ -185,8 +192,13 @@ bool rs_detect_fetch(rs_decoder *decoder, rs_piece *piece, size_t size, recsep_e
     if (answer != RS_YES)
         return true;
     piece->size = 0;
-    if (format.refused)
-        return refuse(decoder, format.refused, error);
+    if (format.archive)
+        return rs_fail(error, RECSEP_BAD_DATA, 0,
+                       "this is %s, but its first bytes came alone and were taken for text; read "
+                       "it from a file",
+                       format.other);
+    if (format.other)
+        return refuse(decoder, format.other, error);
     return rs_fail(error, RECSEP_BAD_DATA, 0,
                    "this is %s data, but its first bytes came alone and were taken for text; set "
                    "compression to %s",

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#define TAR_NAME_SIZE ((size_t)100)
+#define LEAST_PADDING 4
 #define TAR_CHECKSUM_AT 148
 #define TAR_CHECKSUM_SIZE 8
 #define TAR_MAGIC_AT 257
@@ -61,10 +63,19 @@ static rs_answer has_avro_key(rs_bytes head) {
     return RS_UNLIKELY;
 }
 
+/* A name that is padded with NULs. */
+static bool starts_like_tar_header(rs_bytes head) {
+    size_t size = RS_MIN(head.size, TAR_NAME_SIZE);
+    size_t length = size ? strnlen((const char *)head.data, size) : 0;
+    for (size_t at = length; at < size; at++)
+        RS_TRY(!head.data[at]);
+    return length && length + LEAST_PADDING <= size;
+}
+
 /* The checksum is the header's sum, in octal, with spaces in its own place. */
 static rs_answer is_tar_header(rs_bytes head) {
     if (head.size < RS_SIGNATURE_SPAN)
-        return RS_UNLIKELY;
+        return starts_like_tar_header(head) ? RS_MAYBE : RS_UNLIKELY;
     if (memcmp(head.data + TAR_MAGIC_AT, "ustar", 5) != 0)
         return RS_NO;
     char stated[TAR_CHECKSUM_SIZE + 1] = {0};
@@ -78,17 +89,18 @@ static rs_answer is_tar_header(rs_bytes head) {
 /* Read as text, these would give records of nonsense. Pictures, sound and programs are left out:
  * they hold no records to lose, and cutting such a file at a marker is a fair use. */
 #define SIGNATURE(bytes) .signature = (bytes), .size = sizeof(bytes) - 1
-static const struct refused_format {
+static const struct other_format {
     const char *what;
     const char *extension;
     const char *signature;
     size_t size;
     rs_answer (*confirm)(rs_bytes head);
-} refused[] = {
-    {"a zip archive", ".zip", SIGNATURE("PK\3\4")},
-    {"a zip archive", SIGNATURE("PK\5\6")},
-    {"a zip archive", SIGNATURE("PK\7\10PK")},
-    {"a tar archive", ".tar", SIGNATURE(""), is_tar_header},
+    rs_archive_kind archive;
+} others[] = {
+    {"a zip archive", ".zip", SIGNATURE("PK\3\4"), .archive = RS_ZIP},
+    {"a zip archive", SIGNATURE("PK\5\6"), .archive = RS_ZIP},
+    {"a zip archive", SIGNATURE("PK\7\10PK"), .archive = RS_ZIP},
+    {"a tar archive", ".tar", SIGNATURE(""), is_tar_header, RS_TAR},
     {"a 7z archive", ".7z", SIGNATURE("7z\xBC\xAF\x27\x1C")},
     {"a RAR archive", ".rar", SIGNATURE("Rar!\x1A\7")},
     {"an lzop file", ".lzo", SIGNATURE("\x89LZO\0\r\n")},
@@ -151,32 +163,37 @@ bool rs_format_by_signature(rs_bytes head, rs_bytes name, rs_stored_format *form
         if (one == RS_YES && (!format->codec || rs_codec_suits_name(codec, name)))
             format->codec = codec;
     }
-    for (size_t i = 0; i < RS_LENGTH(refused) && *answer != RS_YES; i++) {
-        const struct refused_format *row = &refused[i];
+    for (size_t i = 0; i < RS_LENGTH(others) && *answer != RS_YES; i++) {
+        const struct other_format *row = &others[i];
         if (row->size && head.size && head.data[0] != (uint8_t)row->signature[0])
             continue;
         rs_answer one = row->signature ? rs_starts_with(head, row->signature, row->size) : RS_NO;
         if (one == RS_YES && row->confirm)
             one = row->confirm(head);
         if (one == RS_YES)
-            format->refused = row->what;
-        /* A refusal loses nothing by coming late. */
-        *answer = RS_MAX(*answer, one == RS_MAYBE ? RS_UNLIKELY : one);
+            *format = (rs_stored_format){.other = row->what, .archive = row->archive};
+        /* A refusal loses nothing by coming late, and "PK" is text. */
+        bool may_be_late = !row->archive || head.size <= 2;
+        *answer = RS_MAX(*answer, one == RS_MAYBE && may_be_late ? RS_UNLIKELY : one);
     }
     return true;
 }
 
-rs_stored_format rs_format_by_name(rs_bytes *name) {
+rs_stored_format rs_format_by_name(rs_bytes *name, bool is_decoded) {
     rs_bytes found = extension_of(*name);
     rs_stored_format format = {0};
     /* The last counts, so that ".lz4" with no signature means Hadoop's blocks. */
     for (size_t i = 0; found.size && i < RS_LENGTH(codecs); i++)
         if (is_codec_extension(found, codecs[i]))
             format.codec = codecs[i];
-    for (size_t i = 0; found.size && i < RS_LENGTH(refused); i++)
-        if (is_extension(found, refused[i].extension))
-            format.refused = refused[i].what;
-    if (format.codec || format.refused)
+    for (size_t i = 0; found.size && i < RS_LENGTH(others); i++)
+        if (is_extension(found, others[i].extension))
+            format = (rs_stored_format){.other = others[i].what, .archive = others[i].archive};
+    static const char *const compressed_tars[] = {".tgz", ".tbz2", ".txz", ".tzst"};
+    for (size_t i = 0; is_decoded && i < RS_LENGTH(compressed_tars); i++)
+        if (is_extension(found, compressed_tars[i]))
+            format = (rs_stored_format){.other = "a tar archive", .archive = RS_TAR};
+    if (format.codec || format.other)
         name->size -= found.size;
     return format;
 }

@@ -25,8 +25,9 @@ static bool is_over(const rs_layer *layer) {
     return layer->failed || layer->piece.last;
 }
 
-static bool read_output(void *context, uint8_t *buffer, size_t capacity, size_t *size,
-                        recsep_error *error) {
+static bool read_output(void *context, uint8_t *buffer, size_t capacity, uint64_t offset,
+                        size_t *size, recsep_error *error) {
+    (void)offset;
     rs_layer *layer = context;
     const rs_piece *piece = &layer->piece;
     while (layer->taken == piece->size && !is_over(layer)) {
@@ -45,8 +46,7 @@ static bool read_output(void *context, uint8_t *buffer, size_t capacity, size_t 
 
 static bool output_may_wait(const void *context) {
     const rs_layer *layer = context;
-    return layer->taken == layer->piece.size && !is_over(layer) &&
-           rs_source_is_stream(rs_layer_outermost(&layer->decoder)->source);
+    return layer->taken == layer->piece.size && !is_over(layer);
 }
 
 bool rs_layer_push(rs_decoder *decoder, recsep_error *error) {

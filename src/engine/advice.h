@@ -10,6 +10,8 @@ typedef enum rs_advice_kind {
     RS_UNCLOSED_ROOT,
     RS_OPENS_AGAIN,
     RS_LOOKS_WIDE,
+    RS_NO_MEMBER_MATCHES,
+    RS_HAS_LINKS,
     RS_ADVICE_KINDS
 } rs_advice_kind;
 

@@ -42,7 +42,13 @@ typedef struct rs_file_queue {
     size_t decoded;       /* jobs that wait to be accepted */
     size_t weight;
     uint64_t before_footer; /* see rs_stitcher_before_footer */
-    uint64_t bytes_reported;
+
+    /* An archive's members come just before it, in both of the scheduler's lists. */
+    struct rs_file_queue *archive;  /* if it is a member */
+    struct rs_file_queue *borrower; /* the member that must be fetched before another is listed */
+    size_t members, open_members;
+    bool is_behind;  /* an archive that has more to list, and must have room for that */
+    uint64_t number; /* for recsep_batch.member, once its turn has come */
 } rs_file_queue;
 
 /* Puts the job before `next`, which must not be stitched; or last, if that is NULL. */

@@ -3,6 +3,7 @@
 #ifndef RS_JOB_H
 #define RS_JOB_H
 
+#include "archive/member.h"
 #include "engine/guess.h"
 
 /* What accepting a piece found out about its file's text. */
@@ -64,6 +65,8 @@ typedef struct rs_job {
     rs_fault fault;
     rs_damage damage;
     bool is_last_fetched;
+    bool stands_for_file; /* so it comes out even if it is empty */
+    uint64_t reached;     /* the stored bytes of the input that are behind it */
 
     rs_job_place place;
 
@@ -71,6 +74,7 @@ typedef struct rs_job {
     struct rs_job *next_spare;
     size_t spare_weight;
     const void *last_thread; /* whose cache may still have its memory */
+    rs_member *member;       /* which has the names of its batch, or NULL */
     /* A piece that is lent keeps its memory alive: a mapping, or the block of another job. */
     rs_mapping *mapping;
     struct rs_job *lender;
@@ -83,7 +87,7 @@ static inline bool rs_job_has_failed(const rs_job *job) {
 }
 
 static inline bool rs_job_has_batch(const rs_job *job) {
-    return job->batch.count || job->batch.raw_end > job->batch.raw_start;
+    return job->batch.count || job->batch.raw_end > job->batch.raw_start || job->stands_for_file;
 }
 
 /* A consumer's `work` may call this before it returns false, to say why. */

@@ -86,7 +86,8 @@ rs_job *rs_job_take(rs_job_pool *pool, const void *thread) {
     job->selected.skipped = job->selected.truncated = 0;
     job->fault.kind = RS_NO_FAULT;
     job->damage.kind = RS_NO_DAMAGE;
-    job->is_last_fetched = false;
+    job->is_last_fetched = job->stands_for_file = false;
+    job->reached = 0;
     job->place = (rs_job_place){0};
     job->pool = pool;
     job->last_thread = thread;
@@ -129,6 +130,8 @@ void rs_job_recycle(rs_job *job) {
         job->free_output(job->batch.output);
     job->free_output = NULL;
     rs_rows_clear(&job->rows);
+    rs_member_release(job->member);
+    job->member = NULL;
     rs_job_end_loan(job);
     drop_user(job);
 }

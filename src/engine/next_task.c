@@ -1,5 +1,7 @@
 #include "engine/next_task.h"
 
+#include "engine/files.h"
+
 /* A plain file keeps every thread busy by itself, so later ones get little room. Compressed ones
  * need room to be decoded side by side. */
 #define PLAIN_BUDGET (8 * RS_MIB)
@@ -28,14 +30,34 @@ static bool later_files_have_room(const rs_scheduler *s, bool compressed) {
     return s->weight - s->head->weight < (compressed ? RS_BUDGET : PLAIN_BUDGET);
 }
 
+static bool has_room(const rs_scheduler *s, const rs_file_queue *file) {
+    return later_files_have_room(
+        s, !file->is_behind &&
+               (file->outlook.compressed || file->archive || file->outlook.lists_members));
+}
+
+/* One member more than there are threads is kept ready, as listing may be the slow stage. */
+static bool may_list(const rs_scheduler *s, const rs_file_queue *archive, bool as_caller) {
+    size_t threads = s->plan->threads;
+    if (archive->borrower || archive == s->head)
+        return !archive->borrower;
+    if (archive->outlook.cost == RS_FETCH_MAY_WAIT &&
+        (!rs_is_at_front(s, archive) || (as_caller && s->consumer.pulls)))
+        return false;
+    return archive->open_members <= (archive->is_behind ? 0 : threads) &&
+           archive->members < FILES_PER_THREAD * threads && has_room(s, archive);
+}
+
 bool rs_may_fetch(const rs_scheduler *s, const rs_file_queue *file, bool as_caller) {
     bool may_wait = file->outlook.cost == RS_FETCH_MAY_WAIT;
     if (file->phase != RS_FILE_FETCHING || file->busy & RS_IN_FETCH ||
         (file->outlook.past_range && file->unstitched) ||
         (file->read.input->kind == RS_CALLBACK && !as_caller))
         return false;
+    if (file->outlook.lists_members)
+        return may_list(s, file, as_caller);
     if (file != s->head)
-        return !may_wait && later_files_have_room(s, file->outlook.compressed);
+        return !may_wait && has_room(s, file);
     if (!file->under_way)
         return true;
     /* A caller that waits on a pipe cannot return the batches that are finished meanwhile. */
@@ -59,7 +81,7 @@ static bool may_open(const rs_scheduler *s) {
     size_t threads = s->plan->threads;
     return s->next_file < s->end_file &&
            (!s->head || (s->open_files < threads && s->files < FILES_PER_THREAD * threads &&
-                         later_files_have_room(s, s->tail->outlook.compressed)));
+                         later_files_have_room(s, s->tail->outlook.compressed && !s->listing)));
 }
 
 bool rs_may_commit(const rs_scheduler *s, bool as_caller) {
@@ -91,6 +113,12 @@ rs_task rs_next_task(rs_scheduler *s, const rs_worker *worker) {
         if (rs_queue_next_to_accept(file))
             return (rs_task){.kind = RS_ACCEPT, .file = file};
     }
+    /* Only the caller can list what a callback gives, and any thread can decode it. */
+    for (rs_file_queue *file = s->open; file && s->listing && s->plan->threads > 1;
+         file = file->next_open)
+        if (file->outlook.lists_members && file->read.input->kind == RS_CALLBACK &&
+            file->outlook.cost != RS_FETCH_MAY_WAIT && rs_may_fetch(s, file, as_caller))
+            return (rs_task){.kind = RS_FETCH, .file = file};
     if (s->to_decode)
         return (rs_task){.kind = RS_DECODE, .link = &s->to_decode};
     for (rs_file_queue *file = s->open; file; file = file->next_open)

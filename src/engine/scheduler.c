@@ -1,3 +1,4 @@
+#include "engine/files.h"
 #include "engine/next_task.h"
 
 #define LEAST_OUTPUT_LIMIT (2 * RS_MIB)
@@ -97,50 +98,26 @@ static void leave_ordered(rs_scheduler *s, rs_file_queue *file, unsigned stage) 
 /* ---- Files ---- */
 
 static void open_file(rs_scheduler *s) {
-    rs_file_queue *file = calloc(1, sizeof *file);
-    if (!file) {
+    if (!rs_files_add_input(s))
         end_for_memory(s);
-        return;
-    }
-    const rs_inputs *inputs = &s->jobs->inputs;
-    size_t index = s->next_file++;
-    unsigned codec_threads = (unsigned)RS_MAX(s->plan->threads / rs_inputs_count(inputs), 1);
-    rs_file_init(&file->read, s->plan, rs_inputs_at(inputs, index), index, codec_threads);
-    *(s->head ? &s->tail->next : &s->head) = file;
-    s->tail = file;
-    rs_file_queue **link = &s->open;
-    while (*link)
-        link = &(*link)->next_open;
-    *link = file;
-    s->files++;
-    s->open_files++;
 }
 
 static void drop_finished_files(rs_scheduler *s) {
-    for (rs_file_queue *file; (file = s->head) && file->phase == RS_FILE_CLOSED && !file->first;
-         free(file)) {
-        if (s->suspect == file)
+    for (rs_file_queue *file; (file = s->head) && file->phase == RS_FILE_CLOSED && !file->first;) {
+        /* The checksum of a compressed tar is at its very end. */
+        if (s->suspect == file && file->archive && file->archive->read.is_checked_after_fault)
+            s->suspect = file->archive;
+        else if (s->suspect == file)
             end(s, &s->error);
-        rs_file_free(&file->read);
-        s->head = file->next;
-        s->files--;
-        s->progress.files++;
+        rs_files_drop_first(s);
     }
     if (!s->head && s->next_file == s->end_file)
         end(s, NULL);
 }
 
 static void close_if_ended(rs_scheduler *s, rs_file_queue *file) {
-    if (file->phase != RS_FILE_ENDED || file->busy || file->unstitched)
-        return;
-    rs_file_queue **link = &s->open;
-    while (*link != file)
-        link = &(*link)->next_open;
-    *link = file->next_open;
-    s->open_files--;
-    file->phase = RS_FILE_CLOSED;
-    rs_file_close(&file->read);
-    drop_finished_files(s);
+    if (rs_files_close_if_ended(s, file))
+        drop_finished_files(s);
 }
 
 /* ---- The tasks. Each is entered and left with the lock held. Once a file has ended, its remaining
@@ -214,25 +191,34 @@ static void cut(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
 static rs_job *fetch_one(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
     rs_outlook outlook = file->outlook;
     bool instant = outlook.cost == RS_FETCH_IS_INSTANT;
-    rs_slice_pool *slices = file == s->head && s->plan->threads > 1 ? &s->slices : NULL;
-    if (!instant)
+    bool gets_help =
+        s->plan->threads > 1 &&
+        rs_is_at_front(s, file->archive && file->archive->borrower == file ? file->archive : file);
+    if (!instant) {
         enter_ordered(s, file, RS_IN_FETCH);
+        rs_file_lend_threads(&file->read, gets_help ? &s->pool : NULL,
+                             gets_help ? &s->slices : NULL);
+    }
     rs_job *job = rs_job_take(s->jobs, worker);
-    bool fetched = job && rs_stage_fetch(&file->read, job, &worker->workspace, slices, &outlook);
+    rs_member *member = NULL;
+    bool fetched = job && rs_stage_fetch(&file->read, job, &worker->workspace, &outlook, &member);
     if (!instant)
         leave_ordered(s, file, RS_IN_FETCH);
+    bool begins_listing = outlook.lists_members && !file->outlook.lists_members;
     file->outlook = outlook;
+    if (begins_listing)
+        rs_files_note_listing(s);
     if (!fetched) {
         if (job)
             rs_job_recycle(job);
-        else
+        if (!job || (member && !rs_files_add_member(s, file, member)))
             end_for_memory(s);
         return NULL;
     }
     const rs_piece *piece = &job->piece;
     rs_queue_add(file, job, NULL);
     if (file->phase == RS_FILE_FETCHING && job->is_last_fetched)
-        file->phase = RS_FILE_FETCHED;
+        rs_files_note_fetched(s, file);
     weigh(s, job);
     rs_note_work(s, &outlook, piece);
     return job;
@@ -297,7 +283,7 @@ static void merge_counts(rs_scheduler *s, rs_file_queue *file) {
             first->rows.first_skipped = job->rows.first_skipped;
         first->rows.skipped += job->rows.skipped;
         first->advice |= job->advice;
-        first->piece.stored_end = job->piece.stored_end;
+        first->reached = RS_MAX(first->reached, job->reached);
         rs_job_end_loan(first);
         remove_job(s, job);
         rs_job_recycle(job);
@@ -321,12 +307,12 @@ static void work(rs_scheduler *s, rs_worker *worker, rs_job *job) {
         merge_counts(s, file);
 }
 
-static void tally(rs_scheduler *s, rs_file_queue *file, const rs_job *job) {
+static void tally(rs_scheduler *s, const rs_file_queue *file, const rs_job *job) {
     rs_range range = rs_plan_range(s->plan, file->read.index);
-    uint64_t reached = RS_MIN(job->piece.stored_end, range.end);
-    reached = RS_MAX(reached - RS_MIN(reached, range.start), file->bytes_reported);
-    s->progress.bytes += reached - file->bytes_reported;
-    file->bytes_reported = reached;
+    uint64_t reached = RS_MIN(job->reached, range.end);
+    reached = RS_MAX(reached - RS_MIN(reached, range.start), s->input_bytes);
+    s->progress.bytes += reached - s->input_bytes;
+    s->input_bytes = reached;
     s->progress.records += job->batch.count;
     s->progress.skipped += job->selected.skipped;
     s->progress.truncated += job->selected.truncated;
@@ -359,6 +345,9 @@ static void settle_faults(rs_scheduler *s, const rs_file_queue *file, const rs_j
 static rs_job *commit(rs_scheduler *s) {
     const rs_consumer *consumer = &s->consumer;
     rs_job *job = s->head->first;
+    if (s->head->archive && !s->head->number)
+        s->head->number = ++s->input_members;
+    job->batch.member = s->head->number;
     if (s->suspect)
         rs_stage_withhold(job);
     tally(s, s->head, job);
@@ -448,6 +437,7 @@ void rs_scheduler_reset(rs_scheduler *s, recsep_progress progress) {
     s->suspect = NULL;
     s->to_decode = s->to_work = NULL;
     s->files = s->open_files = s->weight = s->weight_per_byte = s->steps = 0;
+    s->listing = s->input_bytes = s->input_members = 0;
     s->over = s->failed = s->stopping = false;
     s->progress = progress;
     rs_pool_unlock(&s->pool);
@@ -481,6 +471,7 @@ void rs_scheduler_stop(rs_scheduler *s) {
     rs_pool_lock(&s->pool);
     end(s, NULL);
     s->stopping = true;
+    s->pool.unstarted = 0;
     rs_pool_wake_all(&s->pool);
     rs_pool_unlock(&s->pool);
     rs_pool_join(&s->pool);

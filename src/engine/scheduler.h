@@ -10,12 +10,13 @@
  *   commit   in order over all files   call `commit`, or return from recsep_next
  *
  * Plain text skips accept, so that one thread decodes and scans it while it is in the cache. A
- * thread with nothing else to do guesses a slice of a gzip stream, ahead of its fetch.
+ * thread with nothing else to do guesses a slice of a gzip stream, ahead of its fetch. An archive
+ * is a file whose fetch lists its members, each of which is then a file of its own.
  *
  * These always hold:
  *
  *   - No thread waits for a turn. It takes the most urgent task there is, and sleeps if there
- *     is none.
+ *     is none. Only the reader of a compressed archive waits, for a block that another is decoding.
  *   - A thread that lets go of the lock first wakes another if a task is left, so none lies undone.
  *   - The first file in order may start a job whenever it has none under way, whatever memory is in
  *     use. So the read always moves on, and the limits only bound how far it runs ahead.
@@ -49,10 +50,13 @@ typedef struct rs_scheduler {
     rs_thread_pool pool;        /* its lock guards the rest */
     rs_file_queue *head, *tail; /* the files that are not yet committed to their end */
     rs_file_queue *open;        /* of those, the ones that are not closed */
-    size_t files, open_files, next_file, end_file, weight;
-    rs_job *to_decode, *to_work; /* queues */
-    uint64_t steps;              /* the work seen so far; see rs_may_start_thread */
-    size_t weight_per_byte;      /* of the last job that was done, and was not small */
+    size_t files, open_files;   /* not counting members */
+    size_t next_file, end_file, weight;
+    size_t listing;                      /* archives */
+    uint64_t input_bytes, input_members; /* that have come out of the first input in order */
+    rs_job *to_decode, *to_work;         /* queues */
+    uint64_t steps;                      /* the work seen so far; see rs_may_start_thread */
+    size_t weight_per_byte;              /* of the last job that was done, and was not small */
     bool committing, failed;
     atomic_bool over; /* only side tasks are left */
     bool stopping;    /* the threads are to end */

@@ -13,33 +13,58 @@
 #define LARGEST_UNCUT (5 * RS_MIB / 4)
 #define CHUNKS_UNCUT 4
 
-void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
-                  unsigned codec_threads) {
+static void init(rs_file_read *file, const rs_plan *plan, rs_range range) {
     file->plan = plan;
-    file->input = input;
-    file->index = index;
-    file->codec_threads = codec_threads;
+    file->range = range;
     file->first_size = FIRST_PIECE;
     file->tail_size = FIRST_TAIL;
     file->numbers_true = true;
-    rs_stitcher_init(&file->stitcher, plan, rs_plan_range(plan, index));
-    rs_adviser_init(&file->adviser, plan, rs_plan_range(plan, index), &file->text_source.root);
+    rs_stitcher_init(&file->stitcher, plan, range);
+    rs_adviser_init(&file->adviser, plan, range, &file->text_source.root);
+}
+
+void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
+                  unsigned codec_threads) {
+    init(file, plan, rs_plan_range(plan, index));
+    file->input = file->listed = input;
+    file->index = index;
+    file->codec_threads = codec_threads;
+}
+
+void rs_file_init_member(rs_file_read *file, rs_file_read *archive, rs_member *member) {
+    init(file, archive->plan, RS_WHOLE_FILE);
+    file->input = &member->input;
+    file->listed = archive->listed;
+    file->index = archive->index;
+    file->codec_threads = 1;
+    file->member = member;
+    file->outer = archive;
 }
 
 void rs_file_close(rs_file_read *file) {
+    if (file->as_archive) {
+        rs_decode_ahead_free(&file->as_archive->ahead);
+        rs_archive_close(&file->as_archive->archive);
+        free(file->as_archive);
+        file->as_archive = NULL;
+    }
     rs_text_source_close(&file->text_source);
     rs_stitcher_free(&file->stitcher);
+    if (file->member)
+        rs_member_close(file->member);
 }
 
 void rs_file_free(rs_file_read *file) {
     rs_header_free(&file->header);
     rs_buffer_free(&file->directory_values);
+    rs_member_release(file->member);
 }
 
 static void name_batch(const rs_file_read *file, rs_job *job) {
     job->batch.path = file->input->name;
     job->batch.path_text = file->input->name_as_text;
     job->batch.file = file->index;
+    job->member = rs_member_share(file->member);
 }
 
 static void note_damage(const rs_file_read *file, rs_job *job, const recsep_error *error) {
@@ -55,6 +80,7 @@ static void check_stored_bytes(const rs_file_read *file, rs_job *job, bool ok) {
     job->fault.kind =
         job->fault.error.status == RECSEP_BAD_DATA ? RS_FAULT_IN_STORED_BYTES : RS_OTHER_FAULT;
     job->piece.last = false;
+    rs_member_restate(file->member, &job->fault.error);
     note_damage(file, job, &job->fault.error);
 }
 
@@ -62,12 +88,26 @@ static void check_stored_bytes(const rs_file_read *file, rs_job *job, bool ok) {
 
 static bool open_table(rs_file_read *file, recsep_error *error) {
     const rs_plan *plan = file->plan;
-    if (rs_plan_range(plan, file->index).start)
+    if (file->range.start)
         file->header = (rs_header){.phase = RS_PAST_HEADER, .layout = plan->entered->layout};
     RS_TRY(!plan->table->keys.count ||
-           rs_directory_values(plan->table, file->input, &file->directory_values, error));
+           rs_directory_values(plan->table, file->listed, &file->directory_values, error));
     file->header.layout.directory_values = (const rs_cell *)file->directory_values.data;
     file->header.layout.path = rs_bytes_of(file->input->name_as_text);
+    return true;
+}
+
+/* The range that holds an archive's first byte owns all of it. */
+static bool open_archive(rs_file_read *file, recsep_error *error) {
+    rs_decoder *decoder = &file->text_source.decoder;
+    if (file->range.start || !file->range.end)
+        return true;
+    rs_archive_read *self = file->as_archive = calloc(1, sizeof *self);
+    RS_TRY(self || rs_fail_memory(error));
+    rs_feed *feed = rs_archive_needs_feed(decoder) ? &self->ahead.feed : NULL;
+    RS_TRY((!feed || rs_decode_ahead_init(&self->ahead, decoder, file->plan->threads, error)) &&
+           rs_archive_open(&self->archive, decoder, file->member, feed, error));
+    file->opened = RS_HAS_MEMBERS;
     return true;
 }
 
@@ -78,9 +118,15 @@ static bool open_text(rs_file_read *file, rs_workspace *workspace, recsep_error 
     RS_TRY(!plan->table || open_table(file, error));
     RS_TRY(rs_text_source_open(&file->text_source, plan, file->codec_threads, error));
     const rs_decoder *decoder = &file->text_source.decoder;
-    file->is_checked_after_fault = rs_skips_corrupt(plan->settings) && !decoder->splittable;
-    RS_TRY(!plan->ranged || rs_range_find_start(plan, rs_plan_range(plan, file->index),
-                                                &file->text_source, workspace, &start, error));
+    file->is_checked_after_fault = rs_skips_corrupt(plan->settings) &&
+                                   (file->member || (decoder->codec && !decoder->splittable));
+    if (decoder->archive)
+        return open_archive(file, error);
+    if (file->member ? file->member->must_be_archive : file->input->members != NULL)
+        return rs_fail_system(error, ENOTDIR, RECSEP_UNKNOWN,
+                              "the path goes on, but this is not read as an archive");
+    RS_TRY(!plan->ranged || file->member ||
+           rs_range_find_start(plan, file->range, &file->text_source, workspace, &start, error));
     if (start.place == RS_AT_THE_EDGE)
         rs_stitcher_start_at_edge(&file->stitcher, &start);
     file->numbers_true = start.place != RS_AT_THE_EDGE || plan->has_given_start;
@@ -127,34 +173,61 @@ static void look_ahead(const rs_file_read *file, const rs_piece *piece, rs_outlo
 
 static bool open_source(rs_file_read *file, recsep_error *error) {
     const rs_plan *plan = file->plan;
-    rs_range range = rs_plan_range(plan, file->index);
+    rs_source *source = &file->text_source.source;
     /* A shard has nothing of most files. */
-    bool left_out = plan->shard_ranges.size && range.start == range.end;
+    bool left_out = plan->shard_ranges.size && file->range.start == file->range.end;
     file->opened = RS_HAS_NO_TEXT;
     if (left_out)
         return true;
-    RS_TRY(rs_source_open(&file->text_source.source, file->input, plan->settings->mmap,
-                          plan->stop_check, error));
+    RS_TRY(file->member ? rs_member_open(file->member, source, error)
+                        : rs_source_open(source, file->input, plan->settings->mmap,
+                                         plan->stop_check, error));
     file->opened = RS_SOURCE_OPEN;
     return true;
 }
 
-bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace,
-                    struct rs_slice_pool *slices, rs_outlook *outlook) {
+void rs_file_lend_threads(rs_file_read *file, rs_thread_pool *pool, struct rs_slice_pool *slices) {
+    for (; file; file = file->member && file->member->borrows ? file->outer : NULL) {
+        file->text_source.decoder.slices = slices;
+        if (file->as_archive)
+            file->as_archive->ahead.pool = pool;
+    }
+}
+
+static bool list_member(rs_file_read *file, rs_job *job, rs_member **member) {
+    rs_archive_read *self = file->as_archive;
+    bool ok = rs_archive_next(&self->archive, member, &job->fault.error);
+    if (*member)
+        return true;
+    job->piece.stored_end =
+        self->archive.feed ? self->ahead.feed.reached : file->text_source.source.size;
+    job->advice = (unsigned)(ok && rs_archive_none_matched(&self->archive))
+                      << RS_NO_MEMBER_MATCHES |
+                  (unsigned)self->archive.has_links << RS_HAS_LINKS;
+    rs_decode_ahead_free(&self->ahead);
+    return ok;
+}
+
+bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs_outlook *outlook,
+                    rs_member **member) {
     recsep_error *error = &job->fault.error;
     bool ok = true;
     name_batch(file, job);
     if (file->opened == RS_UNOPENED) {
         ok = open_source(file, error);
-        if (file->opened == RS_SOURCE_OPEN && rs_source_is_stream(&file->text_source.source)) {
+        if (file->opened == RS_SOURCE_OPEN && rs_source_may_be_slow(&file->text_source.source)) {
             outlook->cost = RS_FETCH_MAY_WAIT;
             return false;
         }
     }
-    if (file->opened == RS_SOURCE_OPEN)
+    if (file->opened == RS_SOURCE_OPEN) {
         ok = open_text(file, workspace, error);
+        if ((outlook->lists_members = file->opened == RS_HAS_MEMBERS))
+            return false;
+    }
+    if (file->opened == RS_HAS_MEMBERS && (ok = list_member(file, job, member)) && *member)
+        return false;
     if (file->opened == RS_HAS_TEXT) {
-        file->text_source.decoder.slices = slices;
         ok =
             rs_decoder_fetch(&file->text_source.decoder, &job->piece, next_piece_size(file), error);
         if (ok && !job->piece.last)
@@ -164,6 +237,10 @@ bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace,
     }
     check_stored_bytes(file, job, ok);
     job->is_last_fetched = job->piece.last || !ok;
+    job->stands_for_file = file->plan->columns & RECSEP_EMPTY_FILES && !file->has_fetched &&
+                           !file->text_source.decoder.archive && !job->damage.kind;
+    job->reached = rs_member_progress(file->member, job->piece.stored_end);
+    file->has_fetched = true;
     return true;
 }
 
@@ -255,6 +332,7 @@ void rs_stage_cut(const rs_file_read *file, rs_job *lender, rs_bytes text, size_
                                         : RS_MAX(file->plan->chunk_size, lender->accepted.mark));
     piece->headroom = RS_MIN(*done, RS_HEADROOM);
     piece->position = piece->stored_end = lender->piece.position;
+    job->reached = file->member ? 0 : piece->position;
     *done += piece->size;
     /* All that is to be said once is said with the first. */
     job->accepted = lender->accepted;
@@ -358,12 +436,15 @@ static void check_sum(rs_file_read *file, rs_job *job) {
     recsep_error error;
     if (job->damage.kind || rs_decoder_check(&file->text_source.decoder, &job->piece, &error))
         return;
+    rs_member_restate(file->member, &error);
     if (!rs_job_has_failed(job))
         job->fault = (rs_fault){RS_FAULT_IN_STORED_BYTES, error};
     note_damage(file, job, &error);
 }
 
 bool rs_stage_stitch(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    if (file->is_unwanted && !job->damage.kind)
+        return false;
     check_sum(file, job);
     bool goes_on = !file->is_past_fault && stitch_text(file, job, workspace);
     if (job->damage.kind == RS_DAMAGE_TO_SKIP &&
@@ -423,6 +504,7 @@ void rs_stage_withhold(rs_job *job) {
     job->batch.count = job->batch.raw_end = job->batch.raw_start = 0;
     job->selected.skipped = job->selected.truncated = job->rows.skipped = 0;
     job->advice = 0;
+    job->stands_for_file = false;
 }
 
 void rs_stage_refused(rs_job *job) {

@@ -4,7 +4,9 @@
 #ifndef RS_STAGES_H
 #define RS_STAGES_H
 
+#include "archive/archive.h"
 #include "engine/advice.h"
+#include "engine/decode_ahead.h"
 #include "engine/job.h"
 #include "engine/stitch.h"
 
@@ -15,18 +17,31 @@ typedef enum rs_accepting {
     RS_ACCEPT_ONLY_LARGE /* the rest are text as they are */
 } rs_accepting;
 
+/* What a file has if it is an archive. */
+typedef struct rs_archive_read {
+    rs_archive archive;
+    rs_decode_ahead ahead;
+} rs_archive_read;
+
+/* One of the inputs, or a member of an archive. */
 typedef struct rs_file_read {
     const rs_plan *plan;
     const rs_input *input;
-    size_t index;
+    const rs_input *listed; /* the same, or the outermost archive */
+    size_t index;           /* of that one */
+    rs_range range;
+    rs_member *member;          /* if it is one */
+    struct rs_file_read *outer; /* and then its archive, which is open for as long as it is */
+    rs_archive_read *as_archive;
     unsigned codec_threads;
     rs_text_source text_source;
 
     /* Fetching's. The first job to be fetched passes them on to the later stages. */
-    enum { RS_UNOPENED, RS_SOURCE_OPEN, RS_HAS_TEXT, RS_HAS_NO_TEXT } opened;
+    enum { RS_UNOPENED, RS_SOURCE_OPEN, RS_HAS_TEXT, RS_HAS_NO_TEXT, RS_HAS_MEMBERS } opened;
     /* Under `bad-files`, a bad row or character may be only the first sign of corrupt data, whose
      * checksum is yet to come. Such a file is decoded to its end, to see which it was. */
     bool is_checked_after_fault;
+    bool has_fetched;
     size_t first_size; /* the default size, while it is still growing */
     size_t tail_size;  /* of the next piece past the range's end */
 
@@ -41,7 +56,8 @@ typedef struct rs_file_read {
     rs_header header; /* of a table */
     rs_buffer directory_values;
     bool is_past_fault;
-    bool numbers_true; /* see rs_row_maker */
+    atomic_bool is_unwanted; /* the consumer has had enough of it, and may say so at any time */
+    bool numbers_true;       /* see rs_row_maker */
 } rs_file_read;
 
 typedef enum rs_fetch_cost {
@@ -54,6 +70,7 @@ typedef enum rs_fetch_cost {
 typedef struct rs_outlook {
     rs_fetch_cost cost;
     bool compressed;
+    bool lists_members;   /* and gives no piece but an empty last one */
     bool past_range;      /* further pieces serve only to finish the range's last record */
     uint64_t chunks_left; /* where the fetch is instant, and the pieces have their full size */
 } rs_outlook;
@@ -62,13 +79,21 @@ typedef struct rs_outlook {
 void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
                   unsigned codec_threads);
 
+/* The same, for a member that it takes over. */
+void rs_file_init_member(rs_file_read *file, rs_file_read *archive, rs_member *member);
+
 /* The first leaves what the last stages and the warnings need. The second must follow it. */
 void rs_file_close(rs_file_read *file);
 void rs_file_free(rs_file_read *file);
 
-/* Returns false, with no piece, if all it did was to find that the next fetch may wait. */
-bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace,
-                    struct rs_slice_pool *slices, rs_outlook *outlook);
+/* Before a fetch: says whose threads may decode ahead in the file, and in the archives that it
+ * reads from. With NULL, none may. */
+void rs_file_lend_threads(rs_file_read *file, rs_thread_pool *pool, struct rs_slice_pool *slices);
+
+/* Returns false, with no piece, if all it did was to change the outlook, or to list a member. The
+ * caller then takes that over. */
+bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs_outlook *outlook,
+                    rs_member **member);
 
 /* Returns whether the job has to be accepted before it is scanned. */
 bool rs_stage_decode(rs_file_read *file, rs_job *job, rs_workspace *workspace);

@@ -48,6 +48,13 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kin
              "open occurs again inside a record, which still ends at the first close; for values "
              "or elements that nest, use json or xml");
         break;
+    case RS_NO_MEMBER_MATCHES:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "no member matches; a glob takes the whole path in the archive, as **/*.csv does");
+        break;
+    case RS_HAS_LINKS:
+        WARN(warnings, RECSEP_UNKNOWN, "some members are links, which are left out");
+        break;
     default:
         WARN(warnings, RECSEP_UNKNOWN,
              "this looks like UTF-16 with no byte-order mark; if so, set "
@@ -106,8 +113,13 @@ static const char *plural(uint64_t count) {
 
 void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progress totals) {
     static const char *const topics[RS_ADVICE_KINDS] = {
-        "a rule that never matches", "records that start with a line end",
-        "a first element that never closes", "UTF-16 with no mark"};
+        [RS_NEVER_MATCHES] = "a rule that never matches",
+        [RS_LEADING_LINE_ENDS] = "records that start with a line end",
+        [RS_UNCLOSED_ROOT] = "a first element that never closes",
+        [RS_OPENS_AGAIN] = "open inside a record",
+        [RS_LOOKS_WIDE] = "UTF-16 with no mark",
+        [RS_NO_MEMBER_MATCHES] = "an archive in which no member matches",
+        [RS_HAS_LINKS] = "links in an archive"};
     for (size_t kind = 0; kind < RS_ADVICE_KINDS; kind++) {
         size_t more = warnings->files[kind] - RS_MIN(warnings->files[kind], WARNINGS_PER_KIND);
         if (more)

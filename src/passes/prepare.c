@@ -12,7 +12,7 @@ typedef struct header_search {
     rs_table *table;
     bool learns;
     rs_header *header;
-    size_t file;
+    rs_file_id file;
     rs_matcher matcher;
     bool failed;
     recsep_error *error;
@@ -20,9 +20,9 @@ typedef struct header_search {
 
 static bool take_head(void *context, recsep_batch *batch) {
     header_search *self = context;
-    if (batch->file != self->file)
+    if (!rs_is_of_file(batch, self->file))
         *self->header = (rs_header){0};
-    self->file = batch->file;
+    self->file = rs_file_of(batch);
     for (size_t i = 0; i < batch->count && self->header->phase != RS_PAST_HEADER; i++) {
         self->failed =
             !rs_header_take(self->header, self->table, self->learns ? self->table : NULL,

@@ -2,6 +2,7 @@
 #ifndef RS_READ_AHEAD_H
 #define RS_READ_AHEAD_H
 
+#include "base/file_id.h"
 #include "engine/reader.h"
 
 /* A copy of the plan for all of every input, whatever its range. It borrows what the plan has. */
@@ -15,6 +16,12 @@ rs_plan rs_plan_for_head(const rs_plan *plan);
  * warnings, and leaves the reader as it was. */
 bool rs_read_ahead(recsep_reader *reader, rs_plan *plan, recsep_batch_fn *commit, void *context,
                    recsep_error *error);
+
+/* For such a `commit`: soon goes on to the next file or member. A few more batches may come first.
+ */
+static inline void rs_leave_file(const recsep_batch *batch) {
+    ((const rs_job *)batch)->place.file->read.is_unwanted = true;
+}
 
 static inline rs_bytes rs_record_of(const recsep_batch *batch, size_t i) {
     return (rs_bytes){(const uint8_t *)batch->data + batch->starts[i],

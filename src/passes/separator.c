@@ -15,7 +15,8 @@ static const uint8_t candidates[] = {',', ';', '\t', '|', 1};
 
 typedef struct trial {
     const rs_table *table;
-    size_t rows, file;
+    size_t rows;
+    rs_file_id file;
     size_t width; /* of every row; 0 if they differ */
     size_t first_width, last_width;
     uint64_t number; /* of the last record that was tried */
@@ -26,9 +27,9 @@ typedef struct trial {
 
 static bool try_rows(void *context, recsep_batch *batch) {
     trial *self = context;
-    if (self->rows && batch->file != self->file)
+    if (self->rows && !rs_is_of_file(batch, self->file))
         return false;
-    self->file = batch->file;
+    self->file = rs_file_of(batch);
     for (size_t i = 0; i < batch->count; i++) {
         rs_bytes record = rs_record_of(batch, i);
         if (!self->rows && record.size &&
@@ -121,7 +122,7 @@ static bool choose(recsep_reader *reader, uint8_t *chosen, recsep_error *error) 
             *chosen = (uint8_t)result.named;
             return true;
         }
-        file = result.file;
+        file = result.file.file;
         if (likelihood(&result) > likelihood(&closest)) {
             closest = result;
             closest_separator = candidates[i];

@@ -75,7 +75,10 @@ bool rs_plan_set_columns(rs_plan *plan, unsigned columns, recsep_error *error) {
     if (columns & RECSEP_TEXT && columns & (RECSEP_DELIMITERS | RECSEP_RAW))
         return rs_fail_option(error,
                               "RECSEP_TEXT does not go with RECSEP_DELIMITERS or RECSEP_RAW");
-    if (columns & RECSEP_COUNT_ONLY && columns != RECSEP_COUNT_ONLY)
+    if (columns & RECSEP_EMPTY_FILES && !(columns & RECSEP_COUNT_ONLY))
+        return rs_fail_option(error, "RECSEP_EMPTY_FILES needs RECSEP_COUNT_ONLY");
+    if (columns & RECSEP_COUNT_ONLY &&
+        columns & ~(unsigned)(RECSEP_COUNT_ONLY | RECSEP_EMPTY_FILES))
         return rs_fail_option(error, "RECSEP_COUNT_ONLY does not go with other columns");
     if (columns & RECSEP_RAW && (plan->ranged || settings->skip_header || settings->skip_footer ||
                                  settings->alters_records))

@@ -2,16 +2,15 @@
  * A step is one name with a wildcard, or a run of names without, which need no listing. */
 #include "source/glob.h"
 
+#include "base/locale.h"
 #include "source/braces.h"
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <locale.h>
 
 typedef struct search {
     rs_lister *lister;
     rs_places *matches;
-    locale_t utf8; /* so that ? and [...] take whole characters, whatever the program's locale */
 } search;
 
 typedef struct step {
@@ -77,13 +76,26 @@ bool rs_glob_matched(const rs_places *matches, const rs_place *place) {
     return count && bsearch(place, matches->list.data, count, sizeof *place, by_path);
 }
 
-static bool name_matches(const search *job, const char *pattern, const char *name) {
+bool rs_name_matches(const char *pattern, const char *name) {
     if (!pattern[strspn(pattern, "*")])
         return true;
-    locale_t before = uselocale(job->utf8);
+    if (!rs_is_glob(pattern))
+        return strcmp(pattern, name) == 0;
+    locale_t before = uselocale(rs_utf8_locale());
     bool matches = fnmatch(pattern, name, 0) == 0;
     uselocale(before);
     return matches;
+}
+
+char *rs_glob_escape(const char *text) {
+    char *pattern = malloc(2 * strlen(text) + 1);
+    char *out = pattern;
+    for (; pattern && *text; *out++ = *text++)
+        if (strchr("*?[{},\\", *text))
+            *out++ = '\\';
+    if (pattern)
+        *out = 0;
+    return pattern;
 }
 
 /* Takes over the place's path. `*absence` is not 0 if `ask` found nothing there. */
@@ -110,7 +122,7 @@ static bool add_matching(const search *job, const step *now, rs_place from, rs_p
     for (size_t i = 0; i < count; i++) {
         recsep_entry entry = entries[i].entry;
         if ((now->wants_directories && entry.kind == RECSEP_ENTRY_FILE) ||
-            !name_matches(job, now->text, entries[i].name))
+            !rs_name_matches(now->text, entries[i].name))
             continue;
         rs_place place = {rs_path_join(from.path, entries[i].name), below, entry, listing};
         RS_TRY(add_if_wanted(job, now, to, place, entry.kind == RECSEP_ENTRY_LINK, &absence));
@@ -234,10 +246,8 @@ static bool add_choice(void *context, const char *pattern, size_t last_brace) {
 }
 
 bool rs_glob(rs_lister *lister, const char *pattern, rs_places *matches) {
-    search job = {lister, matches, newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)};
+    search job = {lister, matches};
     bool ok = rs_braces_expand(pattern, add_choice, &job, lister->error);
-    if (job.utf8)
-        freelocale(job.utf8);
     sort_and_drop_repeats(matches);
     return ok;
 }

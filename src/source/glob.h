@@ -23,6 +23,12 @@ static inline bool rs_is_glob(const char *text) {
     return strpbrk(text, "*?[{\\");
 }
 
+/* For one name of a path. `?` and `[...]` take whole characters. */
+bool rs_name_matches(const char *pattern, const char *name);
+
+/* A pattern that matches only this text; NULL when out of memory. */
+char *rs_glob_escape(const char *text);
+
 /* Gives each match once, in byte order; there may be none. They point into the lister's listings.
  * Free them even if this fails. */
 bool rs_glob(rs_lister *lister, const char *pattern, rs_places *matches);

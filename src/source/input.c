@@ -41,7 +41,13 @@ static char *as_text(char *name) {
     return text;
 }
 
-static void free_names(const rs_input *input) {
+bool rs_input_set_name(rs_input *input, const char *name, recsep_error *error) {
+    input->name = strdup(name);
+    input->name_as_text = input->name ? as_text(input->name) : NULL;
+    return input->name_as_text || rs_fail_memory(error);
+}
+
+void rs_input_free_names(const rs_input *input) {
     if (input->name_as_text != input->name)
         free(input->name_as_text);
     free(input->name);
@@ -87,13 +93,11 @@ static bool empty_if_repeated(rs_buffer *added, rs_input *input, recsep_error *e
 bool rs_inputs_add(rs_inputs *inputs, const char *name, rs_input input, recsep_error *error) {
     size_t descriptors_before = inputs->descriptors.size;
     RS_TRY(input.kind != RS_DESCRIPTOR || empty_if_repeated(&inputs->descriptors, &input, error));
-    input.name = strdup(name);
-    input.name_as_text = input.name ? as_text(input.name) : NULL;
-    if (input.name_as_text ? rs_buffer_append(&inputs->list, &input, sizeof input, error)
-                           : rs_fail_memory(error))
+    if (rs_input_set_name(&input, name, error) &&
+        rs_buffer_append(&inputs->list, &input, sizeof input, error))
         return true;
     inputs->descriptors.size = descriptors_before;
-    free_names(&input);
+    rs_input_free_names(&input);
     return false;
 }
 
@@ -167,6 +171,15 @@ void rs_inputs_mark_found(const rs_inputs *inputs, size_t length) {
         last->found_length = RS_MIN(length, strlen(last->name));
 }
 
+bool rs_inputs_choose_members(const rs_inputs *inputs, const char *glob, recsep_error *error) {
+    size_t count = rs_inputs_count(inputs);
+    if (!count || !glob)
+        return true;
+    rs_input *last = input_at(inputs, count - 1);
+    free(last->members);
+    return (last->members = strdup(glob)) || rs_fail_memory(error);
+}
+
 bool rs_inputs_allow_rereading(const rs_inputs *inputs, recsep_error *error) {
     for (size_t i = 0; i < rs_inputs_count(inputs); i++) {
         rs_input *input = input_at(inputs, i);
@@ -195,7 +208,8 @@ static void free_replay(rs_replay *replay) {
 
 void rs_inputs_free(rs_inputs *inputs) {
     for (size_t i = 0; i < rs_inputs_count(inputs); i++) {
-        free_names(rs_inputs_at(inputs, i));
+        rs_input_free_names(rs_inputs_at(inputs, i));
+        free(rs_inputs_at(inputs, i)->members);
         free_replay(rs_inputs_at(inputs, i)->replay);
     }
     rs_buffer_free(&inputs->list);

@@ -27,7 +27,13 @@ typedef struct rs_input {
     rs_identity identity;
     size_t found_length; /* the bytes at the end of the name that the user did not spell out */
     rs_replay *replay;   /* if it may be read more than once */
+    char *members;       /* a glob, if the path went on into it as an archive */
+    size_t member_at; /* of a member: where in the name its path in the outermost archive starts */
 } rs_input;
+
+/* Sets both names from a copy. Free them even if this fails. */
+bool rs_input_set_name(rs_input *input, const char *name, recsep_error *error);
+void rs_input_free_names(const rs_input *input);
 
 /* It starts zeroed. */
 typedef struct rs_inputs {
@@ -37,7 +43,6 @@ typedef struct rs_inputs {
     int64_t listed_at;       /* rs_time_of_listing for the last input, if that was an entry; or 0 */
 } rs_inputs;
 
-/* Sets the input's names from a copy of `name`. */
 bool rs_inputs_add(rs_inputs *inputs, const char *name, rs_input input, recsep_error *error);
 
 /* Adds a local file that was just listed. `status` is NULL if the listing had no need to ask. */
@@ -48,7 +53,9 @@ bool rs_inputs_add_file(rs_inputs *inputs, const char *path, const struct stat *
  * the file's status, which would cost half as much again as reading a small file. */
 bool rs_inputs_add_entry(rs_inputs *inputs, const char *path, ino_t inode, recsep_error *error);
 
+/* These two are about the last input. `glob` may be NULL. */
 void rs_inputs_mark_found(const rs_inputs *inputs, size_t length);
+bool rs_inputs_choose_members(const rs_inputs *inputs, const char *glob, recsep_error *error);
 
 /* Between these two, a stream keeps what it gives, so that each read of it has it from the start.
  */

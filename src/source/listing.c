@@ -18,7 +18,7 @@ char *rs_path_join(const char *directory, const char *name) {
     return path;
 }
 
-static bool is_hidden(const char *name) {
+bool rs_name_is_hidden(const char *name) {
     static const char copying[] = "._COPYING_";
     size_t length = strlen(name);
     size_t suffix = sizeof copying - 1;
@@ -26,8 +26,25 @@ static bool is_hidden(const char *name) {
            (length >= suffix && strcmp(name + length - suffix, copying) == 0);
 }
 
+static bool ends_in(const char *text, size_t length, const char *suffix) {
+    size_t size = strlen(suffix);
+    return length >= size && strncasecmp(text + length - size, suffix, size) == 0;
+}
+
+bool rs_names_an_archive(const char *path, size_t length) {
+    static const char *const extensions[] = {".zip",  ".jar", ".tar", ".tgz",
+                                             ".tbz2", ".txz", ".tzst"};
+    for (size_t i = 0; i < RS_LENGTH(extensions); i++)
+        if (ends_in(path, length, extensions[i]))
+            return true;
+    /* A codec's extension may follow. */
+    while (length && !strchr("./", path[length - 1]))
+        length--;
+    return ends_in(path, length, ".tar.") || ends_in(path, length, ".zip.");
+}
+
 int recsep_add_entry(recsep_listing *listing, const char *name, recsep_entry entry) {
-    if (!*name || is_hidden(name))
+    if (!*name || rs_name_is_hidden(name))
         return 0;
     recsep_error error;
     rs_named_entry named = {strdup(name), entry};

@@ -63,6 +63,11 @@ char *rs_path_join(const char *directory, const char *name);
 /* Where the names start that rs_path_join adds to this directory. */
 size_t rs_path_name_start(const char *directory);
 
+bool rs_name_is_hidden(const char *name);
+
+/* Whether so many bytes of a path end as an archive's name does, so that it may go on inside. */
+bool rs_names_an_archive(const char *path, size_t length);
+
 /* Whether a directory's name has the form key=value. */
 static inline bool rs_name_is_pair(const char *name) {
     return name[0] != '=' && strchr(name, '=');

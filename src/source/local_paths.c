@@ -64,7 +64,7 @@ static int list_directory(void *context, const char *path, recsep_listing *listi
     return number;
 }
 
-static int add_file(void *context, const char *path, size_t below, size_t id) {
+static int add_file(void *context, const char *path, size_t below, const char *members, size_t id) {
     local_files *files = context;
     const ino_t *inodes = (const ino_t *)files->inodes.data;
     const struct stat *statuses = (const struct stat *)files->statuses.data;
@@ -73,6 +73,7 @@ static int add_file(void *context, const char *path, size_t below, size_t id) {
                   ? rs_inputs_add(files->inputs, path, (rs_input){.kind = RS_MISSING}, error)
               : id % 2 ? rs_inputs_add_entry(files->inputs, path, inodes[id / 2], error)
                        : rs_inputs_add_file(files->inputs, path, &statuses[id / 2], error);
+    ok = ok && rs_inputs_choose_members(files->inputs, members, error);
     if (ok)
         rs_inputs_mark_found(files->inputs, strlen(path + below));
     else if (rs_means_absence(error->system_error))

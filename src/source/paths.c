@@ -9,8 +9,9 @@
 typedef struct expansion {
     rs_lister lister;
     bool recursive;
-    rs_places matches; /* of a glob. Each is added in its own turn, and not with its directory */
-    bool any;          /* whether a file or a directory was reached */
+    rs_places matches;   /* of a glob. Each is added in its own turn, and not with its directory */
+    const char *members; /* the rest of a path that leads into archives, as a glob; or NULL */
+    bool any;            /* whether a file or a directory was reached */
 } expansion;
 
 static bool add_place(expansion *job, const rs_place *place);
@@ -20,7 +21,7 @@ static bool add_place(expansion *job, const rs_place *place);
 static bool add_missing(expansion *job, const char *path, int number, const char *action) {
     const recsep_file_system *system = job->lister.system;
     if (job->lister.skips_missing && rs_means_absence(number))
-        number = system->found(system->context, path, strlen(path), RECSEP_MISSING_ID);
+        number = system->found(system->context, path, strlen(path), NULL, RECSEP_MISSING_ID);
     job->any = true;
     return !number || rs_lister_fail(&job->lister, path, number, action);
 }
@@ -65,21 +66,84 @@ static bool add_place(expansion *job, const rs_place *place) {
         return add_directory(job, place);
     const recsep_file_system *system = job->lister.system;
     size_t below = place->below == SIZE_MAX ? strlen(place->path) : place->below;
-    int number = place->entry.kind == RECSEP_ENTRY_LINK
-                     ? ENOENT
-                     : system->found(system->context, place->path, below, place->entry.id);
+    int number =
+        place->entry.kind == RECSEP_ENTRY_LINK
+            ? ENOENT
+            : system->found(system->context, place->path, below, job->members, place->entry.id);
     job->any = true;
     return !number || add_missing(job, place->path, number, "cannot open");
 }
 
 static bool add_glob(expansion *job, const char *pattern) {
-    job->any = false;
     bool ok = rs_glob(&job->lister, pattern, &job->matches);
     for (size_t i = 0; ok && i < rs_places_count(&job->matches); i++)
         ok = add_place(job, rs_places_at(&job->matches, i));
     rs_places_free(&job->matches);
     return ok && (job->any || add_missing(job, pattern, ENOENT, "nothing matches"));
 }
+
+/* ---- Paths that lead into archives ---- */
+
+/* Sets `is_all` if it names files, and no directory that the path might go on in. */
+static bool add_archives_named(expansion *job, const char *head, bool may_be_glob, bool *is_all) {
+    rs_place place = {.path = (char *)head, .below = SIZE_MAX};
+    const recsep_file_system *system = job->lister.system;
+    int number = system->stat(system->context, head, &place.entry);
+    if (number < 0)
+        return rs_lister_fail(&job->lister, head, number, "cannot open");
+    if (!number)
+        return !(*is_all = place.entry.kind == RECSEP_ENTRY_FILE) || add_place(job, &place);
+    if (!may_be_glob || !rs_is_glob(head))
+        return true;
+    rs_places matches = {0};
+    bool ok = rs_glob(&job->lister, head, &matches);
+    *is_all = rs_places_count(&matches);
+    for (size_t i = 0; ok && i < rs_places_count(&matches); i++) {
+        bool is_directory = rs_places_at(&matches, i)->entry.kind == RECSEP_ENTRY_DIRECTORY;
+        *is_all &= !is_directory;
+        ok = is_directory || add_place(job, rs_places_at(&matches, i));
+    }
+    rs_places_free(&matches);
+    return ok;
+}
+
+static bool add_archives_before(expansion *job, const char *text, const char *slash,
+                                bool may_be_glob, bool *is_all) {
+    char *head = strndup(text, (size_t)(slash - text));
+    char *members = may_be_glob ? strdup(slash + 1) : rs_glob_escape(slash + 1);
+    job->members = slash[1] ? members : NULL;
+    bool ok = head && members ? add_archives_named(job, head, may_be_glob, is_all)
+                              : rs_fail_memory(job->lister.error);
+    job->members = NULL;
+    free(head);
+    free(members);
+    return ok;
+}
+
+/* For a path that does not exist as typed. */
+static bool add_absent(expansion *job, const char *text, int number, bool may_be_glob) {
+    bool is_all = false;
+    size_t depth = 0; /* in braces */
+    size_t levels = 0;
+    job->any = false;
+    for (const char *at = text; *at && !is_all && levels < RS_MOST_LEVELS; at++) {
+        if (may_be_glob && *at == '\\' && at[1]) {
+            at++;
+        } else if (may_be_glob && (*at == '{' || *at == '}')) {
+            depth = *at == '{' ? depth + 1 : depth - (depth > 0);
+        } else if (*at == '/' && !depth && at > text) {
+            levels++;
+            RS_TRY(!rs_names_an_archive(text, (size_t)(at - text) - (at[-1] == '}')) ||
+                   add_archives_before(job, text, at, may_be_glob, &is_all));
+        }
+    }
+    if (is_all)
+        return true;
+    return may_be_glob && rs_is_glob(text) ? add_glob(job, text)
+                                           : add_missing(job, text, number, "cannot open");
+}
+
+/* ---- Lists ---- */
 
 static bool add_text(expansion *job, const char *text, size_t length, recsep_path_syntax syntax);
 
@@ -107,10 +171,10 @@ static bool add_text(expansion *job, const char *text, size_t length, recsep_pat
         ok = add_place(job, &place);
     else if (absent && syntax == RECSEP_PATH_LIST && rs_braces_item_length(place.path) < length)
         ok = add_list(job, place.path);
-    else if (absent && syntax != RECSEP_PATH_EXACT && rs_is_glob(place.path))
-        ok = add_glob(job, place.path);
+    else if (absent)
+        ok = add_absent(job, place.path, number, syntax != RECSEP_PATH_EXACT);
     else
-        ok = add_missing(job, place.path, number, "cannot open");
+        ok = rs_lister_fail(&job->lister, place.path, number, "cannot open");
     rs_lister_clear(&job->lister);
     free(place.path);
     return ok;

@@ -41,7 +41,7 @@ static bool read_once(const rs_source *source, uint8_t *buffer, size_t capacity,
                       size_t *size, recsep_error *error) {
     const rs_input *input = source->input;
     if (source->stream.read)
-        return source->stream.read(source->stream.context, buffer, capacity, size, error);
+        return source->stream.read(source->stream.context, buffer, capacity, offset, size, error);
     if (input->kind == RS_CALLBACK) {
         int64_t got = input->read(input->context, buffer, capacity, offset);
         if (got == RECSEP_READ_MISSING)
@@ -117,6 +117,11 @@ static bool read_stream(const rs_source *source, uint8_t *buffer, size_t capacit
     if (replay && replay->ended)
         return true;
     bool records = replay && replay->records;
+    if (records && replay->most && replay->bytes.size > replay->most)
+        return rs_fail_option(
+            error,
+            "this needs the input twice, and only %zu MiB of a pipe are kept; read it from a file",
+            replay->most / RS_MIB);
     RS_TRY((!records || rs_buffer_reserve(&replay->bytes, replay->bytes.size + capacity, error)) &&
            read_once(source, buffer, capacity, offset, size, error));
     if (!records)
@@ -130,6 +135,12 @@ bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, u
     *size = 0;
     if (!source->stop_check.goes_on(source->stop_check.context))
         return rs_fail_stopped(error);
+    return rs_source_read_for_member(source, buffer, capacity, offset, size, error);
+}
+
+bool rs_source_read_for_member(const rs_source *source, uint8_t *buffer, size_t capacity,
+                               uint64_t offset, size_t *size, recsep_error *error) {
+    *size = 0;
     if (rs_source_is_stream(source))
         return read_stream(source, buffer, capacity, offset, size, error);
     if (offset >= source->size)
@@ -155,7 +166,7 @@ bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, u
 }
 
 bool rs_source_may_wait(const rs_source *source, bool last_read_was_short) {
-    if (!rs_source_is_stream(source))
+    if (!rs_source_may_be_slow(source))
         return false;
     if (source->stream.read)
         return source->stream.may_wait(source->stream.context);
@@ -302,7 +313,8 @@ void rs_source_of_stream(rs_source *source, const rs_source *origin, rs_decoded_
                           .stop_check = origin->stop_check,
                           .descriptor = -1,
                           .size = RECSEP_UNKNOWN,
-                          .stream = stream};
+                          .stream = stream,
+                          .is_never_slow = !rs_source_may_be_slow(origin)};
 }
 
 void rs_source_close(rs_source *source) {

@@ -22,7 +22,7 @@ typedef struct rs_stop_check {
 
 /* Bytes that the library itself makes, from those of another source. */
 typedef struct rs_decoded_stream {
-    bool (*read)(void *context, uint8_t *buffer, size_t capacity, size_t *size,
+    bool (*read)(void *context, uint8_t *buffer, size_t capacity, uint64_t offset, size_t *size,
                  recsep_error *error);
     bool (*may_wait)(const void *context);
     void *context;
@@ -42,6 +42,8 @@ typedef struct rs_source {
     rs_mapping *mapping;
     rs_replay *replay;        /* for a stream that would not start again if it were opened again */
     rs_decoded_stream stream; /* if it has `read`, the bytes are its, and not the input's own */
+    bool is_never_slow;       /* though it is a stream: no pipe is behind it */
+    bool is_framed;           /* as gzip, by the library itself; see archive/member.c */
     rs_buffer small;          /* all of a small file */
 
     /* For a file that is not small: what it was like when it was opened. */
@@ -66,11 +68,20 @@ static inline bool rs_source_is_shared(const rs_source *source) {
     return !rs_source_is_stream(source) && source->input->kind != RS_CALLBACK;
 }
 
+/* Whether any read of it may keep us waiting. */
+static inline bool rs_source_may_be_slow(const rs_source *source) {
+    return rs_source_is_stream(source) && !source->is_never_slow;
+}
+
 /* A stream gives what has arrived, and 0 bytes at its end. Any other source fills the buffer as far
  * as it can. A file that is seen to
  * have been rewritten gives no bytes. */
 bool rs_source_read(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                     size_t *size, recsep_error *error);
+
+/* The same, without asking the stop check: the member's own source has asked the one that suits. */
+bool rs_source_read_for_member(const rs_source *source, uint8_t *buffer, size_t capacity,
+                               uint64_t offset, size_t *size, recsep_error *error);
 
 /* Whether the next read may keep us waiting. A callback cannot be asked, so it is thought to have
  * no more at hand if its last read was short. */

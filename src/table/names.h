@@ -23,8 +23,4 @@ const char *rs_names_at(const rs_names *names, size_t index);
 /* Its place, or RS_NO_NAME. */
 size_t rs_names_find(const rs_names *names, const char *name);
 
-static inline rs_bytes rs_bytes_of(const char *text) {
-    return (rs_bytes){(const uint8_t *)text, strlen(text)};
-}
-
 #endif

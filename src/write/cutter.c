@@ -350,8 +350,8 @@ static bool add_header(rs_cutter *self, const recsep_batch *slice, size_t count,
 /* Files share a part only where the join reads back. */
 static bool begin_file(rs_cutter *self, const recsep_batch *slice, rs_bytes *joint,
                        recsep_error *error) {
-    bool is_first = self->file == SIZE_MAX;
-    self->file = slice->file;
+    bool is_first = self->file.file == SIZE_MAX;
+    self->file = rs_file_of(slice);
     if (self->one_header && !is_first)
         return true;
     self->offset = 0;
@@ -376,7 +376,7 @@ static bool begin_file(rs_cutter *self, const recsep_batch *slice, rs_bytes *joi
 
 bool rs_cutter_add(rs_cutter *self, const recsep_batch *slice, rs_bytes joint,
                    recsep_error *error) {
-    RS_TRY(slice->file == self->file || begin_file(self, slice, &joint, error));
+    RS_TRY(rs_is_of_file(slice, self->file) || begin_file(self, slice, &joint, error));
     rs_bytes text = text_before_units(self, slice);
     if (slice->count)
         self->lead = RS_MIN(self->lead, self->out->size + joint.size + text.size);
@@ -459,7 +459,7 @@ bool rs_cutter_init(rs_cutter *self, rs_destination *out, const rs_format *forma
     self->checks_files = by_rule && may_look_far(settings->regex) && rs_destination_has_files(out);
     self->part_size = options->size ? options->size : unlimited ? UINT64_MAX : DEFAULT_PART_SIZE;
     self->lead = UINT64_MAX;
-    self->file = SIZE_MAX;
+    self->file = RS_NO_FILE;
     RS_TRY(rs_read_back_init(&self->check, reader->options, settings->is_table, by_rule,
                              self->one_header ? format->separator : options->output_delimiter,
                              out->encoder, error));

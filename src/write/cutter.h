@@ -10,6 +10,7 @@
 #ifndef RS_CUTTER_H
 #define RS_CUTTER_H
 
+#include "base/file_id.h"
 #include "engine/reader.h"
 #include "table/header.h"
 #include "write/destination.h"
@@ -42,7 +43,7 @@ typedef struct rs_cutter {
     rs_header first_rows; /* what a table's reader would make of them, if there is no header */
 
     /* The input. */
-    size_t file;
+    rs_file_id file;
     uint64_t offset;         /* of the slice in its file, if `raw` */
     uint64_t header_records; /* of the next file; for a table, the writer sets it */
     uint64_t header_left;

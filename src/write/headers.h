@@ -3,12 +3,14 @@
 #ifndef RS_HEADERS_H
 #define RS_HEADERS_H
 
+#include "base/file_id.h"
 #include "engine/reader.h"
 #include "write/format.h"
 
 /* It starts zeroed. */
 typedef struct rs_headers {
-    rs_buffer files; /* where each file's header lies in the rest */
+    rs_buffer
+        files; /* where each header lies in the rest. Files in a row that have the same share one */
     rs_buffer text, starts, ends;
 } rs_headers;
 
@@ -20,7 +22,9 @@ void rs_headers_free(rs_headers *headers);
 /* Whether one header can serve the rows of all the files. */
 bool rs_headers_agree(const rs_headers *headers);
 
-/* As a slice, which may have no records. */
-recsep_batch rs_header_of(const rs_headers *headers, size_t file);
+/* Each is a slice, which may have no records. */
+recsep_batch rs_header_of(const rs_headers *headers, rs_file_id file);
+recsep_batch rs_header_at(const rs_headers *headers, size_t index);
+size_t rs_headers_count(const rs_headers *headers);
 
 #endif

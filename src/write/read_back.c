@@ -164,7 +164,7 @@ typedef struct head_text {
 static bool gather_head(void *context, recsep_batch *batch) {
     head_text *head = context;
     size_t size = batch->ends[batch->count - 1] - batch->starts[0];
-    RS_TRY(size <= sizeof head->data - head->size);
+    RS_TRY(!batch->member && size <= sizeof head->data - head->size);
     memcpy(head->data + head->size, batch->data + batch->starts[0], size);
     head->size += size;
     return true;
@@ -185,7 +185,7 @@ bool rs_head_reads_back(rs_read_back *check, const char *name, rs_bytes head, ui
 }
 
 static bool digest_records(void *digest, recsep_batch *batch) {
-    for (size_t i = 0; i < batch->count; i++)
+    for (size_t i = 0; i < batch->count && !batch->member; i++)
         rs_digest_add(digest, rs_value_at(batch, i).size);
     return true;
 }

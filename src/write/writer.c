@@ -114,6 +114,7 @@ static bool send_formatted(recsep_writer *writer, const recsep_batch *batch,
                           .ends = records->ends,
                           .path = batch->path,
                           .file = batch->file,
+                          .member = batch->member,
                           .offsets = batch->offsets ? batch->offsets + records->first : NULL,
                           .raw_end = (uint32_t)records->size};
     return join(writer, batch, records, error) && send_slice(writer, &slice, error);
@@ -145,13 +146,14 @@ static bool send_names(recsep_writer *writer, recsep_error *error) {
 }
 
 /* Each file's parts get its own header. Anything else gets the first, with which all agree. */
-static bool send_file_header(recsep_writer *writer, size_t file, recsep_error *error) {
-    if (!writer->headers.files.size || file == writer->headed_file)
+static bool send_file_header(recsep_writer *writer, const recsep_batch *batch,
+                             recsep_error *error) {
+    if (!writer->headers.files.size || rs_is_of_file(batch, writer->headed_file))
         return true;
-    writer->headed_file = file;
+    writer->headed_file = rs_file_of(batch);
     recsep_batch header = {0};
     if (writer->destination.kind == RECSEP_TO_DIRECTORY || !writer->destination.size) {
-        header = rs_header_of(&writer->headers, file);
+        header = rs_header_of(&writer->headers, writer->headed_file);
         writer->tail = RS_NO_RECORD;
     }
     return send_header(writer, &header, error);
@@ -202,7 +204,7 @@ static bool send_batch(recsep_writer *writer, const recsep_batch *batch, const r
     size_t count = (size_t)RS_MIN(batch->count, writer->left);
     size_t done = ahead ? ahead->next : 0;
     writer->left -= count;
-    RS_TRY(send_file_header(writer, batch->file, error));
+    RS_TRY(send_file_header(writer, batch, error));
     RS_TRY(writer->raw ? send_slice(writer, batch, error)
                        : (!done || send_formatted(writer, batch, ahead, error)) &&
                              send_in_slices(writer, batch, done, count, error));
@@ -213,7 +215,7 @@ static bool send_batch(recsep_writer *writer, const recsep_batch *batch, const r
 
 void rs_writer_init(recsep_writer *writer) {
     pthread_mutex_init(&writer->lock, NULL);
-    writer->headed_file = SIZE_MAX;
+    writer->headed_file = RS_NO_FILE;
 }
 
 bool rs_writer_check_unwritten(const recsep_writer *writer, recsep_error *error) {
@@ -234,10 +236,10 @@ static bool finish(recsep_writer *writer, recsep_error *error) {
     if (!writer->checked)
         return rs_destination_end_file(destination, error);
     /* A table with no rows still has its header. */
-    for (size_t file = 0; writer->headers.files.size && !destination->size &&
-                          file < recsep_file_count(writer->reader);
-         file++)
-        RS_TRY(send_file_header(writer, file, error));
+    for (size_t i = 0; !destination->size && i < rs_headers_count(&writer->headers); i++) {
+        recsep_batch header = rs_header_at(&writer->headers, i);
+        RS_TRY(send_file_header(writer, &header, error));
+    }
     RS_TRY(rs_cutter_finish(&writer->cutter, error) && rs_destination_finish(destination, error));
     if (writer->cutter.refused_a_cut)
         warn(writer, "some parts are larger than asked, as a cut at the limit would not have read "
@@ -375,15 +377,15 @@ bool rs_write_all(recsep_writer *writer, recsep_reader *reader, const recsep_des
 }
 
 typedef struct tally {
-    size_t file;
+    rs_file_id file;
     uint64_t header, header_left, records;
 } tally;
 
 static bool count_past_header(void *context, recsep_batch *batch) {
     tally *so_far = context;
-    if (batch->file != so_far->file)
+    if (!rs_is_of_file(batch, so_far->file))
         so_far->header_left = so_far->header;
-    so_far->file = batch->file;
+    so_far->file = rs_file_of(batch);
     uint64_t header = RS_MIN(so_far->header_left, batch->count);
     so_far->header_left -= header;
     so_far->records += batch->count - header;
@@ -400,7 +402,7 @@ bool rs_write_count_first(recsep_writer *writer, recsep_reader *reader, recsep_e
         rs_error_locate(error, recsep_file_name(reader, file), file);
         return false;
     }
-    tally total = {.file = SIZE_MAX, .header = writer->options.header};
+    tally total = {.file = RS_NO_FILE, .header = writer->options.header};
     RS_TRY(recsep_request(reader, RECSEP_COUNT_ONLY, error) == RECSEP_OK &&
            recsep_run(reader, NULL, count_past_header, &total, error) == RECSEP_OK);
     writer->cutter.total_records = total.records;

@@ -38,10 +38,10 @@ struct recsep_writer {
     rs_cutter cutter;
     rs_destination destination;
     uint64_t records, left;
-    uint64_t row_bytes;  /* of those records, with their delimiters */
-    rs_tail tail;        /* of the last record */
-    rs_buffer delimiter; /* the last that a regex matched */
-    size_t headed_file;  /* whose header was the last to be due, or SIZE_MAX */
+    uint64_t row_bytes;     /* of those records, with their delimiters */
+    rs_tail tail;           /* of the last record */
+    rs_buffer delimiter;    /* the last that a regex matched */
+    rs_file_id headed_file; /* whose header was the last to be due, or RS_NO_FILE */
     rs_buffer joint, slice, bounds, shown;
     const char *warnings[3];
     size_t warning_count, warnings_taken;

@@ -84,7 +84,7 @@ def test_a_fault_in_the_text_is_excused_only_by_a_checksum(write, options, line,
     corrupt = write("corrupt.gz", stored[:-8] + b"\0\0\0\0" + stored[-4:])
     done = run("cat", *SKIP, *options, *way, corrupt, last)
     assert done.stdout.endswith(b"1,2\n" * 9 + b"3,4\n")
-    assert b"wrong checksum; its records stop at" in done.stderr
+    assert b"data is corrupt" in done.stderr and b"; its records stop at" in done.stderr
     assert cause in done.stderr.decode()
 
 

@@ -3,15 +3,12 @@
 import bz2
 import fcntl
 import gzip
-import io
 import lzma
 import random
 import select
 import subprocess
-import tarfile
 import termios
 import time
-import zipfile
 import zlib
 
 import pytest
@@ -139,23 +136,8 @@ def test_legacy_lz4_of_several_blocks_and_files():
     assert out("cat", "-j3", stdin=data) == TEXT * 14 + SHORT
 
 
-def zipped():
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("a", "text")
-    return file.getvalue()
-
-
-def tarred(form=tarfile.PAX_FORMAT):
-    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w", format=form) as archive:
-        archive.addfile(tarfile.TarInfo("some/name"))
-    return file.getvalue()
-
-
 # The first bytes of files from each format's own tools.
 NOT_TEXT = [
-    ("zip", zipped()),
-    ("tar", tarred()),
-    ("tar", tarred(tarfile.GNU_FORMAT)),
     ("compress", b"\x1f\x9d\x901\x14\xc8P0C\x01\r"),
     ("lzip", b'LZIP\x01\x0c\x00\x18\x82\x82\x8f"N\xf8'),
     ("Parquet", b"PAR1\x15\x04\x15\x30\x15\x2eL\x15\x06"),

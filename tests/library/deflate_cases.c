@@ -148,8 +148,9 @@ typedef struct trickle {
     dice chance;
 } trickle;
 
-static bool read_trickle(void *context, uint8_t *buffer, size_t capacity, size_t *size,
-                         recsep_error *error) {
+static bool read_trickle(void *context, uint8_t *buffer, size_t capacity, uint64_t offset,
+                         size_t *size, recsep_error *error) {
+    (void)offset;
     (void)error;
     trickle *self = context;
     capacity = roll(&self->chance, 4) ? capacity : 1 + roll(&self->chance, capacity);

@@ -73,7 +73,10 @@ static void fuzz_blocks(dice *chance, const char *codec) {
     bytes plain = {0};
     for (size_t left = 1 + roll(chance, 40); left; left--)
         append_text(&plain, left % 3 ? "a few words " : "and a line end\n");
-    one.input = compressed(codec, &plain, 40 + roll(chance, 200), NULL);
+    bool is_archive = strcmp(codec, "archive") == 0;
+    test_case members[2] = {{.input = plain, .next = &members[1]}, {.input = plain}};
+    one.input = is_archive ? archived((enum packing)roll(chance, PACKINGS), members)
+                           : compressed(codec, &plain, 40 + roll(chance, 200), NULL);
     set(&one, "max-length", "1M");
     while (chance->script_size) {
         size_t at = (roll(chance, 256) << 8 | roll(chance, 256)) % one.input.size;
@@ -87,7 +90,8 @@ static void fuzz_blocks(dice *chance, const char *codec) {
         else
             one.input.data[at] = (char)roll(chance, 256);
     }
-    way how = {.name = name_for(codec), .threads = 1, .chunk_size = roll(chance, 100)};
+    way how = {
+        .name = is_archive ? "a" : name_for(codec), .threads = 1, .chunk_size = roll(chance, 100)};
     uint64_t edges[4];
     random_edges(chance, one.input.size, edges, 3);
     outcome whole = {0};
@@ -117,6 +121,10 @@ static void fuzz_bzip2(dice *chance) {
 static void fuzz_bzip2_block(dice *chance) {
     bool is_valid;
     require(!try_random_bzip2(chance, &is_valid));
+}
+
+static void fuzz_archives(dice *chance) {
+    fuzz_blocks(chance, "archive");
 }
 
 static void fuzz_bgzf(dice *chance) {
@@ -288,12 +296,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct {
         const char *name;
         void (*run)(dice *chance);
-    } targets[] = {{"rules", fuzz_rules},   {"hadoop", fuzz_hadoop},
-                   {"bzip2", fuzz_bzip2},   {"bgzf", fuzz_bgzf},
-                   {"globs", fuzz_globs},   {"options", fuzz_options},
-                   {"fields", fuzz_fields}, {"values", fuzz_values},
-                   {"schema", fuzz_schema}, {"bzip2-block", fuzz_bzip2_block},
-                   {"lz4", fuzz_lz4},       {"gzip", fuzz_gzip}};
+    } targets[] = {{"rules", fuzz_rules},      {"hadoop", fuzz_hadoop},
+                   {"bzip2", fuzz_bzip2},      {"bgzf", fuzz_bgzf},
+                   {"globs", fuzz_globs},      {"options", fuzz_options},
+                   {"fields", fuzz_fields},    {"values", fuzz_values},
+                   {"schema", fuzz_schema},    {"bzip2-block", fuzz_bzip2_block},
+                   {"lz4", fuzz_lz4},          {"gzip", fuzz_gzip},
+                   {"archives", fuzz_archives}};
     const char *chosen = getenv("FUZZ_TARGET");
     size_t i = 0;
     while (i < LENGTH(targets) && (!chosen || strcmp(chosen, targets[i].name) != 0))

@@ -153,4 +153,8 @@ const char *name_for(const char *codec);
 bool decodes_to(const char *codec, const bytes *stored, way how, const bytes *plain);
 extern const char *const all_codecs[9];
 
+/* Each of a case's inputs as a member, by libarchive's writer. */
+enum packing { TAR, ZIP_STORED, ZIP_DEFLATED, PACKINGS };
+bytes archived(enum packing packing, const test_case *members);
+
 #endif

@@ -177,6 +177,35 @@ TEST(several_files_survive_each_fault) {
     }
 }
 
+/* The second member is compressed. Under bad-files too, a failure of ours is no reason to skip. */
+TEST(archives_survive_each_fault) {
+    test_case plain[3] = {table_of(30), table_of(40), table_of(5)};
+    set(plain, "bad-files", "skip");
+    set(plain, "members", "d/{a,b,c}");
+    plain[0].next = &plain[1];
+    plain[1].next = &plain[2];
+    outcome wanted = split_naively(plain, 0);
+    bytes second = plain[1].input;
+    plain[1].input = compressed("gzip", &second, 300, NULL);
+    for (size_t i = 0; i < (size_t)2 * PACKINGS; i++) {
+        test_case stored = plain[0];
+        bytes archive = archived((enum packing)(i % PACKINGS), plain);
+        stored.next = NULL;
+        stored.input = i < PACKINGS ? archive : compressed("bgzf", &archive, 900, NULL);
+        way how = {
+            .route = FROM_FILE, .push = i % 2, .threads = 3, .chunk_size = 256, .name = "packed"};
+        sweep(read_case, &stored, how, &wanted);
+        sweep(through_a_pipe, &stored, how, &wanted);
+        if (i >= PACKINGS)
+            clear(&stored.input);
+        clear(&archive);
+    }
+    for (size_t i = 0; i < LENGTH(plain); i++)
+        clear(&plain[i].input);
+    clear(&second);
+    clear(&wanted.records);
+}
+
 static void as_arrow(const test_case *stored, way how, outcome *got) {
     session open;
     struct ArrowArrayStream stream = {0};
@@ -346,6 +375,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_and_codec_survives_each_fault),
         cmocka_unit_test(several_files_survive_each_fault),
+        cmocka_unit_test(archives_survive_each_fault),
         cmocka_unit_test(large_files_encodings_and_arrow_survive_each_fault),
         cmocka_unit_test(a_gzip_stream_on_several_threads_survives_each_fault),
         cmocka_unit_test(tables_survive_each_fault),

@@ -69,7 +69,9 @@ static int list_directory(void *context, const char *path, recsep_listing *listi
     return number;
 }
 
-static int take_file(void *context, const char *path, size_t below, size_t id) {
+static int take_file(void *context, const char *path, size_t below, const char *members,
+                     size_t id) {
+    assert_null(members);
     char *found = ((visits *)context)->found;
     assert_string_equal(path, tree[id]);
     sprintf(found + strlen(found), "%.*s|%s ", (int)below, path, path + below);

@@ -97,8 +97,9 @@ typedef struct collector {
     unsigned columns;
 } collector;
 
+/* A lone archive's members count as its files. */
 static record record_at(const recsep_batch *batch, size_t i) {
-    record it = {.file = batch->file,
+    record it = {.file = batch->member ? batch->member - 1 : batch->file,
                  .number = batch->numbers ? batch->numbers[i] : 0,
                  .offset = batch->offsets ? batch->offsets[i] : 0,
                  .value = batch->data + batch->starts[i],

@@ -1,12 +1,13 @@
 import base64
 import os
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
 
 import recsep
-from support import ROOT, Case
+from support import ROOT, Case, tarred, zipped
 
 # Each library's name, and a call that recsep makes to it. The JVM itself needs the system's zlib.
 LIBRARIES = {
@@ -67,7 +68,7 @@ def run_jar(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def codec_cases(tmp_path_factory):
-    """A file in each codec, with a regex. These need no ../shared."""
+    """A file in each codec and archive, with a regex. These need no ../shared."""
     folder = tmp_path_factory.mktemp("codecs")
     records = [f"record {i}" for i in range(5000)]
     expected = {"records": [[None, None, record] for record in records]}
@@ -76,4 +77,12 @@ def codec_cases(tmp_path_factory):
         path = folder / f"a.{suffix}"
         recsep.write(path, records, delimiter="||")
         cases.append(Case(path.name, path, {"regex": rb"\|+"}, expected))
+    members = {"a": "||".join(records[:99]), "b": "||".join(records[99:])}
+    for name, data in [
+        ("a.zip", zipped(members, zipfile.ZIP_BZIP2)),
+        ("b.zip", zipped(members)),
+        ("a.tgz", tarred(members, "gz")),
+    ]:
+        (folder / name).write_bytes(data)
+        cases.append(Case(name, folder / name, {"regex": rb"\|+"}, expected))
     return cases

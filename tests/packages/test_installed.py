@@ -139,3 +139,5 @@ def test_the_wheel_carries_its_codecs():
     for library in ("isal", "bz2", "zstd", "lzma", "lz4", "snappy", "pcre2"):
         assert re.search(rf"/lib{library}\S*\.so", names), library
         assert f"/lib{library}.txt" in names
+    # It is linked in, as the shared one would bring libxml2 and 30 MB of ICU.
+    assert "/libarchive.txt" in names and not re.search(r"/lib(archive|icu)\S*\.so", names)

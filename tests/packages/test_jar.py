@@ -69,7 +69,7 @@ def test_the_oldest_glibc_is_as_stated(readelf):
 
 
 def test_the_licences_are_in_the_jar(jar):
-    names = "libisal zlib libbz2 libzstd liblzma liblz4 libsnappy libpcre2 libstdc++"
+    names = "libisal zlib libbz2 libzstd liblzma liblz4 libsnappy libpcre2 libarchive libstdc++"
     with zipfile.ZipFile(jar) as contents:
         for name in [*names.split(), "libfast-float", "libdragonbox", "libxxhash"]:
             assert b"copyright" in contents.read(f"META-INF/licenses/{name}.txt").lower()

@@ -12,6 +12,7 @@ LAYERS = [
     "simd",
     "source",
     "codec",
+    "archive",
     "text",
     "scan",
     "select",

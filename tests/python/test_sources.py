@@ -20,6 +20,7 @@ import pytest
 
 import recsep
 import recsep.dask
+from support import zipped
 
 LINES = [f"line {i} {'x' * 50}" for i in range(100000)]
 LARGE = "".join(line + "\n" for line in LINES).encode()  # more than one block of a remote file
@@ -217,6 +218,15 @@ def test_http(site, write, name, count):
     records = recsep.dask.read_bag(url, blocksize=size // 3 + 1)
     assert records.npartitions == (3 if name == "plain" else 1)
     assert records.compute(scheduler="sync") == wanted
+
+
+@pytest.mark.parametrize("name", ["a.zip", "no-ranges.zip"])
+@pytest.mark.parametrize("count", [3, 5000])
+def test_an_archive_over_http(site, write, name, count):
+    lines = "".join(f"{i:999}\n" for i in range(count))
+    write(name, zipped({"a": lines, "b.gz": gzip.compress(b"last")}, zipfile.ZIP_STORED))
+    assert recsep.count(f"{site}/{name}?signature=a.b") == count + 1
+    assert read(f"{site}/{name}/b.gz", columns="path,value") == [(f"{site}/{name}/b.gz", "last")]
 
 
 def test_http_globs(site, write):

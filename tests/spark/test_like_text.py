@@ -10,7 +10,7 @@ import pytest
 from pyspark.sql import functions as f
 
 import recsep.spark
-from spark.helpers import DELIMITER, MAX_LENGTH, column, in_any_order, plan, settings
+from spark.helpers import DELIMITER, MAX_LENGTH, column, in_any_order, one_version, plan, settings
 from support import rows, run
 
 TEXT = "\n".join(rows(3000)).encode()
@@ -214,6 +214,7 @@ def test_missing_and_corrupt_files_can_be_ignored(spark, agree, load, write, tmp
         load(write("bad", "a,b\n1\n2,3\n"), sep=",", ignoreCorruptFiles=True).count()
 
 
+@one_version
 def test_bad_files_in_tables_rdds_and_input_formats(spark, load, read_splits, write, tmp_path):
     write("in/a.gz", "no gzip")
     cut = write("in/b.gz", gzip.compress(b"n\n1\n") + b"\x1f\x8b\x08")
@@ -230,6 +231,7 @@ def test_bad_files_in_tables_rdds_and_input_formats(spark, load, read_splits, wr
     assert read_splits(api, cut, 5, skip) == [(0, b"n"), (2, b"1")]
 
 
+@one_version
 def test_a_failed_checksum_of_hadoops_is_corruption(spark, load, tmp_path):
     spark.range(3).selectExpr("string(id)").coalesce(1).write.text(str(tmp_path / "out"))
     next((tmp_path / "out").glob("part-*")).write_text("7\n8\n9\n")

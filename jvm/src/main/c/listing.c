@@ -49,13 +49,16 @@ static int list_in_java(void *context, const char *path, recsep_listing *listing
     return ask(context, java.list, path, &(question){.listing = listing});
 }
 
-static int found_in_java(void *context, const char *path, size_t below, size_t id) {
-    (void)below;
+static int found_in_java(void *context, const char *path, size_t below, const char *members,
+                         size_t id) {
     const callbacks *self = context;
     JNIEnv *env = self->env;
     jbyteArray missing = id == RECSEP_MISSING_ID ? to_java(env, path, strlen(path)) : NULL;
+    jbyteArray glob = members ? to_java(env, members, strlen(members)) : NULL;
     if (!has_thrown(env))
-        (*env)->CallVoidMethod(env, self->listing, java.found, (jint)id, missing);
+        (*env)->CallVoidMethod(env, self->listing, java.found, (jint)id, missing, glob,
+                               (jint)strlen(path + below));
+    (*env)->DeleteLocalRef(env, glob);
     (*env)->DeleteLocalRef(env, missing);
     return has_thrown(env) ? -1 : 0;
 }

@@ -20,11 +20,12 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
                  (java.write = (*env)->GetMethodID(env, stream, "write", "([BII)V")) &&
                  (java.stat = (*env)->GetMethodID(env, listing, "stat", "([BJ)Z")) &&
                  (java.list = (*env)->GetMethodID(env, listing, "list", "([BJ)Z")) &&
-                 (java.found = (*env)->GetMethodID(env, listing, "found", "(I[B)V")) &&
+                 (java.found = (*env)->GetMethodID(env, listing, "found", "(I[B[BI)V")) &&
                  (java.fail = (*env)->GetStaticMethodID(env, native, "fail", "([BZZZ)V")) &&
                  (java.read = (*env)->GetMethodID(env, reader, "readStored", "(JI)I")) &&
                  (java.goes_on = (*env)->GetMethodID(env, reader, "goesOn", "()Z")) &&
                  (java.warn = (*env)->GetMethodID(env, reader, "warn", "([B)V")) &&
+                 (java.enter_member = (*env)->GetMethodID(env, reader, "enterMember", "([B)V")) &&
                  (java.report = (*env)->GetMethodID(env, reader, "report", "(JJJ)V")) &&
                  (java.stored = (*env)->GetFieldID(env, reader, "stored", "[B")) &&
                  (java.count = (*env)->GetFieldID(env, batch, "count", "I")) &&

@@ -12,7 +12,7 @@
     JNIEXPORT type JNICALL Java_recsep_io_Native_##name(JNIEnv *env, jclass native, __VA_ARGS__)
 
 typedef struct java_members {
-    jmethodID fail, read, goes_on, warn, report, stat, list, found, write;
+    jmethodID fail, read, goes_on, warn, enter_member, report, stat, list, found, write;
     jfieldID stored, count, data, starts, ends, numbers;
 } java_members;
 

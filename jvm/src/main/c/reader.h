@@ -12,6 +12,7 @@ typedef struct handle {
     jobject owner;
     recsep_columns columns;
     bool with_values;
+    char *member; /* as Java was last told of it */
 
     /* For a table. */
     struct ArrowArrayStream stream;
@@ -24,6 +25,9 @@ handle *enter(JNIEnv *env, jobject owner, jlong address);
 
 /* Reports progress and warnings, and then the error if there is one. */
 void leave(const handle *self, jclass native, recsep_status status, const recsep_error *error);
+
+/* Tells Java where the next records come from, if that is a new member of an archive. */
+void tell_member(handle *self, jclass native, const char *path_text);
 
 /* The length to give an array that is too short, so that it seldom grows again. */
 jsize with_room(size_t length);

@@ -28,6 +28,21 @@ void leave(const handle *self, jclass native, recsep_status status, const recsep
         throw_error(env, native, error);
 }
 
+void tell_member(handle *self, jclass native, const char *path_text) {
+    JNIEnv *env = self->env;
+    const char *member = path_text + strlen(recsep_file_text(self->reader, 0));
+    if (has_thrown(env) || strcmp(member, self->member ? self->member : "") == 0)
+        return;
+    free(self->member);
+    if (!(self->member = strdup(member))) {
+        throw_no_memory(env, native);
+        return;
+    }
+    jbyteArray text = to_java(env, member, strlen(member));
+    if (text)
+        (*env)->CallVoidMethod(env, self->owner, java.enter_member, text);
+}
+
 static int64_t read_stored(void *context, void *buffer, size_t capacity, uint64_t offset) {
     const handle *self = context;
     JNIEnv *env = self->env;
@@ -101,6 +116,17 @@ NATIVE(jlong, open, jobjectArray settings, jbyteArray name, jlong size, jbyteArr
     return 0;
 }
 
+NATIVE(void, chooseMembers, jobject owner, jlong address, jbyteArray glob, jint found_length) {
+    handle *self = enter(env, owner, address);
+    size_t size;
+    char *text = from_java(env, native, glob, &size);
+    recsep_error error;
+    recsep_mark_found(self->reader, (size_t)found_length);
+    if (text)
+        leave(self, native, recsep_choose_members(self->reader, text, &error), &error);
+    free(text);
+}
+
 NATIVE(void, close, jobject owner, jlong address) {
     handle *self = enter(env, owner, address);
     recsep_stop(self->reader);
@@ -111,6 +137,7 @@ NATIVE(void, close, jobject owner, jlong address) {
         self->stream.release(&self->stream);
     recsep_close(self->reader);
     free(self->zone_memory);
+    free(self->member);
     free(self);
 }
 
@@ -181,6 +208,7 @@ NATIVE(jboolean, next, jobject owner, jlong address, jobject out) {
         put_positions(env, out, java.ends, batch->ends, batch->count, first);
     }
     put_numbers(env, out, &self->columns, batch);
+    tell_member(self, native, batch->path_text);
     if (!has_thrown(env))
         (*env)->SetIntField(env, out, java.count, (jint)batch->count);
     recsep_release(batch);

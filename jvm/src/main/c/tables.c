@@ -130,6 +130,7 @@ NATIVE(jint, nextRows, jobject owner, jlong address, jobjectArray buffers, jintA
     if (failed || !array.release)
         return -1;
     size_t rows = (size_t)array.length;
+    tell_member(self, native, recsep_arrow_path(&self->stream));
     for (jsize i = 0;
          !has_thrown(env) && i < (*env)->GetArrayLength(env, nulls) && i < array.n_children; i++) {
         const struct ArrowArray *column = array.children[i];

@@ -60,6 +60,7 @@ public final class FileRecords implements Closeable {
   private FSDataInputStream stream;
   private byte[] stored = {};
   private Exception failure;
+  private String member = "";
   private volatile long bytesDone;
   private long skipped;
   private long truncated;
@@ -107,6 +108,15 @@ public final class FileRecords implements Closeable {
     LocalFileSystem files = (LocalFileSystem) system;
     File file = files.pathToFile(path);
     return file.isFile() && !files.pathToFile(files.getChecksumFile(path)).exists() ? file : null;
+  }
+
+  public void choose(Members members) throws IOException {
+    run(() -> Native.chooseMembers(this, handle, members.glob, members.foundLength));
+  }
+
+  /** What the last records' path has after the file's own: in an archive, "/" and the member's. */
+  public String member() {
+    return member;
   }
 
   /** Returns false at the end. */
@@ -247,6 +257,10 @@ public final class FileRecords implements Closeable {
       return false;
     }
     return true;
+  }
+
+  private void enterMember(byte[] text) {
+    member = new String(text, StandardCharsets.UTF_8);
   }
 
   private void warn(byte[] text) {

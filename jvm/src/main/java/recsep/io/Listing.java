@@ -18,21 +18,25 @@ import org.apache.hadoop.fs.Path;
 public final class Listing {
   private final Configuration conf;
   private final List<FileStatus> seen = new ArrayList<>();
-  private final List<FileStatus> files = new ArrayList<>();
+
+  public final List<FileStatus> files = new ArrayList<>();
+
+  /** For each of the files; null where the path did not go on into it. */
+  public final List<Members> members = new ArrayList<>();
 
   private Listing(Configuration conf) {
     this.conf = conf;
   }
 
   /** The files that a path names. An exact one is never a glob or a list. */
-  public static List<FileStatus> of(Configuration conf, Options options, String path, boolean exact)
+  public static Listing of(Configuration conf, Options options, String path, boolean exact)
       throws IOException {
     if (path.isEmpty()) {
       throw new IllegalArgumentException("recsep: a path is empty");
     }
     Listing listing = new Listing(conf);
     Native.findFiles(options.flattened(), listing, Options.utf8(path), exact);
-    return listing.files;
+    return listing;
   }
 
   /** Null for text, such as a list of URLs, that is no path. */
@@ -101,7 +105,8 @@ public final class Listing {
     return names != null;
   }
 
-  private void found(int id, byte[] missing) throws IOException {
+  private void found(int id, byte[] missing, byte[] glob, int foundLength) throws IOException {
+    members.add(glob == null ? null : new Members(glob, foundLength));
     files.add(missing == null ? seen.get(id) : standInFor(missing));
   }
 

@@ -54,6 +54,9 @@ final class Native {
       byte[][] settings, byte[] name, long size, byte[] columns, boolean text, boolean keys)
       throws IOException;
 
+  static native void chooseMembers(FileRecords owner, long handle, byte[] glob, int foundLength)
+      throws IOException;
+
   static native void close(FileRecords owner, long handle);
 
   static native boolean next(FileRecords owner, long handle, Batch out) throws IOException;

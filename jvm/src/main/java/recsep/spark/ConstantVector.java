@@ -5,8 +5,8 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** One value in every row. The calls that fill Spark's own such vector differ between versions. */
-final class ConstantVector extends ReadOnlyVector {
-  private final Object value;
+class ConstantVector extends ReadOnlyVector {
+  Object value;
   private int rows;
 
   /** The value is in Catalyst's form, or null. */

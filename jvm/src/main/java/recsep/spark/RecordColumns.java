@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.sources.StringContains;
@@ -11,7 +12,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 import recsep.io.Batch;
 import recsep.io.Columns;
 import recsep.io.FileRecords;
@@ -101,12 +101,12 @@ final class RecordColumns implements Layout {
   }
 
   /** Adds a vector for each column of the batch. */
-  void addVectors(Batch batch, Path path, List<ReadOnlyVector> vectors) {
+  void addVectors(Batch batch, Path path, Supplier<String> member, List<ReadOnlyVector> vectors) {
     for (int i = 0; i < required.size(); i++) {
       DataType type = required.fields()[i].dataType();
       vectors.add(
           columns.names.get(i).equals(Columns.PATH)
-              ? new ConstantVector(type, UTF8String.fromString(path.toString()))
+              ? new PathVector(type, path, member)
               : new RecordVector(type, batch, i));
     }
   }
@@ -114,7 +114,7 @@ final class RecordColumns implements Layout {
   @Override
   public Refill begin(FileRecords file, Path path, List<ReadOnlyVector> vectors) {
     Batch batch = new Batch(columns);
-    addVectors(batch, path, vectors);
+    addVectors(batch, path, file::member, vectors);
     return () -> file.next(batch) ? batch.count : -1;
   }
 }

@@ -27,7 +27,7 @@ final class StockBatches implements SplitReader.Batches {
     batch = new Batch(columns.columns);
     batch.starts = new int[1];
     batch.ends = new int[1];
-    columns.addVectors(batch, split.toPath(), vectors);
+    columns.addVectors(batch, split.toPath(), () -> "", vectors);
   }
 
   /** A batch is one line, so that it needs no copy, and a fault loses none before it. */

@@ -13,7 +13,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 import recsep.io.Batch;
 import recsep.io.Columns;
 import recsep.io.Field;
@@ -168,12 +167,13 @@ final class TableColumns implements Layout {
                 type,
                 field.dataType().catalogString());
       }
-      Object constant = isAdded(name, PATH) ? UTF8String.fromString(path.toString()) : null;
       vectors.add(
-          place == null
-              ? new ConstantVector(field.dataType(), constant)
-              : new FieldVector(
-                  field.dataType(), rows, place, isCorrupt ? places.get(ERROR) : place));
+          isAdded(name, PATH)
+              ? new PathVector(field.dataType(), path, file::member)
+              : place == null
+                  ? new ConstantVector(field.dataType(), null)
+                  : new FieldVector(
+                      field.dataType(), rows, place, isCorrupt ? places.get(ERROR) : place));
     }
     Batch counted = new Batch(Columns.NONE);
     String fault = mismatch;

@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.Function;
 import org.apache.hadoop.fs.FileStatus;
@@ -27,6 +29,7 @@ import recsep.io.Batch;
 import recsep.io.Columns;
 import recsep.io.FileRecords;
 import recsep.io.Listing;
+import recsep.io.Members;
 import recsep.io.Options;
 import recsep.io.Splits;
 
@@ -156,8 +159,18 @@ public final class TextFiles {
     private JobConf job;
 
     FileRecords open(TaskObserver observer) throws IOException {
-      return Splits.open(
-          job, split.getPath(), split.getStart(), split.getLength(), Columns.TEXT, observer);
+      FileRecords file =
+          Splits.open(
+              job, split.getPath(), split.getStart(), split.getLength(), Columns.TEXT, observer);
+      try {
+        if (split instanceof ArchiveSplit) {
+          file.choose(((ArchiveSplit) split).members);
+        }
+        return file;
+      } catch (IOException | RuntimeException e) {
+        file.close();
+        throw e;
+      }
     }
   }
 
@@ -168,26 +181,34 @@ public final class TextFiles {
     @Override
     public InputSplit[] getSplits(JobConf job, int wanted) throws IOException {
       int cores = job.getInt(WIDEN_SPLITS_FOR_CORES, Integer.MAX_VALUE);
-      return new recsep.mapred.TextInputFormat() {
-        @Override
-        protected FileStatus[] listStatus(JobConf conf) throws IOException {
-          String path = conf.getRaw(PATH);
-          // Only Hadoop's own listing knows these two settings.
-          if (getInputPathFilter(conf) != null
-              || conf.getBoolean(INPUT_DIR_NONRECURSIVE_IGNORE_SUBDIRS, false)) {
-            FileInputFormat.setInputPaths(conf, path);
-            return super.listStatus(conf);
-          }
-          boolean exact = conf.getBoolean(PATH_IS_EXACT, false);
-          return Listing.of(conf, Splits.optionsOf(conf), path, exact).toArray(new FileStatus[0]);
-        }
+      List<Members> members = new ArrayList<>();
+      InputSplit[] splits =
+          new recsep.mapred.TextInputFormat() {
+            @Override
+            protected FileStatus[] listStatus(JobConf conf) throws IOException {
+              String path = conf.getRaw(PATH);
+              // Only Hadoop's own listing knows these two settings.
+              if (getInputPathFilter(conf) != null
+                  || conf.getBoolean(INPUT_DIR_NONRECURSIVE_IGNORE_SUBDIRS, false)) {
+                FileInputFormat.setInputPaths(conf, path);
+                return super.listStatus(conf);
+              }
+              boolean exact = conf.getBoolean(PATH_IS_EXACT, false);
+              Listing listing = Listing.of(conf, Splits.optionsOf(conf), path, exact);
+              members.addAll(listing.members);
+              return listing.files.toArray(new FileStatus[0]);
+            }
 
-        @Override
-        protected long computeSplitSize(long goal, long least, long block) {
-          long widened = Math.min(WIDEST_SPLIT, goal * wanted / cores);
-          return super.computeSplitSize(goal, least, Math.max(block, widened));
-        }
-      }.getSplits(job, wanted);
+            @Override
+            protected long computeSplitSize(long goal, long least, long block) {
+              long widened = Math.min(WIDEST_SPLIT, goal * wanted / cores);
+              return super.computeSplitSize(goal, least, Math.max(block, widened));
+            }
+          }.getSplits(job, wanted);
+      if (!members.isEmpty()) {
+        ArchiveSplit.putIn(splits, members);
+      }
+      return splits;
     }
 
     @Override
