@@ -41,6 +41,21 @@ static const own_option own_options[] = {
     ROW("count", 'c', FLAG, NULL, NULL, GREP, AT(count), "print only how many records match"),
     ROW("fixed-strings", 'F', FLAG, NULL, NULL, GREP, AT(fixed),
         "the pattern is plain text, not a regex"),
+    ROW("after-context", 'A', NUMBER, "N", NULL, GREP, AT(after),
+        "also print so many records after each match"),
+    ROW("before-context", 'B', NUMBER, "N", NULL, GREP, AT(before),
+        "also print so many records before each match"),
+    ROW("context", 'C', NUMBER, "N", NULL, GREP, AT(context),
+        "also print so many records on each side of a match"),
+    ROW("max-count", 'm', NUMBER, "N", NULL, GREP, AT(max_count),
+        "leave each file after so many matching records"),
+    ROW("files-with-matches", 'l', FLAG, NULL, NULL, GREP, AT(names_files),
+        "print only the path of each file that has a match"),
+    ROW("quiet", 'q', FLAG, NULL, NULL, GREP, AT(quiet), "print nothing, and stop at a match"),
+    ROW("line-number", 'n', FLAG, NULL, NULL, GREP, AT(with_number),
+        "put the number of each record before it"),
+    ROW("with-filename", 'H', FLAG, NULL, NULL, GREP, AT(with_path),
+        "put the path of each record before it"),
     ROW("color", 0, CHOICE, "auto|always|never", "auto", GREP, AT(color), "highlight matches"),
     ROW("define", 'D', TEXT, "NAME=VALUE", NULL, ANY_COMMAND, NO_FIELD,
         "set a reading option by any of its names, with no escapes"),
@@ -157,6 +172,12 @@ void tell_writer(const request *asked, const char *name, const char *value) {
     set_writing_option(asked, name, whole(value));
 }
 
+void tell_writer_number(const request *asked, const char *name, uint64_t value) {
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, MIN(value, INT64_MAX));
+    tell_writer(asked, name, digits);
+}
+
 static bool is_choice(const char *value, const char *choices) {
     for (size_t length; *choices; choices += length + (choices[length] == '|')) {
         length = strcspn(choices, "|");
@@ -210,17 +231,6 @@ static void set_by_other_name(request *asked, int count, char **words) {
                        value_of(info, value || !info->argument ? value : words[optind++]));
 }
 
-/* It is one more filter, and the last, which is the one that is highlighted. */
-static void set_pattern(request *asked) {
-    if (!asked->path_count)
-        die("grep needs a pattern; see recsep grep --help");
-    text pattern = whole(asked->paths[0]);
-    memmove(asked->paths, asked->paths + 1, --asked->path_count * sizeof *asked->paths);
-    asked->pattern_option = asked->invert ? (asked->fixed ? "lacks" : "exclude")
-                                          : (asked->fixed ? "contains" : "match");
-    set_reading_option(asked, asked->pattern_option, pattern);
-}
-
 /* ---- The whole line ---- */
 
 /* One command's options, as getopt_long takes them. Each one's code is its letter, or else
@@ -260,11 +270,13 @@ static syntax syntax_of(const command *chosen) {
 }
 
 /* `earlier` has the last value of each of the command's own. */
-static void set_by_code(request *asked, int code, const char **earlier) {
+static void set_by_code(request *asked, int code, bool by_letter, const char **earlier) {
     size_t i = 0;
     while (code_of(i) != code || !(option_at(i).commands & command_bit(asked->command)))
         i++;
     command_option one = option_at(i);
+    if (by_letter && strchr("eos", code))
+        asked->unlike_gnu = one.info;
     if (code == 'D') {
         define(asked, optarg);
     } else if (one.owner == OWN) {
@@ -285,15 +297,17 @@ static bool parse_options(int count, char **words, request *asked) {
     syntax known = syntax_of(asked->command);
     const char *earlier[LENGTH(own_options)] = {0};
     int code;
-    while ((code = getopt_long(count, words, known.letters, known.long_options, NULL)) != -1 &&
-           code != 'h') {
+    for (int long_index = -1;
+         (code = getopt_long(count, words, known.letters, known.long_options, &long_index)) != -1 &&
+         code != 'h';
+         long_index = -1) {
         const char *word = words[optind - 1];
         if (code == 1)
             asked->paths[asked->path_count++] = optarg;
         else if (code == ':')
             die("%s needs a value", word);
         else if (code != '?')
-            set_by_code(asked, code, earlier);
+            set_by_code(asked, code, long_index < 0, earlier);
         else if (!optopt)
             set_by_other_name(asked, count, words);
         else if (strncmp(word, "--", 2) == 0 && strchr(word, '='))
@@ -358,6 +372,10 @@ void parse_arguments(int count, char **words, request *asked) {
                        .headers = grow(NULL, (size_t)count * sizeof(char *)),
                        .limit = bit == HEAD ? 10 : 20,
                        .width = 20,
+                       .before = NOT_GIVEN,
+                       .after = NOT_GIVEN,
+                       .context = NOT_GIVEN,
+                       .max_count = NOT_GIVEN,
                        .may_map = bit & (COUNT | CAT | STATS | GREP | SCHEMA)};
     if (!asked->options || !asked->writer)
         die("out of memory");
@@ -365,8 +383,7 @@ void parse_arguments(int count, char **words, request *asked) {
         print_help(chosen);
         asked->command = NULL;
     } else if (bit == GREP) {
-        asked->count |= asked->by_file;
-        set_pattern(asked);
+        settle_grep(asked);
     } else {
         set_headers(asked);
         check_format(asked);

@@ -13,6 +13,8 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#define NOT_GIVEN UINT64_MAX
+
 enum { EXIT_NO_MATCH = 1, EXIT_TROUBLE = 2 };
 
 /* The command line, parsed. */
@@ -29,7 +31,12 @@ typedef struct request {
     uint64_t limit, width;
     bool width_given;
     bool by_file, invert, count, fixed, quiet_progress, may_map;
-    const char *pattern_option; /* the option that holds grep's pattern */
+
+    /* These are grep's. */
+    const char *pattern_option;                 /* the option that holds the pattern */
+    uint64_t before, after, context, max_count; /* or NOT_GIVEN */
+    bool names_files, quiet, with_number, with_path;
+    const recsep_option_info *unlike_gnu; /* one that was given by a letter that GNU grep has too */
 } request;
 
 typedef struct command {
@@ -63,15 +70,23 @@ static inline bool is_jsonl(const request *asked) {
 void parse_arguments(int count, char **words, request *asked);
 /* For what the command itself tells the writer. */
 void tell_writer(const request *asked, const char *name, const char *value);
+void tell_writer_number(const request *asked, const char *name, uint64_t value);
 void print_help(const command *about);
 bool generate(const char *what);
 
 int run_count(const request *asked);
 int run_print(const request *asked);
+int run_grep(const request *asked);
 int run_show(const request *asked);
 int run_stats(const request *asked);
 int run_split(const request *asked);
 int run_schema(const request *asked);
+
+/* ---- grep.c ---- */
+
+/* For when the whole line has been parsed. */
+void settle_grep(request *asked);
+void set_grep_printing(const request *asked);
 
 /* ---- text.c ---- */
 

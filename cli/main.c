@@ -8,7 +8,7 @@ const command commands[] = {
     {"head", "[PATH...]", "print the first records", run_print},
     {"show", "[PATH...]", "print the first records as a table", run_show},
     {"stats", "[PATH...]", "print the count, the lengths and a histogram", run_stats},
-    {"grep", "PATTERN [PATH...]", "print the records that hold a match", run_print},
+    {"grep", "PATTERN [PATH...]", "print the records that hold a match", run_grep},
     {"split", "--to DIR [PATH...]", "write part files, cut between records", run_split},
     {"schema", "[PATH...]", "print the names and types of the columns of a table", run_schema},
 };

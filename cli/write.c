@@ -30,19 +30,14 @@ static void set_printing_options(const request *asked, const recsep_reader *read
     if (may_be_slow(asked, reader))
         tell_writer(asked, "unbuffered", "true");
     if (asked->pattern_option)
-        tell_writer(asked, "own-delimiters", "true");
+        set_grep_printing(asked);
     if (asked->pattern_option && !asked->invert && wants_color(asked, terminal))
         tell_writer(asked, "highlight", asked->pattern_option);
-    if (command_bit(asked->command) == HEAD) {
-        char limit[24];
-        snprintf(limit, sizeof limit, "%" PRIu64, MIN(asked->limit, INT64_MAX));
-        tell_writer(asked, "limit", limit);
-    }
+    if (command_bit(asked->command) == HEAD)
+        tell_writer_number(asked, "limit", asked->limit);
 }
 
 int run_print(const request *asked) {
-    if (asked->count)
-        return run_count(asked);
     reading input;
     open_inputs(&input, asked, 0);
     set_printing_options(asked, input.reader);
@@ -55,7 +50,7 @@ int run_print(const request *asked) {
     recsep_status status = recsep_write_all(asked->writer, input.reader, &to, &error);
     if (status == RECSEP_SYSTEM_ERROR && error.system_error == EPIPE)
         end_quietly();
-    bool printed = recsep_get_progress(input.reader).records;
+    bool printed = recsep_written_records(asked->writer);
     if (!finish_reading(&input, status, &error))
         return EXIT_TROUBLE;
     return asked->pattern_option && !printed ? EXIT_NO_MATCH : EXIT_SUCCESS;

@@ -304,6 +304,10 @@ typedef bool recsep_batch_fn(void *context, recsep_batch *batch);
 RECSEP_API recsep_status recsep_run(recsep_reader *reader, recsep_batch_fn *work,
                                     recsep_batch_fn *commit, void *context, recsep_error *error);
 
+/* For `commit`: gives no more of this batch's file or member, and soon stops reading it. Returns
+ * false if no other can follow, so that `commit` can return that and wait for nothing. */
+RECSEP_API bool recsep_leave_file(const recsep_reader *reader, recsep_batch *batch);
+
 /* Sets `output` to at least `size` bytes that live and are reused with the batch, and returns it.
  * Growing keeps the first `output_size` bytes. NULL when out of memory. */
 RECSEP_API void *recsep_scratch(recsep_batch *batch, size_t size);
@@ -407,6 +411,9 @@ RECSEP_API recsep_status recsep_write_rows(recsep_writer *writer, const struct A
 
 /* What should end a file's name under the option `compress`, such as ".gz"; or "". */
 RECSEP_API const char *recsep_writer_extension(const recsep_writer *writer);
+
+/* For after the write. */
+RECSEP_API uint64_t recsep_written_records(const recsep_writer *writer);
 
 /* As recsep_next_warning, for after the write. */
 RECSEP_API const char *recsep_writer_next_warning(recsep_writer *writer);

@@ -1,5 +1,6 @@
 /* The public calls that open, read and close a reader. */
 #include "passes/prepare.h"
+#include "passes/read_ahead.h"
 
 const char *recsep_version(void) {
     return RECSEP_VERSION;
@@ -62,6 +63,11 @@ recsep_status recsep_run(recsep_reader *reader, recsep_batch_fn *work, recsep_ba
     rs_consumer consumer = {.work = work, .commit = commit, .context = context};
     return rs_report(rs_start_read(reader, consumer, &error) && drive(reader, NULL, &error), &error,
                      out);
+}
+
+bool recsep_leave_file(const recsep_reader *reader, recsep_batch *batch) {
+    rs_leave_file(batch);
+    return batch->member || batch->file + 1 < rs_inputs_count(rs_reader_inputs(reader));
 }
 
 recsep_status recsep_count(recsep_reader *reader, uint64_t *count, recsep_error *error) {

@@ -115,6 +115,10 @@ recsep_extremes recsep_find_extremes(const recsep_reader *reader, const recsep_b
     return rs_find_extremes(reader->plan.table, batch, column);
 }
 
+uint64_t recsep_written_records(const recsep_writer *writer) {
+    return writer->records;
+}
+
 const char *recsep_writer_next_warning(recsep_writer *writer) {
     return writer->warnings_taken < writer->warning_count
                ? writer->warnings[writer->warnings_taken++]

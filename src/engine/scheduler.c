@@ -348,8 +348,10 @@ static rs_job *commit(rs_scheduler *s) {
     if (s->head->archive && !s->head->number)
         s->head->number = ++s->input_members;
     job->batch.member = s->head->number;
-    if (s->suspect)
+    bool was_left = s->head->read.is_unwanted;
+    if (s->suspect || was_left)
         rs_stage_withhold(job);
+    job->stands_for_file &= !was_left;
     tally(s, s->head, job);
     if (consumer->commit && rs_job_has_batch(job)) {
         s->committing = true;
@@ -359,6 +361,8 @@ static rs_job *commit(rs_scheduler *s) {
         rs_pool_lock(&s->pool);
         s->committing = false;
     }
+    if (s->head->read.is_unwanted)
+        rs_stage_left(job, was_left);
     settle_faults(s, s->head, job);
     remove_job(s, job);
     drop_finished_files(s);

@@ -507,6 +507,12 @@ void rs_stage_withhold(rs_job *job) {
     job->stands_for_file = false;
 }
 
+void rs_stage_left(rs_job *job, bool earlier) {
+    if (rs_job_has_failed(job) && rs_is_fault_in_data(&job->fault.error) &&
+        (earlier || job->fault.kind != RS_FAULT_IN_STORED_BYTES))
+        job->fault.kind = RS_NO_FAULT;
+}
+
 void rs_stage_refused(rs_job *job) {
     job->batch.count = job->batch.raw_end = job->batch.raw_start = 0;
     if (!rs_job_has_failed(job))

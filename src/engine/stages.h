@@ -122,6 +122,10 @@ void rs_stage_select(const rs_file_read *file, rs_job *job, uint64_t before_foot
 /* Empties a job that is done, and all that it had to say of its records. */
 void rs_stage_withhold(rs_job *job);
 
+/* For a job of a file that the consumer has left, at it or `earlier`. How far the file had been
+ * read by then is chance, so what was found there is no fault of the read. */
+void rs_stage_left(rs_job *job, bool earlier);
+
 /* These note that a consumer's `work`, or its `commit`, returned false. */
 void rs_stage_refused(rs_job *job);
 void rs_stage_stopped(rs_job *job);

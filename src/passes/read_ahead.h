@@ -17,8 +17,7 @@ rs_plan rs_plan_for_head(const rs_plan *plan);
 bool rs_read_ahead(recsep_reader *reader, rs_plan *plan, recsep_batch_fn *commit, void *context,
                    recsep_error *error);
 
-/* For such a `commit`: soon goes on to the next file or member. A few more batches may come first.
- */
+/* For such a `commit`: goes on to the next file or member. */
 static inline void rs_leave_file(const recsep_batch *batch) {
     ((const rs_job *)batch)->place.file->read.is_unwanted = true;
 }

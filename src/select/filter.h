@@ -48,6 +48,18 @@ static inline void rs_records_move(const rs_records *records, size_t from, size_
     }
 }
 
+static inline void rs_records_to_batch(const rs_records *records, recsep_batch *batch) {
+    batch->data = (const char *)records->data;
+    batch->size = records->size;
+    batch->count = records->count;
+    batch->starts = records->starts;
+    batch->ends = records->ends;
+    batch->offsets = records->offsets;
+    batch->numbers = records->numbers;
+    batch->delimiter_starts = records->delimiter_starts;
+    batch->delimiter_ends = records->delimiter_ends;
+}
+
 /* Drops the records that do not pass. After a failure, those before the fault are left. */
 bool rs_filter_apply(const rs_filter *filter, const rs_kernel *kernel, rs_matcher *matcher,
                      rs_records *records, recsep_error *error);

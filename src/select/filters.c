@@ -39,7 +39,7 @@ void rs_filters_free(rs_filters *filters) {
 }
 
 const rs_needle *rs_filters_needle(const rs_filters *filters) {
-    const rs_filter *first = filters->list;
+    const rs_filter *first = filters->list == filters->left_out ? NULL : filters->list;
     return first && first->has_needle && first->keeps && !first->has_k_or_s ? &first->needle : NULL;
 }
 

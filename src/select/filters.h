@@ -9,6 +9,7 @@
 typedef struct rs_filters {
     rs_filter *list;
     size_t count;
+    const rs_filter *left_out; /* one of them that the consumer applies itself, or NULL */
 } rs_filters;
 
 /* Free them even if this fails. */

@@ -181,7 +181,9 @@ static bool run_steps(const rs_selector *selector, const rs_found *found, rs_mat
         drop_empty(records);
     for (size_t i = 0; i < selector->filters->count; i++) {
         recsep_error fault; /* a filter may use it and still succeed */
-        if (!rs_filter_apply(&selector->filters->list[i], rule->kernel, matcher, records, &fault)) {
+        const rs_filter *filter = &selector->filters->list[i];
+        if (filter != selector->filters->left_out &&
+            !rs_filter_apply(filter, rule->kernel, matcher, records, &fault)) {
             *error = fault;
             ok = false;
         }
@@ -218,14 +220,6 @@ bool rs_select(const rs_selector *selector, const rs_found *found, rs_matcher *m
         rs_found_locate(found, error);
 
     selected->records = records;
-    batch->data = (const char *)records.data;
-    batch->size = records.size;
-    batch->count = records.count;
-    batch->starts = records.starts;
-    batch->ends = records.ends;
-    batch->offsets = records.offsets;
-    batch->numbers = records.numbers;
-    batch->delimiter_starts = records.delimiter_starts;
-    batch->delimiter_ends = records.delimiter_ends;
+    rs_records_to_batch(&records, batch);
     return ok;
 }

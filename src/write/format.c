@@ -158,7 +158,10 @@ RS_INLINE char *put_columns(char *out, const rs_format *format, bool json, colum
             out = put_path(out, json, format->terminal, batch);
             one->path_size = (size_t)(out - one->path);
         }
-        out = !json ? PUT(out, "\t") : one->numbers ? PUT(out, ",") : PUT(out, "\",");
+        if (json)
+            out = one->numbers ? PUT(out, ",") : PUT(out, "\",");
+        else
+            *out++ = format->column_end;
     }
     return out;
 }
@@ -392,6 +395,7 @@ bool rs_format_init(rs_format *format, const rs_write_options *options, const rs
     *format = (rs_format){.json = rs_writes_json(options),
                           .kernel = plan->kernel,
                           .terminal = options->terminal,
+                          .column_end = options->colons ? ':' : '\t',
                           .columns = options->columns};
     bool compact = options->format == RS_FORMAT_JSON;
     const char *filter = (const char *)options->highlight.data;

@@ -36,6 +36,7 @@ struct rs_format {
     bool json, terminal;
     const rs_kernel *kernel;
     recsep_columns columns;
+    char column_end; /* in text */
     rs_bytes separator;
     rs_delimiting delimiting;
     bool joints_within_batch;

@@ -31,6 +31,17 @@ RS_OPTION(raw, FLAG, CALLER, "raw",
 RS_OPTION(own_delimiters, FLAG, CALLER, "own-delimiters",
           "without output-delimiter, end each record so that the input's rule reads it", )
 RS_OPTION(limit, NUMBER, CALLER, "limit", "stop after this many records", .info.argument = "N")
+RS_OPTION(file_limit, NUMBER, CALLER, "file-limit",
+          "leave each file after this many records, and any context", .info.argument = "N")
+RS_OPTION(context_of, TEXT, CALLER, "context-of",
+          "also write the records around those that the last filter of this name keeps",
+          .info.argument = "OPTION")
+RS_OPTION(before, NUMBER, CALLER, "before", "so many records of context precede each",
+          .info.argument = "N")
+RS_OPTION(after, NUMBER, CALLER, "after", "so many records of context follow each",
+          .info.argument = "N")
+RS_OPTION(colons, FLAG, CALLER, "colons",
+          "in text, end each column of with by a colon, or in context by a dash", )
 RS_OPTION(unbuffered, FLAG, CALLER, "unbuffered", "write each batch as soon as it comes", )
 RS_OPTION(terminal, FLAG, CALLER, "terminal", "write control characters as escapes", )
 RS_OPTION(highlight, TEXT, CALLER, "highlight",

@@ -100,6 +100,11 @@ bool rs_write_options_check(const rs_write_options *options, recsep_destination_
         return rs_fail_option(error, "suffix must not hold a /");
     if (options->given[RS_WRITE_limit] && (options->parts || rs_writes_raw(options)))
         return rs_fail_option(error, "limit does not go with parts or raw");
+    if ((options->before || options->after) && !options->context_of.data)
+        return rs_fail_option(error, "before and after need context-of");
+    if ((options->context_of.data || options->given[RS_WRITE_file_limit]) &&
+        (kind != RECSEP_TO_DESCRIPTOR || rs_writes_raw(options)))
+        return rs_fail_option(error, "context-of and file-limit need a descriptor, and not raw");
     if (rs_writes_raw(options) && (options->terminal || options->highlight.data))
         return rs_fail_option(error, "raw does not go with terminal or highlight");
     return true;

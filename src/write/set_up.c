@@ -109,6 +109,11 @@ bool rs_writer_set_up(recsep_writer *writer, const recsep_destination *to,
         return rs_fail_option(error,
                               "parts needs recsep_write_count_first; or set size or records");
     RS_TRY(prepare_format(writer, to, schema, error));
+    if (rs_wants_excerpts(options) && writer->owns_reader)
+        return rs_fail_option(error, "context-of and file-limit need a reader");
+    RS_TRY(!rs_wants_excerpts(options) ||
+           rs_excerpts_init(&writer->excerpts, options, &writer->format, &writer->reader->plan,
+                            error));
     RS_TRY(rs_destination_init(&writer->destination, to, options, error));
     return writer->checked
                ? rs_cutter_init(&writer->cutter, &writer->destination,

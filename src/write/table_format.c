@@ -19,7 +19,8 @@ bool rs_choose_table_format(rs_write_options *options, recsep_reader *reader, re
     if (!options->given[RS_WRITE_format]) {
         bool as_records = (options->raw || options->own_delimiters) &&
                           !options->output_separator.data && !options->output_delimiter.data &&
-                          !options->columns.count && !reader->plan.settings->columns.data;
+                          (!options->columns.count || options->context_of.data) &&
+                          !reader->plan.settings->columns.data;
         RS_TRY(!as_records ||
                rs_settle_columns(reader, &(rs_table_wish){.output = RS_NO_COLUMNS}, error));
         /* Records lack the columns that come from directories. */

@@ -171,9 +171,9 @@ static bool refuse_row(const recsep_writer *writer, const recsep_batch *batch,
 }
 
 /* Formats and sends the records from `first` up to `stop`. */
-static bool send_in_slices(recsep_writer *writer, const recsep_batch *batch, size_t first,
-                           size_t stop, recsep_error *error) {
-    const rs_format *format = &writer->format;
+static bool send_in_slices(recsep_writer *writer, const rs_format *format,
+                           const recsep_batch *batch, size_t first, size_t stop,
+                           recsep_error *error) {
     while (first < stop) {
         size_t room = rs_format_room(format, batch, first);
         size_t count = room > SLICE_SIZE ? 1 : RS_MIN(stop - first, MOST_IN_SLICE);
@@ -198,6 +198,10 @@ static bool send_in_slices(recsep_writer *writer, const recsep_batch *batch, siz
     return true;
 }
 
+static bool flush_if_unbuffered(recsep_writer *writer, recsep_error *error) {
+    return !writer->options.unbuffered || rs_stream_flush(&writer->destination.stream, error);
+}
+
 /* `ahead`, unless NULL, is the start of the batch, formatted already. */
 static bool send_batch(recsep_writer *writer, const recsep_batch *batch, const rs_formatted *ahead,
                        recsep_error *error) {
@@ -207,8 +211,17 @@ static bool send_batch(recsep_writer *writer, const recsep_batch *batch, const r
     RS_TRY(send_file_header(writer, batch, error));
     RS_TRY(writer->raw ? send_slice(writer, batch, error)
                        : (!done || send_formatted(writer, batch, ahead, error)) &&
-                             send_in_slices(writer, batch, done, count, error));
-    return !writer->options.unbuffered || rs_stream_flush(&writer->destination.stream, error);
+                             send_in_slices(writer, &writer->format, batch, done, count, error));
+    return flush_if_unbuffered(writer, error);
+}
+
+static bool send_excerpt(void *context, const rs_format *format, const recsep_batch *batch,
+                         size_t first, size_t stop, recsep_error *error) {
+    recsep_writer *writer = context;
+    size_t count = (size_t)RS_MIN(stop - first, writer->left);
+    writer->left -= count;
+    return !count || (send_file_header(writer, batch, error) &&
+                      send_in_slices(writer, format, batch, first, first + count, error));
 }
 
 /* ---- Beginning and ending ---- */
@@ -216,6 +229,8 @@ static bool send_batch(recsep_writer *writer, const recsep_batch *batch, const r
 void rs_writer_init(recsep_writer *writer) {
     pthread_mutex_init(&writer->lock, NULL);
     writer->headed_file = RS_NO_FILE;
+    writer->excerpts.send = send_excerpt;
+    writer->excerpts.context = writer;
 }
 
 bool rs_writer_check_unwritten(const recsep_writer *writer, recsep_error *error) {
@@ -281,6 +296,7 @@ void rs_writer_free(recsep_writer *writer) {
     rs_destination_free(&writer->destination);
     if (writer->owns_reader)
         recsep_close(writer->reader);
+    rs_excerpts_free(&writer->excerpts);
     rs_cutter_free(&writer->cutter);
     rs_write_options_free(&writer->options);
     rs_buffer_free(&writer->delimiter);
@@ -349,6 +365,26 @@ static bool commit(void *context, recsep_batch *batch) {
     return goes_on;
 }
 
+static bool find_matches(void *context, recsep_batch *batch) {
+    return rs_excerpts_find_matches(&((recsep_writer *)context)->excerpts, batch);
+}
+
+static bool commit_excerpts(void *context, recsep_batch *batch) {
+    recsep_writer *writer = context;
+    pthread_mutex_lock(&writer->lock);
+    bool goes_on = writer->phase == RS_WRITING;
+    if (goes_on) {
+        writer->failed = !rs_excerpts_send(&writer->excerpts, batch, &writer->error) ||
+                         !flush_if_unbuffered(writer, &writer->error);
+        if (rs_excerpts_file_is_done(&writer->excerpts) &&
+            !recsep_leave_file(writer->reader, batch))
+            writer->left = 0;
+        goes_on = !writer->failed && writer->left;
+    }
+    pthread_mutex_unlock(&writer->lock);
+    return goes_on;
+}
+
 bool rs_write_all(recsep_writer *writer, recsep_reader *reader, const recsep_destination *to,
                   recsep_error *error) {
     RS_TRY(rs_writer_check_unwritten(writer, error));
@@ -359,6 +395,10 @@ bool rs_write_all(recsep_writer *writer, recsep_reader *reader, const recsep_des
     rs_consumer consumer = {.work = writer->raw || writer->left != UINT64_MAX ? NULL : format_ahead,
                             .commit = commit,
                             .context = writer};
+    if (rs_wants_excerpts(&writer->options))
+        consumer = (rs_consumer){.work = writer->excerpts.filter ? find_matches : NULL,
+                                 .commit = commit_excerpts,
+                                 .context = writer};
     unsigned columns =
         writer->raw ? RECSEP_RAW : writer->format.request | (writer->checked ? RECSEP_KEYS : 0U);
     writer->failed =

@@ -1,16 +1,18 @@
 /* The one writer. Records take this way:
  *
+ *   excerpts      chooses among them, for grep
  *   format        a batch becomes bytes, a bounded slice at a time; row_format does it for columns
  *   cutter        checks that they read back, and ends the parts; a descriptor has none
  *   destination   names and syncs files
  *   compressor    if there is a codec
  *   stream        writes
  *
- * Only the first step, and the compressing of blocks, run on several threads at once. */
+ * Only matching, formatting and the compressing of blocks run on several threads at once. */
 #ifndef RS_WRITER_H
 #define RS_WRITER_H
 
 #include "write/cutter.h"
+#include "write/excerpts.h"
 #include "write/headers.h"
 #include "write/row_format.h"
 
@@ -35,6 +37,7 @@ struct recsep_writer {
     atomic_size_t added_ahead; /* by formatting, to the batches that wait for their turn */
 
     pthread_mutex_t lock; /* guards `phase` and the rest, while a reader's threads run */
+    rs_excerpts excerpts;
     rs_cutter cutter;
     rs_destination destination;
     uint64_t records, left;
