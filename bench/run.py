@@ -10,6 +10,7 @@ from pathlib import Path
 import targets_command
 import targets_compressed
 import targets_json
+import targets_logs
 import targets_python
 import targets_spark
 import targets_tables
@@ -24,6 +25,7 @@ TARGETS = [
     targets_compressed.compressed,
     targets_compressed.compressed_memory,
     targets_json.json_values,
+    targets_logs.logs,
     targets_python.python,
     targets_python.dask,
     targets_tables.tables,

@@ -30,7 +30,7 @@ typedef struct own_option {
 
 // clang-format off
 static const own_option own_options[] = {
-    ROW("records", 'n', NUMBER, "N", "10, or 20 for show", HEAD | SHOW, AT(limit),
+    ROW("records", 'n', NUMBER, "N", "10, or 20 for show", HEAD | SHOW | TAIL, AT(limit),
         "how many records to print"),
     ROW("truncate", 0, NUMBER, "N", "20", SHOW, AT(width),
         "cut values to this many characters, or 0 for none"),
@@ -71,7 +71,7 @@ static unsigned commands_that_take(const recsep_option_info *writing) {
     unsigned borrowers = strcmp(writing->name, "format") == 0 ? COUNT | STATS | SCHEMA
                          : strcmp(writing->name, "with") == 0 ? SHOW
                                                               : 0;
-    return writing->group == RECSEP_GROUP_FORMAT    ? CAT | HEAD | GREP | SPLIT | borrowers
+    return writing->group == RECSEP_GROUP_FORMAT    ? CAT | HEAD | TAIL | GREP | SPLIT | borrowers
            : writing->group == RECSEP_GROUP_STORAGE ? SPLIT
                                                     : 0;
 }
@@ -332,6 +332,12 @@ static void set_headers(request *asked) {
             tell_writer(asked, "header", asked->headers[i]);
 }
 
+static void set_tail(request *asked) {
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, MIN(asked->limit, INT64_MAX));
+    set_reading_option(asked, "tail", whole(digits));
+}
+
 static void check_format(const request *asked) {
     const char *format = recsep_writer_get(asked->writer, "format");
     if (command_bit(asked->command) & (COUNT | STATS | SCHEMA) && format &&
@@ -370,7 +376,7 @@ void parse_arguments(int count, char **words, request *asked) {
                        .writer = recsep_writer_new(),
                        .paths = grow(NULL, (size_t)count * sizeof(char *)),
                        .headers = grow(NULL, (size_t)count * sizeof(char *)),
-                       .limit = bit == HEAD ? 10 : 20,
+                       .limit = bit == SHOW ? 20 : 10,
                        .width = 20,
                        .before = NOT_GIVEN,
                        .after = NOT_GIVEN,
@@ -385,6 +391,8 @@ void parse_arguments(int count, char **words, request *asked) {
     } else if (bit == GREP) {
         settle_grep(asked);
     } else {
+        if (bit == TAIL)
+            set_tail(asked);
         set_headers(asked);
         check_format(asked);
     }

@@ -44,10 +44,20 @@ typedef struct command {
     int (*run)(const request *asked);
 } command;
 
-enum { COUNT = 1, CAT = 2, HEAD = 4, SHOW = 8, STATS = 16, GREP = 32, SPLIT = 64, SCHEMA = 128 };
-extern const command commands[8]; /* in the order of those bits */
+enum {
+    COUNT = 1,
+    CAT = 2,
+    HEAD = 4,
+    SHOW = 8,
+    STATS = 16,
+    GREP = 32,
+    SPLIT = 64,
+    SCHEMA = 128,
+    TAIL = 256
+};
+extern const command commands[9]; /* in the order of those bits */
 
-#define ANY_COMMAND 0xFFU
+#define ANY_COMMAND 0x1FFU
 
 /* An option of the command line: one of the command's own, a writing option or a reading one. */
 typedef struct command_option {

@@ -11,6 +11,7 @@ const command commands[] = {
     {"grep", "PATTERN [PATH...]", "print the records that hold a match", run_grep},
     {"split", "--to DIR [PATH...]", "write part files, cut between records", run_split},
     {"schema", "[PATH...]", "print the names and types of the columns of a table", run_schema},
+    {"tail", "[PATH...]", "print the last records", run_print},
 };
 
 int main(int count, char **words) {

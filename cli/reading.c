@@ -79,7 +79,8 @@ void open_inputs(reading *self, const request *asked, unsigned columns) {
     recsep_error error;
     if (recsep_request(self->reader, columns, &error))
         die("%s", error.message);
-    bool streams_records = command_bit(asked->command) & (CAT | HEAD | GREP) && !asked->count;
+    bool streams_records =
+        command_bit(asked->command) & (CAT | HEAD | TAIL | GREP) && !asked->count;
     if (!asked->quiet_progress && isatty(STDERR_FILENO) &&
         !(streams_records && isatty(STDOUT_FILENO)))
         recsep_on_tick(self->reader, tick, self);

@@ -1,4 +1,4 @@
-/* The commands that write records: cat, head and grep, and split. */
+/* The commands that write records: cat, head, tail and grep, and split. */
 #include "cli.h"
 
 #include <errno.h>

@@ -7,7 +7,7 @@
 
 from recsep._errors import Error, ReadWarning, TextError
 from recsep._native import version as __version__
-from recsep._reader import Reader, count, read
+from recsep._reader import Reader, count, read, tail
 
 __all__ = [
     "Error",
@@ -19,6 +19,7 @@ __all__ = [
     "count",
     "read",
     "read_table",
+    "tail",
     "write",
 ]
 

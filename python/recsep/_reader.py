@@ -248,6 +248,11 @@ def read(source: Source, **options: Any) -> Reader[Any]:
     return Reader(source, **options)
 
 
+def tail(source: Source, n: int = 10, **options: Any) -> Reader[Any]:
+    """The last `n` of the records that `read` would give. Where it can, it reads only the end."""
+    return Reader(source, tail=n, **options)
+
+
 def count(source: Source, **options: Any) -> int:
     """The number of records that `read` would give, with no check that they are valid UTF-8."""
     reader: Reader[object]

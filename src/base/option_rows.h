@@ -59,6 +59,8 @@ RS_OPTION(exclude, TEXT_LIST, SELECTION, "exclude", "drop the records that hold 
           .info.argument = "REGEX", .alters = true)
 RS_OPTION(ignore_case, FLAG, SELECTION, "ignore-case",
           "ignore case in contains, lacks, match and exclude", .info.letter = 'i')
+RS_OPTION(tail, NUMBER, SELECTION, "tail", "keep only so many, the last of all the inputs",
+          .info.argument = "N", .alters = true)
 
 RS_OPTION(separator, BYTES, TABLE, "separator", "fields lie between occurrences of these bytes",
           .info.letter = 's', .info.argument = "BYTES", .info.aliases = "sep",

@@ -6,6 +6,13 @@ static void count_under_way(rs_job *job, ptrdiff_t change) {
     file->cut_under_way += job->place.was_cut ? (size_t)change : 0;
 }
 
+void rs_queue_release(rs_file_queue *file) {
+    if (file->keepers--)
+        return;
+    rs_file_free(&file->read);
+    free(file);
+}
+
 void rs_queue_add(rs_file_queue *file, rs_job *job, rs_job *next) {
     rs_job_place *place = &job->place;
     place->file = file;

@@ -49,7 +49,12 @@ typedef struct rs_file_queue {
     size_t members, open_members;
     bool is_behind;  /* an archive that has more to list, and must have room for that */
     uint64_t number; /* for recsep_batch.member, once its turn has come */
+
+    size_t keepers; /* besides the scheduler's list */
 } rs_file_queue;
+
+/* For the list, once the file is closed, and for each keeper. The last frees it. */
+void rs_queue_release(rs_file_queue *file);
 
 /* Puts the job before `next`, which must not be stitched; or last, if that is NULL. */
 void rs_queue_add(rs_file_queue *file, rs_job *job, rs_job *next);

@@ -86,8 +86,7 @@ void rs_files_drop_first(rs_scheduler *s) {
         s->progress.files++;
         s->input_bytes = s->input_members = 0;
     }
-    rs_file_free(&file->read);
-    free(file);
+    rs_queue_release(file);
 }
 
 bool rs_is_at_front(const rs_scheduler *s, const rs_file_queue *file) {

@@ -290,6 +290,11 @@ static void merge_counts(rs_scheduler *s, rs_file_queue *file) {
     }
 }
 
+static void let_work(const rs_consumer *consumer, rs_job *job) {
+    if (consumer->work && rs_job_has_batch(job) && !consumer->work(consumer->context, &job->batch))
+        rs_stage_refused(job);
+}
+
 static void work(rs_scheduler *s, rs_worker *worker, rs_job *job) {
     const rs_consumer *consumer = &s->consumer;
     rs_file_queue *file = job->place.file;
@@ -298,12 +303,13 @@ static void work(rs_scheduler *s, rs_worker *worker, rs_job *job) {
     if (!trivial)
         unlock(s);
     rs_stage_select(&file->read, job, before_footer, &worker->workspace);
-    if (consumer->work && rs_job_has_batch(job) && !consumer->work(consumer->context, &job->batch))
-        rs_stage_refused(job);
+    if (!consumer->wants_last)
+        let_work(consumer, job);
     if (!trivial)
         rs_pool_lock(&s->pool);
     finish_stage(s, job, RS_DONE);
-    if (s->plan->columns & RECSEP_COUNT_ONLY && !consumer->work && file != s->head)
+    if (s->plan->columns & RECSEP_COUNT_ONLY && !consumer->work && !consumer->wants_last &&
+        file != s->head)
         merge_counts(s, file);
 }
 
@@ -342,6 +348,13 @@ static void settle_faults(rs_scheduler *s, const rs_file_queue *file, const rs_j
 }
 
 /* Returns the job if the caller is to have its batch. */
+static rs_job *hand_over(const rs_scheduler *s, rs_job *job) {
+    if (s->consumer.pulls && rs_job_has_batch(job))
+        return job;
+    rs_job_recycle(job);
+    return NULL;
+}
+
 static rs_job *commit(rs_scheduler *s) {
     const rs_consumer *consumer = &s->consumer;
     rs_job *job = s->head->first;
@@ -352,6 +365,9 @@ static rs_job *commit(rs_scheduler *s) {
     if (s->suspect || was_left)
         rs_stage_withhold(job);
     job->stands_for_file &= !was_left;
+    recsep_error error;
+    if (consumer->wants_last && !rs_last_records_keep(&s->last, job, &error))
+        rs_job_fail(job, &error);
     tally(s, s->head, job);
     if (consumer->commit && rs_job_has_batch(job)) {
         s->committing = true;
@@ -361,15 +377,14 @@ static rs_job *commit(rs_scheduler *s) {
         rs_pool_lock(&s->pool);
         s->committing = false;
     }
-    if (s->head->read.is_unwanted)
+    if (job->leaves_file || was_left) {
+        s->head->read.is_unwanted = true;
         rs_stage_left(job, was_left);
+    }
     settle_faults(s, s->head, job);
     remove_job(s, job);
     drop_finished_files(s);
-    if (consumer->pulls && rs_job_has_batch(job))
-        return job;
-    rs_job_recycle(job);
-    return NULL;
+    return hand_over(s, job);
 }
 
 static rs_job *do_a_task(rs_scheduler *s, rs_worker *worker) {
@@ -426,6 +441,7 @@ void rs_scheduler_start(rs_scheduler *s, const rs_plan *plan, rs_job_pool *jobs,
     s->jobs = jobs;
     s->warnings = warnings;
     s->consumer = consumer;
+    rs_last_records_init(&s->last, plan->settings->tail);
     s->next_file = plan->first_input;
     s->end_file = RS_MIN(plan->end_input, rs_inputs_count(&jobs->inputs));
     rs_slice_pool_init(&s->slices, plan->kernel, plan->threads);
@@ -447,6 +463,38 @@ void rs_scheduler_reset(rs_scheduler *s, recsep_progress progress) {
     rs_pool_unlock(&s->pool);
 }
 
+/* The last records precede a fault, as any others would. */
+static bool has_last_to_give(const rs_scheduler *s) {
+    return s->last.recent.first && (!s->failed || (s->error.status != RECSEP_STOPPED &&
+                                                   s->error.status != RECSEP_NO_MEMORY));
+}
+
+/* As commit, once the read is over. */
+static rs_job *give_last(rs_scheduler *s) {
+    const rs_consumer *consumer = &s->consumer;
+    rs_job *job = rs_last_records_take(&s->last, s->jobs);
+    if (!job) {
+        s->failed = !rs_fail_memory(&s->error);
+        return NULL;
+    }
+    unlock(s);
+    let_work(consumer, job);
+    if (consumer->commit && rs_job_has_batch(job) &&
+        !consumer->commit(consumer->context, &job->batch))
+        rs_stage_stopped(job);
+    rs_pool_lock(&s->pool);
+    s->progress.records += job->batch.count;
+    if (job->leaves_file)
+        rs_last_records_leave_file(&s->last, &job->batch);
+    if (rs_job_has_failed(job)) {
+        s->failed = true;
+        s->error = job->fault.error;
+        rs_error_locate(&s->error, job->batch.path, job->batch.file);
+        rs_recent_clear(&s->last.recent);
+    }
+    return hand_over(s, job);
+}
+
 bool rs_scheduler_drive(rs_scheduler *s, recsep_batch **batch, recsep_error *error) {
     const rs_stop_check *stop_check = &s->plan->stop_check;
     rs_job *job = NULL;
@@ -462,6 +510,8 @@ bool rs_scheduler_drive(rs_scheduler *s, recsep_batch **batch, recsep_error *err
             job = do_a_task(s, &s->pool.caller);
         }
     }
+    while (!job && has_last_to_give(s))
+        job = give_last(s);
     bool ok = job || !s->failed;
     if (!ok)
         *error = s->error;
@@ -479,12 +529,12 @@ void rs_scheduler_stop(rs_scheduler *s) {
     rs_pool_wake_all(&s->pool);
     rs_pool_unlock(&s->pool);
     rs_pool_join(&s->pool);
-    for (rs_file_queue *file; (file = s->head); free(file)) {
+    for (rs_file_queue *file; (file = s->head); rs_queue_release(file)) {
         s->head = file->next;
         for (rs_job *job; (job = file->first); rs_job_recycle(job))
             file->first = job->place.next;
         rs_file_close(&file->read);
-        rs_file_free(&file->read);
     }
+    rs_last_records_free(&s->last);
     rs_slice_pool_free(&s->slices);
 }

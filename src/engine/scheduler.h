@@ -29,6 +29,7 @@
 #include "codec/slices.h"
 #include "engine/file_queue.h"
 #include "engine/job_pool.h"
+#include "engine/last_records.h"
 #include "engine/thread_pool.h"
 #include "engine/warnings.h"
 
@@ -38,6 +39,7 @@ typedef struct rs_consumer {
     void *context;
     bool pulls;
     bool keeps_columns; /* of a table, for which batches are then made larger */
+    bool wants_last;    /* it gets nothing until the read is over; see rs_last_records */
 } rs_consumer;
 
 typedef struct rs_scheduler {
@@ -61,6 +63,7 @@ typedef struct rs_scheduler {
     atomic_bool over; /* only side tasks are left */
     bool stopping;    /* the threads are to end */
     recsep_progress progress;
+    rs_last_records last;
     recsep_error error;
     /* A file whose fault, in `error`, ends the read unless damage is found in the rest of it.
      * Nothing comes out meanwhile. */

@@ -500,6 +500,14 @@ void rs_stage_select(const rs_file_read *file, rs_job *job, uint64_t before_foot
         make_rows(file, job, workspace);
 }
 
+void rs_stage_select_again(const rs_file_read *file, rs_job *job, rs_workspace *workspace) {
+    name_batch(file, job);
+    rs_records_to_batch(&job->selected.records, &job->batch);
+    job->found.offsets_true = file->stitcher.offsets_true;
+    if (file->plan->table)
+        make_rows(file, job, workspace);
+}
+
 void rs_stage_withhold(rs_job *job) {
     job->batch.count = job->batch.raw_end = job->batch.raw_start = 0;
     job->selected.skipped = job->selected.truncated = job->rows.skipped = 0;

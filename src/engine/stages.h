@@ -119,6 +119,9 @@ bool rs_may_blame_damage(const rs_file_read *file, const rs_job *job);
 void rs_stage_select(const rs_file_read *file, rs_job *job, uint64_t before_footer,
                      rs_workspace *workspace);
 
+/* For a fresh job that has been given selected records of the file, and their layout. */
+void rs_stage_select_again(const rs_file_read *file, rs_job *job, rs_workspace *workspace);
+
 /* Empties a job that is done, and all that it had to say of its records. */
 void rs_stage_withhold(rs_job *job);
 

@@ -95,10 +95,11 @@ bool rs_infer_types(recsep_reader *reader, rs_table_output output, bool may_gues
 
     bool is_open = rs_any_type_is_open(table, table->evidence);
     bool saw_all = !is_open || (!met_fault && sample.rows && sample.bytes);
-    rs_inference inference = saw_all                      ? RS_FROM_ALL_ROWS
-                             : from_sample                ? RS_FROM_SAMPLE
-                             : may_guess && !plan->ranged ? RS_GUESSED
-                                                          : RS_FROM_ALL_ROWS;
+    may_guess &= !plan->ranged && !plan->settings->is_set[RS_OPTION_tail];
+    rs_inference inference = saw_all       ? RS_FROM_ALL_ROWS
+                             : from_sample ? RS_FROM_SAMPLE
+                             : may_guess   ? RS_GUESSED
+                                           : RS_FROM_ALL_ROWS;
     RS_TRY(saw_all || inference != RS_FROM_ALL_ROWS || watch_rows(reader, NULL, error));
     for (size_t i = 0; i < table->width; i++)
         if (rs_table_lacks_type(table, output, from_sample, i))

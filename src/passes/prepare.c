@@ -3,6 +3,7 @@
 #include "passes/inference.h"
 #include "passes/read_ahead.h"
 #include "passes/separator.h"
+#include "passes/tail.h"
 #include "table/directories.h"
 
 /* Consumers prefer few large arrays, and a tile at a time is in the cache anyway. */
@@ -95,10 +96,10 @@ bool rs_prepare_table(recsep_reader *reader, const rs_table_wish *wish, recsep_e
     return true;
 }
 
-/* A range that starts within a file does not pass its header, so that is read first. Only one file
- * of a shard can be such. */
-static bool read_header_of_entered_file(recsep_reader *reader, recsep_error *error) {
+bool rs_read_header_of_entered_file(recsep_reader *reader, recsep_error *error) {
     rs_plan *plan = &reader->plan;
+    if (!plan->table || plan->entered)
+        return true;
     size_t count = rs_inputs_count(rs_reader_inputs(reader));
     size_t input = 0;
     while (input < count && !rs_plan_range(plan, input).start)
@@ -118,8 +119,11 @@ bool rs_start_read(recsep_reader *reader, rs_consumer consumer, recsep_error *er
     RS_TRY(!plan->table || reader->is_prepared ||
            rs_prepare_table(reader, &(rs_table_wish){.output = RS_NO_COLUMNS}, error));
     RS_TRY(rs_reader_finish_plan(reader, error));
+    consumer.wants_last = plan->settings->is_set[RS_OPTION_tail];
+    /* A plan that is half narrowed is of no use for a second try. */
+    RS_TRY(!(reader->failed_to_prepare = consumer.wants_last && !rs_narrow_to_tail(reader, error)));
+    RS_TRY(rs_read_header_of_entered_file(reader, error));
     if (plan->table) {
-        RS_TRY(plan->entered || read_header_of_entered_file(reader, error));
         size_t usual = plan->table->output == RS_TYPED_COLUMNS && consumer.keeps_columns
                            ? TYPED_CHUNK_SIZE
                            : plan->chunk_size;

@@ -20,6 +20,10 @@ bool rs_settle_columns(recsep_reader *reader, const rs_table_wish *wish, recsep_
  * RS_NO_COLUMNS. */
 bool rs_prepare_table(recsep_reader *reader, const rs_table_wish *wish, recsep_error *error);
 
+/* A range that starts within a file does not pass its table's header, so that is read first. Only
+ * one file can be such. */
+bool rs_read_header_of_entered_file(recsep_reader *reader, recsep_error *error);
+
 /* As rs_reader_start. A table that was not prepared gives the records of its rows. */
 bool rs_start_read(recsep_reader *reader, rs_consumer consumer, recsep_error *error);
 

@@ -18,8 +18,8 @@ bool rs_read_ahead(recsep_reader *reader, rs_plan *plan, recsep_batch_fn *commit
                    recsep_error *error);
 
 /* For such a `commit`: goes on to the next file or member. */
-static inline void rs_leave_file(const recsep_batch *batch) {
-    ((const rs_job *)batch)->place.file->read.is_unwanted = true;
+static inline void rs_leave_file(recsep_batch *batch) {
+    ((rs_job *)batch)->leaves_file = true;
 }
 
 static inline rs_bytes rs_record_of(const recsep_batch *batch, size_t i) {

@@ -55,16 +55,21 @@ bool rs_plan_init_again(rs_plan *plan, const rs_settings *settings, recsep_error
     return ok;
 }
 
+void rs_plan_forget_entered(rs_plan *plan) {
+    if (plan->entered)
+        rs_header_free(plan->entered);
+    free(plan->entered);
+    plan->entered = NULL;
+}
+
 void rs_plan_free(rs_plan *plan) {
     if (plan->table)
         rs_table_free(plan->table);
     if (plan->arena)
         rs_arena_free(plan->arena);
-    if (plan->entered)
-        rs_header_free(plan->entered);
+    rs_plan_forget_entered(plan);
     free(plan->table);
     free(plan->arena);
-    free(plan->entered);
     rs_filters_free(&plan->filters);
     rs_rule_free(plan->rule);
     rs_buffer_free(&plan->shard_ranges);

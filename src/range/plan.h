@@ -53,6 +53,8 @@ bool rs_plan_init_again(rs_plan *plan, const rs_settings *settings, recsep_error
 /* Takes the flags of recsep_request. */
 bool rs_plan_set_columns(rs_plan *plan, unsigned columns, recsep_error *error);
 
+void rs_plan_forget_entered(rs_plan *plan);
+
 void rs_plan_choose_threads(rs_plan *plan);
 
 /* Makes the choices that wait until reading starts. */

@@ -27,7 +27,16 @@ static bool can_be_raw(const test_case *one) {
     return !setting(one, "comment");
 }
 
-typedef enum reading { WHOLE, WHOLE_AGAIN, SHARDS, RANGES, FIRST_PASS, RAW, READINGS } reading;
+typedef enum reading {
+    WHOLE,
+    WHOLE_AGAIN,
+    SHARDS,
+    RANGES,
+    FIRST_PASS,
+    TAIL,
+    RAW,
+    READINGS
+} reading;
 
 static size_t joined_size(const test_case *one) {
     size_t size = 0;
@@ -82,11 +91,26 @@ static bool have_same_records(reading kind, way how, const test_case *plain, con
         clear(&all);
         return same;
     }
+    if (kind == TAIL) {
+        size_t size = got->records.size;
+        return got->count == wanted->count && size <= wanted->records.size &&
+               (!size || !memcmp(wanted->records.data + wanted->records.size - size,
+                                 got->records.data, size));
+    }
     /* An error may come sooner than a footer's records or a first pass would let them out. */
     if (wanted->status &&
         (kind == FIRST_PASS || setting(plain, "skip-footer") || how.columns == RECSEP_COUNT_ONLY))
         return starts_with_bytes(&wanted->records, &got->records);
     return got->count == wanted->count && same_bytes(&got->records, &wanted->records);
+}
+
+static void read_tail(dice *chance, const test_case *stored, way how, outcome *wanted,
+                      outcome *got) {
+    test_case last = *stored;
+    size_t count = roll(chance, roll(chance, 2) ? 6 : (size_t)wanted->count + 3);
+    set_number(&last, "tail", count);
+    wanted->count = MIN(wanted->count, count);
+    read_case(&last, how, got);
 }
 
 static bool reading_agrees(dice *chance, reading kind, const test_case *stored,
@@ -101,7 +125,9 @@ static bool reading_agrees(dice *chance, reading kind, const test_case *stored,
         choose_between_faults(stored, how, &wanted);
     outcome got = {0};
     how.columns = kind == RAW ? RECSEP_RAW : how.columns;
-    if (kind == SHARDS)
+    if (kind == TAIL)
+        read_tail(chance, stored, how, &wanted, &got);
+    else if (kind == SHARDS)
         read_in_shards(stored, how, count, &got);
     else if (kind == RANGES)
         read_in_ranges(stored, how, edges, count, &got);
@@ -109,8 +135,9 @@ static bool reading_agrees(dice *chance, reading kind, const test_case *stored,
         read_after_first_pass(stored, how, edges, count, &got);
     else
         read_case(stored, how, &got);
-    bool agrees =
-        have_same_error(kind, &wanted, &got) && have_same_records(kind, how, plain, &wanted, &got);
+    bool agrees = (kind == TAIL && wanted.status) || /* which may lie before all that is read */
+                  (have_same_error(kind, &wanted, &got) &&
+                   have_same_records(kind, how, plain, &wanted, &got));
     if (!agrees) {
         fprintf(stderr,
                 "route %d, columns %u, %zu threads, chunks of %zu: %" PRIu64 " records for %" PRIu64
@@ -133,14 +160,15 @@ static bool reading_agrees(dice *chance, reading kind, const test_case *stored,
 const char *find_disagreement(dice *chance, const test_case *stored, const test_case *plain,
                               const char *name) {
     static const char *const names[READINGS] = {"a whole read", "a whole read", "shards",
-                                                "ranges",       "a first pass", "the raw bytes"};
+                                                "ranges",       "a first pass", "the tail",
+                                                "the raw bytes"};
     test_case first_stored = *stored;
     test_case first_plain = *plain;
     first_stored.next = first_plain.next = NULL;
     for (reading kind = WHOLE; kind < (can_be_raw(plain) ? READINGS : RAW); kind++) {
         bool of_one_file = kind == RANGES || kind == FIRST_PASS;
         /* The shards of one file are ranges. */
-        if (kind == (stored->next ? WHOLE_AGAIN : SHARDS))
+        if (kind == (stored->next ? WHOLE_AGAIN : SHARDS) || (kind == TAIL && roll(chance, 3)))
             continue;
         if (!reading_agrees(chance, kind, of_one_file ? &first_stored : stored,
                             of_one_file ? &first_plain : plain, name))

@@ -134,6 +134,32 @@ TEST(each_rule_and_codec_survives_each_fault) {
     }
 }
 
+/* The second case is a table, and the third is compressed. */
+TEST(a_tail_survives_each_fault) {
+    for (size_t i = 0; i < 3; i++) {
+        test_case one = {0};
+        append_text(&one.input, "n,m\n");
+        for (size_t line = 0; line < 300; line++)
+            append_text(&one.input, "1,22\n");
+        outcome wanted = {0};
+        for (size_t line = 0; line < 70; line++)
+            add_record(&wanted, 0, (record){.value = "1,22", .size = 4});
+        set(&one, "tail", "70");
+        set(&one, "table", i == 1 ? "true" : "false");
+        bytes plain = one.input;
+        if (i == 2)
+            one.input = compressed("bgzf", &plain, 200, NULL);
+        way how = {
+            .route = FROM_FILE, .push = i % 2, .threads = 3, .chunk_size = 128, .name = "end"};
+        sweep(read_case, &one, how, &wanted);
+        sweep(through_a_pipe, &one, how, &wanted);
+        if (i == 2)
+            clear(&plain);
+        clear(&one.input);
+        clear(&wanted.records);
+    }
+}
+
 static void in_shards(const test_case *stored, way how, outcome *got) {
     read_in_shards(stored, how, 3, got);
 }
@@ -374,6 +400,7 @@ TEST(what_is_skipped_or_outside_records_is_not_held) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_and_codec_survives_each_fault),
+        cmocka_unit_test(a_tail_survives_each_fault),
         cmocka_unit_test(several_files_survive_each_fault),
         cmocka_unit_test(archives_survive_each_fault),
         cmocka_unit_test(large_files_encodings_and_arrow_survive_each_fault),

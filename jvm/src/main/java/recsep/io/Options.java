@@ -177,6 +177,10 @@ public final class Options implements Serializable {
           "recsep: range and mmap are not for Spark and Hadoop, where splits are the ranges and a"
               + " mapped file that shrinks would end the JVM");
     }
+    if (isSet("tail")) {
+      throw new IllegalArgumentException(
+          "recsep: tail is not for Spark and Hadoop, where no task sees all the input");
+    }
     Native.check(flattened());
     return this;
   }
