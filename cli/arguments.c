@@ -275,6 +275,8 @@ static void set_by_code(request *asked, int code, bool by_letter, const char **e
     while (code_of(i) != code || !(option_at(i).commands & command_bit(asked->command)))
         i++;
     command_option one = option_at(i);
+    if (by_letter && code == 'f' && command_bit(asked->command) == GREP)
+        die("grep reads no patterns from a file; to wait for more input, spell out --follow");
     if (by_letter && strchr("eos", code))
         asked->unlike_gnu = one.info;
     if (code == 'D') {
@@ -308,6 +310,8 @@ static bool parse_options(int count, char **words, request *asked) {
             die("%s needs a value", word);
         else if (code != '?')
             set_by_code(asked, code, long_index < 0, earlier);
+        else if (optopt == 'F' && command_bit(asked->command) == TAIL) /* as GNU tail spells it */
+            set_reading_option(asked, "follow", whole("true"));
         else if (!optopt)
             set_by_other_name(asked, count, words);
         else if (strncmp(word, "--", 2) == 0 && strchr(word, '='))

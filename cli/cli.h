@@ -150,6 +150,7 @@ typedef struct reading {
     recsep_writer *writer;
     double began;
     uint64_t total_bytes;
+    bool prints_records;
 } reading;
 
 void open_inputs(reading *self, const request *asked, unsigned columns);

@@ -25,6 +25,7 @@ static const char examples[] =
     "recsep cat -d '\\x01' --with offset --format jsonl mydata/\n"
     "recsep cat -d '<EOR>' -s '|~|' export.txt > export.csv\n"
     "recsep grep Timeout --starts-with '\\d{4}-\\d\\d-\\d\\d ' app.log.gz\n"
+    "recsep tail -n 5 -f --starts-with '\\d{4}-' app.log\n"
     "recsep split --xml page --size 128M --to parts/ dump.xml.bz2\n";
 
 /* `users` has a bit for each command that takes the option. */

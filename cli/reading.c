@@ -1,6 +1,7 @@
 /* The opening and closing that every command shares. */
 #include "cli.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,6 +23,21 @@ static bool tick(void *context) {
     reading *self = context;
     if (seconds() - self->began > SECONDS_BEFORE_PROGRESS)
         show_progress(self->reader, &self->total_bytes);
+    return true;
+}
+
+static void print_warnings(recsep_reader *reader) {
+    for (const char *warning; (warning = recsep_next_warning(reader));)
+        warn("warning: %s", warning);
+}
+
+/* For a read that may never end, and so may never write again. */
+static bool tick_while_live(void *context) {
+    const reading *self = context;
+    print_warnings(self->reader);
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    if (self->prints_records && poll(&output, 1, 0) > 0 && output.revents & POLLERR)
+        end_quietly();
     return true;
 }
 
@@ -62,6 +78,11 @@ static recsep_reader *open_reader(const request *asked) {
 }
 
 void open_inputs(reading *self, const request *asked, unsigned columns) {
+    bool follows = recsep_get(asked->options, "follow", NULL);
+    if (follows &&
+        (asked->count || !(command_bit(asked->command) & (CAT | HEAD | TAIL | SHOW | GREP))))
+        die("a read with follow never ends, so %s%s would never finish", asked->command->name,
+            asked->count ? " -c" : "");
     *self = (reading){.reader = open_reader(asked), .writer = asked->writer, .began = seconds()};
     /* A fault does not say which file it is in, so only a lone file is mapped. */
     uint64_t size = recsep_file_count(self->reader) == 1 ? recsep_file_size(self->reader, 0) : 0;
@@ -81,8 +102,11 @@ void open_inputs(reading *self, const request *asked, unsigned columns) {
         die("%s", error.message);
     bool streams_records =
         command_bit(asked->command) & (CAT | HEAD | TAIL | GREP) && !asked->count;
-    if (!asked->quiet_progress && isatty(STDERR_FILENO) &&
-        !(streams_records && isatty(STDOUT_FILENO)))
+    self->prints_records = streams_records && !asked->quiet;
+    if (follows || recsep_get(asked->options, "flush-after", NULL))
+        recsep_on_tick(self->reader, tick_while_live, self);
+    else if (!asked->quiet_progress && isatty(STDERR_FILENO) &&
+             !(streams_records && isatty(STDOUT_FILENO)))
         recsep_on_tick(self->reader, tick, self);
 }
 
@@ -97,8 +121,7 @@ recsep_status request_fields(reading *self, const recsep_field **fields, size_t 
 bool finish_reading(reading *self, recsep_status status, const recsep_error *error) {
     recsep_stop(self->reader);
     clear_progress();
-    for (const char *warning; (warning = recsep_next_warning(self->reader));)
-        warn("warning: %s", warning);
+    print_warnings(self->reader);
     for (const char *warning; (warning = recsep_writer_next_warning(self->writer));)
         warn("warning: %s", warning);
     bool ok = status == RECSEP_OK || status == RECSEP_STOPPED;

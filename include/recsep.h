@@ -13,7 +13,8 @@
  *     recsep_close(reader);
  *     recsep_options_free(options);
  *
- * The records are those of one left-to-right pass, whatever the threads, chunks and ranges.
+ * The records are those of one left-to-right pass, whatever the threads, chunks and ranges; only
+ * `flush-after`, which `follow` implies, can cut one in two.
  * The library never prints, exits or installs a signal handler.
  * One thread at a time may use a handle, unless a call says otherwise.
  */
@@ -228,6 +229,10 @@ typedef int64_t recsep_read_fn(void *context, void *buffer, size_t capacity, uin
 RECSEP_API recsep_status recsep_add_callback(recsep_reader *reader, const char *name,
                                              recsep_read_fn *read, void *context, uint64_t size,
                                              recsep_error *error);
+
+/* Says of the callback added last that it only passes on what comes to this pipe or socket. The
+ * option `flush-after` needs that, to tell a silence. */
+RECSEP_API void recsep_watch_descriptor(recsep_reader *reader, int descriptor);
 
 /* A file of another file system that is not there. In its turn it fails, or `bad-files` skips it.
  */
@@ -678,7 +683,7 @@ RECSEP_API recsep_status recsep_run_pass(recsep_reader *reader, recsep_part *par
 typedef enum recsep_option_type {
     RECSEP_TYPE_FLAG,
     RECSEP_TYPE_BYTES, /* a command line gives these with escapes */
-    RECSEP_TYPE_TEXT,  /* a regex, a name or a range */
+    RECSEP_TYPE_TEXT,  /* a regex, a name, a range or a time */
     RECSEP_TYPE_NUMBER,
     RECSEP_TYPE_SIZE,
     RECSEP_TYPE_CHOICE

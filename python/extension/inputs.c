@@ -41,7 +41,8 @@ PyObject *reader_add(PyObject *object, PyObject *arguments) {
     const char *name;
     PyObject *source;
     long long size = -1;
-    if (!PyArg_ParseTuple(arguments, "yO|L", &name, &source, &size))
+    int descriptor = -1;
+    if (!PyArg_ParseTuple(arguments, "yO|Li", &name, &source, &size, &descriptor))
         return NULL;
     loan *one = PyMem_Calloc(1, sizeof *one);
     if (!one)
@@ -59,6 +60,8 @@ PyObject *reader_add(PyObject *object, PyObject *arguments) {
                                                (uint64_t)size, &error)
                          : recsep_add_memory(self->reader, name, one->buffer.buf,
                                              (size_t)one->buffer.len, &error));
+    if (descriptor >= 0 && self->reader)
+        recsep_watch_descriptor(self->reader, descriptor);
     Py_RETURN_NONE;
 }
 

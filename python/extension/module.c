@@ -135,7 +135,8 @@ bool call_on_tick(Reader *self, bool finished) {
 static bool tick(void *context) {
     Reader *self = context;
     PyGILState_STATE gil = PyGILState_Ensure();
-    bool ok = PyErr_CheckSignals() == 0 && call_on_tick(self, false);
+    bool ok = PyErr_CheckSignals() == 0 && call_on_tick(self, false) &&
+              (!self->follows || pass_on_warnings(self));
     if (!ok)
         keep_exception(self);
     bool goes_on = ok && !self->closing;
@@ -195,6 +196,7 @@ static PyObject *reader_open(PyObject *object, PyObject *arguments) {
     if (!options)
         return PyErr_NoMemory();
     bool ok = set_options(options, pairs);
+    self->follows = recsep_get(options, "follow", NULL);
     self->is_table = ok && recsep_chooses_table(options);
     ok = ok && (self->is_table ? open_table(self, options, columns)
                                : open_records(self, options, columns));

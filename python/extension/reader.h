@@ -26,7 +26,7 @@ typedef struct Reader {
     PyObject *raised; /* by a callback, to be raised again when the library returns */
 
     recsep_columns columns;
-    bool as_tuples, binary, is_table;
+    bool as_tuples, binary, is_table, follows;
 
     recsep_batch *batch;
     size_t position, batch_count;

@@ -50,6 +50,11 @@ class OpenFile:
                 self.size = end - self._start
         self._first_sample = self._sample()
 
+    def pipe(self) -> int:
+        """The descriptor of a pipe or terminal that the bytes come straight from, or -1."""
+        is_pipe = type(self._raw) is io.FileIO and not self._raw.seekable()
+        return self._raw.fileno() if is_pipe else -1
+
     def _sample(self) -> bytes:
         if self.size == UNKNOWN_SIZE or type(self._raw) is not io.FileIO:
             return b""

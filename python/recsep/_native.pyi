@@ -41,6 +41,7 @@ class Reader:
         name: bytes,
         source: ReadableBuffer | Callable[[int, int], bytes | None],
         size: int = -1,
+        descriptor: int = -1,
         /,
     ) -> None: ...
     def _add_missing(self, name: bytes, /) -> None: ...

@@ -61,6 +61,8 @@ def encode_value(name: str, value: object) -> bytes:
         return bytes(value)
     if hasattr(value, "__index__") and not getattr(value, "ndim", 0):  # NumPy arrays have one too
         return b"%d" % value.__index__()
+    if name == "flush-after" and isinstance(value, float):
+        return b"%.3f" % value
     if name in ("schema", "types") and hasattr(value, "__iter__"):
         return encode_value(name, _declarations(value))
     if name == "columns" and isinstance(value, list | tuple):

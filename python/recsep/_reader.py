@@ -103,7 +103,7 @@ class Reader(_native.Reader, Generic[Record_co]):
             from recsep._file_object import OpenFile
 
             file = OpenFile(source, must_seek=self._must_seek)
-            self._add(os.fsencode(file.name), file, file.size)
+            self._add(os.fsencode(file.name), file, file.size, file.pipe())
 
     def _watch(self) -> None:
         # The callback does not hold the reader, so that an abandoned one is freed at once.

@@ -51,6 +51,8 @@ def scan(source: Source, **options: Any) -> Any:
     import polars as pl
     from polars.io.plugins import register_io_source
 
+    if options.get("follow"):
+        raise ValueError("a read with follow never ends, so it cannot be a frame; use recsep.read")
     options.setdefault("table", True)
     inputs = _list_inputs(source, options)
 

@@ -55,6 +55,10 @@ recsep_status recsep_add_missing(recsep_reader *reader, const char *name, recsep
     return add(reader, name, (rs_input){.kind = RS_MISSING}, error);
 }
 
+void recsep_watch_descriptor(recsep_reader *reader, int descriptor) {
+    rs_inputs_watch_descriptor(rs_reader_inputs(reader), descriptor);
+}
+
 void recsep_mark_found(recsep_reader *reader, size_t length) {
     rs_inputs_mark_found(rs_reader_inputs(reader), length);
 }

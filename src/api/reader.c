@@ -71,6 +71,9 @@ bool recsep_leave_file(const recsep_reader *reader, recsep_batch *batch) {
 }
 
 recsep_status recsep_count(recsep_reader *reader, uint64_t *count, recsep_error *error) {
+    recsep_error refusal;
+    if (!rs_reader_check_ends(reader, &refusal))
+        return rs_report(false, &refusal, error);
     recsep_status status = recsep_request(reader, RECSEP_COUNT_ONLY, error);
     if (status == RECSEP_OK && (status = recsep_run(reader, NULL, NULL, NULL, error)) == RECSEP_OK)
         *count = reader->scheduler.progress.records;

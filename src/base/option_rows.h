@@ -105,6 +105,13 @@ RS_OPTION(errors, CHOICE, INPUT, "errors", "what to do with bytes that are not v
 RS_OPTION(bad_files, CHOICE, INPUT, "bad-files",
           "what to do with a file that is missing, corrupt or cut short",
           .info.argument = "error|skip|skip-missing|skip-corrupt", .info.fallback = "error")
+RS_OPTION(follow, FLAG, INPUT, "follow",
+          "at the end of one plain file, wait for more, across rotation and truncation",
+          .info.letter = 'f')
+RS_OPTION(flush_after, SECONDS, INPUT, "flush-after",
+          "after so long a silence, end a record that only the next one could end",
+          .info.argument = "SECONDS", .info.fallback = "1 with follow, or never", .initial = 1000,
+          .most = 1000000)
 RS_OPTION(range, RANGE, INPUT, "range", "read the records that these stored bytes of one file own",
           .info.argument = "START:END")
 RS_OPTION(shard, SHARD, INPUT, "shard",

@@ -36,6 +36,7 @@ typedef struct rs_shard {
 #define RS_FIELD_CHOICE int
 #define RS_FIELD_NUMBER uint64_t
 #define RS_FIELD_SIZE uint64_t
+#define RS_FIELD_SECONDS uint64_t /* in milliseconds */
 #define RS_FIELD_BYTES rs_bytes
 #define RS_FIELD_TEXT rs_bytes
 #define RS_FIELD_BYTES_LIST rs_bytes_list

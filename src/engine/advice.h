@@ -12,6 +12,10 @@ typedef enum rs_advice_kind {
     RS_LOOKS_WIDE,
     RS_NO_MEMBER_MATCHES,
     RS_HAS_LINKS,
+    /* From here on, each tells of records that following may have lost. */
+    RS_TRUNCATED,
+    RS_FILE_MISSED,
+    RS_WRITTEN_AFTER_ROTATION,
     RS_ADVICE_KINDS
 } rs_advice_kind;
 

@@ -65,6 +65,7 @@ typedef struct rs_job {
     rs_fault fault;
     rs_damage damage;
     bool is_last_fetched;
+    bool is_pause;        /* its piece is empty, and the input has been silent for `flush-after` */
     bool leaves_file;     /* the consumer has had enough of it */
     bool stands_for_file; /* so it comes out even if it is empty */
     uint64_t reached;     /* the stored bytes of the input that are behind it */

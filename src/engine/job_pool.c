@@ -86,7 +86,7 @@ rs_job *rs_job_take(rs_job_pool *pool, const void *thread) {
     job->selected.skipped = job->selected.truncated = 0;
     job->fault.kind = RS_NO_FAULT;
     job->damage.kind = RS_NO_DAMAGE;
-    job->is_last_fetched = job->leaves_file = job->stands_for_file = false;
+    job->is_last_fetched = job->is_pause = job->leaves_file = job->stands_for_file = false;
     job->reached = 0;
     job->place = (rs_job_place){0};
     job->pool = pool;

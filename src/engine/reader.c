@@ -1,16 +1,14 @@
 #include "engine/reader.h"
 
+#include "base/clock.h"
 #include "options/options.h"
 
-#include <time.h>
 #include <unistd.h>
 
 #define TICK_MILLISECONDS 100
 
 static int64_t milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return rs_milliseconds(CLOCK_MONOTONIC_COARSE);
 }
 
 static bool stop_check_is_due(void *context) {
@@ -72,6 +70,11 @@ bool rs_reader_check_unread(const recsep_reader *reader, recsep_error *error) {
         return rs_fail_option(error, "this reader has failed already; open a new one");
     return reader->phase == RS_UNREAD ||
            rs_fail_option(error, "this reader has been read from already; open a new one");
+}
+
+bool rs_reader_check_ends(const recsep_reader *reader, recsep_error *error) {
+    return !reader->plan.settings->follow ||
+           rs_fail_option(error, "a read with follow never ends, so take its records as they come");
 }
 
 bool rs_reader_finish_plan(recsep_reader *reader, recsep_error *error) {

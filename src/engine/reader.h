@@ -39,6 +39,8 @@ bool rs_reader_is_inherited(const recsep_reader *reader);
 
 bool rs_reader_check_process(const recsep_reader *reader, recsep_error *error);
 bool rs_reader_check_unread(const recsep_reader *reader, recsep_error *error);
+/* For a call that gives nothing before the end. */
+bool rs_reader_check_ends(const recsep_reader *reader, recsep_error *error);
 
 void rs_reader_set_tick(recsep_reader *reader, recsep_tick_fn *tick, void *context);
 

@@ -109,6 +109,8 @@ static void drop_finished_files(rs_scheduler *s) {
             s->suspect = file->archive;
         else if (s->suspect == file)
             end(s, &s->error);
+        if (s->plan->follower && rs_follower_advance(s->plan->follower))
+            s->next_file--;
         rs_files_drop_first(s);
     }
     if (!s->head && s->next_file == s->end_file)

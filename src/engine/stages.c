@@ -1,6 +1,7 @@
 #include "engine/stages.h"
 
 #include "codec/codec.h"
+#include "engine/live.h"
 #include "table/directories.h"
 
 /* A reader that wants only the first records should not pay for a whole chunk. */
@@ -25,7 +26,9 @@ static void init(rs_file_read *file, const rs_plan *plan, rs_range range) {
 
 void rs_file_init(rs_file_read *file, const rs_plan *plan, const rs_input *input, size_t index,
                   unsigned codec_threads) {
-    init(file, plan, rs_plan_range(plan, index));
+    bool is_again = plan->follower && plan->follower->is_past_first;
+    init(file, plan, is_again ? RS_WHOLE_FILE : rs_plan_range(plan, index));
+    file->first_offset = is_again ? 0 : plan->first_offset;
     file->input = file->listed = input;
     file->index = index;
     file->codec_threads = codec_threads;
@@ -121,7 +124,7 @@ static bool open_text(rs_file_read *file, rs_workspace *workspace, recsep_error 
     file->is_checked_after_fault = rs_skips_corrupt(plan->settings) &&
                                    (file->member || (decoder->codec && !decoder->splittable));
     if (decoder->archive)
-        return open_archive(file, error);
+        return (!plan->is_live || rs_live_begin(file, error)) && open_archive(file, error);
     if (file->member ? file->member->must_be_archive : file->input->members != NULL)
         return rs_fail_system(error, ENOTDIR, RECSEP_UNKNOWN,
                               "the path goes on, but this is not read as an archive");
@@ -129,6 +132,7 @@ static bool open_text(rs_file_read *file, rs_workspace *workspace, recsep_error 
            rs_range_find_start(plan, file->range, &file->text_source, workspace, &start, error));
     if (start.place == RS_AT_THE_EDGE)
         rs_stitcher_start_at_edge(&file->stitcher, &start);
+    RS_TRY(!plan->is_live || rs_live_begin(file, error));
     file->numbers_true = start.place != RS_AT_THE_EDGE || plan->has_given_start;
     file->decoded = file->stitcher.offset;
     file->opened = start.place == RS_OWNS_NOTHING ? RS_HAS_NO_TEXT : RS_HAS_TEXT;
@@ -179,9 +183,14 @@ static bool open_source(rs_file_read *file, recsep_error *error) {
     file->opened = RS_HAS_NO_TEXT;
     if (left_out)
         return true;
-    RS_TRY(file->member ? rs_member_open(file->member, source, error)
-                        : rs_source_open(source, file->input, plan->settings->mmap,
-                                         plan->stop_check, error));
+    rs_follower *follower = plan->follower;
+    if (!follower || !follower->is_past_first)
+        RS_TRY(file->member ? rs_member_open(file->member, source, error)
+                            : rs_source_open(source, file->input, plan->settings->mmap && !follower,
+                                             plan->stop_check, error));
+    /* A range needs the file itself to find its start. */
+    if (follower && !file->range.start)
+        rs_follower_lend(follower, file->input, source);
     file->opened = RS_SOURCE_OPEN;
     return true;
 }
@@ -215,7 +224,8 @@ bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs
     name_batch(file, job);
     if (file->opened == RS_UNOPENED) {
         ok = open_source(file, error);
-        if (file->opened == RS_SOURCE_OPEN && rs_source_may_be_slow(&file->text_source.source)) {
+        if (file->opened == RS_SOURCE_OPEN &&
+            (file->plan->follower || rs_source_may_be_slow(&file->text_source.source))) {
             outlook->cost = RS_FETCH_MAY_WAIT;
             return false;
         }
@@ -228,8 +238,10 @@ bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs
     if (file->opened == RS_HAS_MEMBERS && (ok = list_member(file, job, member)) && *member)
         return false;
     if (file->opened == RS_HAS_TEXT) {
-        ok =
-            rs_decoder_fetch(&file->text_source.decoder, &job->piece, next_piece_size(file), error);
+        size_t size = next_piece_size(file);
+        ok = file->plan->is_live
+                 ? rs_live_fetch(file, job, size, error)
+                 : rs_decoder_fetch(&file->text_source.decoder, &job->piece, size, error);
         if (ok && !job->piece.last)
             look_ahead(file, &job->piece, outlook);
     } else {
@@ -402,15 +414,19 @@ static bool stitch_text(rs_file_read *file, rs_job *job, rs_workspace *workspace
     }
     note_edges(file, job);
     rs_stitcher_pass_mark(stitcher, job->accepted.mark);
-    rs_scanned scanned = {piece, &job->guess, &job->sink, rs_adviser_wants_records(&file->adviser),
-                          rs_job_has_failed(job)};
+    rs_scanned scanned = {piece,
+                          &job->guess,
+                          &job->sink,
+                          rs_adviser_wants_records(&file->adviser),
+                          rs_job_has_failed(job),
+                          job->is_pause};
     rs_stitch_outcome outcome =
         rs_stitch(stitcher, &scanned, &workspace->matcher, &job->found, &error);
     if (outcome != RS_STITCH_OK)
         rs_job_fail(job, &error);
     if (outcome == RS_STITCH_UNCLOSED)
         note_damage(file, job, &error);
-    job->advice = (unsigned)job->accepted.looks_wide << RS_LOOKS_WIDE;
+    job->advice |= (unsigned)job->accepted.looks_wide << RS_LOOKS_WIDE;
     if (!rs_job_has_failed(job))
         job->advice |=
             rs_advise(&file->adviser, &job->found, piece->size, stitcher->own_to == RS_TO_THE_END);
@@ -488,6 +504,12 @@ void rs_stage_select(const rs_file_read *file, rs_job *job, uint64_t before_foot
     rs_found found = job->found;
     uint64_t allowed = before_footer - RS_MIN(before_footer, found.records_before);
     found.keep_to = RS_MAX((size_t)RS_MIN(found.keep_to, allowed), found.keep_from);
+    for (; file->first_offset && found.keep_from < RS_MIN(found.keep_to, found.listed);
+         found.keep_from++) {
+        int64_t offset = found.base + rs_found_span(&found, found.keep_from).start;
+        if (offset >= file->first_offset && offset != found.origin)
+            break;
+    }
     rs_selector selector = {plan->rule, &plan->filters,
                             plan->columns | (plan->table ? RECSEP_NUMBERS | RECSEP_KEYS : 0U)};
     recsep_error error;

@@ -30,6 +30,7 @@ typedef struct rs_file_read {
     const rs_input *listed; /* the same, or the outermost archive */
     size_t index;           /* of that one */
     rs_range range;
+    int64_t first_offset;       /* records that start before it are dropped */
     rs_member *member;          /* if it is one */
     struct rs_file_read *outer; /* and then its archive, which is open for as long as it is */
     rs_archive_read *as_archive;
@@ -41,7 +42,7 @@ typedef struct rs_file_read {
     /* Under `bad-files`, a bad row or character may be only the first sign of corrupt data, whose
      * checksum is yet to come. Such a file is decoded to its end, to see which it was. */
     bool is_checked_after_fault;
-    bool has_fetched;
+    bool has_fetched, has_text_since_pause;
     size_t first_size; /* the default size, while it is still growing */
     size_t tail_size;  /* of the next piece past the range's end */
 

@@ -281,12 +281,19 @@ rs_stitch_outcome rs_stitch(rs_stitcher *stitcher, const rs_scanned *scanned, rs
 
     rs_state state = stitcher->state;
     rs_state_shift(&state, -found->base);
+    bool flushes =
+        scanned->is_pause && rs_rule_waits_for_next(stitcher->plan->rule, window, &state);
+    window->final |= flushes;
     if (scanned->before_fault)
         state.retry = RS_NOWHERE;
     rs_scan scan = {stitcher->plan->rule, *window, &stitcher->seam, matcher, error};
     size_t first = 0;
     bool ok = find_records(stitcher, scanned, &scan, &state, &first);
     take_records(found, scanned->sink, first, &state, head);
+    if (flushes) {
+        window->final = false;
+        state = rs_rule_initial(stitcher->plan->rule, window->size);
+    }
     found->keep_from = records_before(stitcher, found, scanned->sink, stitcher->own_from);
     found->keep_to =
         RS_MAX(found->keep_from, records_before(stitcher, found, scanned->sink, stitcher->own_to));

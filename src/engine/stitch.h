@@ -41,6 +41,7 @@ typedef struct rs_scanned {
     rs_sink *sink; /* has the guess's records, and gets the true ones */
     bool must_list;
     bool before_fault; /* no more text will come, though the file goes on */
+    bool is_pause;     /* a record that only the next could end is to end here */
 } rs_scanned;
 
 typedef enum rs_stitch_outcome {

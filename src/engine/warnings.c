@@ -13,7 +13,9 @@
 
 /* The list is not zeroed, as touching its pages would take a small read a twentieth longer. */
 bool rs_warnings_init(rs_warnings *warnings, const rs_settings *settings, recsep_error *error) {
-    size_t most = MOST_WARNINGS + (settings->bad_files ? NAMED_BAD_FILES : 0);
+    size_t most =
+        (size_t)MOST_WARNINGS + (settings->bad_files ? NAMED_BAD_FILES : 0) +
+        (settings->follow ? (size_t)(RS_ADVICE_KINDS - RS_TRUNCATED) * NAMED_BAD_FILES : 0);
     return (warnings->list = malloc(most * sizeof *warnings->list)) || rs_fail_memory(error);
 }
 
@@ -55,6 +57,21 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kin
     case RS_HAS_LINKS:
         WARN(warnings, RECSEP_UNKNOWN, "some members are links, which are left out");
         break;
+    case RS_TRUNCATED:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "the file was truncated, and is read again from its start; records that were written "
+             "just before that may be lost, which rotation by rename would prevent");
+        break;
+    case RS_FILE_MISSED:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "a file of this name may have come and gone before it could be opened; any records "
+             "in it are lost");
+        break;
+    case RS_WRITTEN_AFTER_ROTATION:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "the file that had this name before has grown since it was left; those records are "
+             "not read");
+        break;
     default:
         WARN(warnings, RECSEP_UNKNOWN,
              "this looks like UTF-16 with no byte-order mark; if so, set "
@@ -62,10 +79,14 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kin
     }
 }
 
+static size_t most_named(size_t kind) {
+    return kind < RS_TRUNCATED ? WARNINGS_PER_KIND : NAMED_BAD_FILES;
+}
+
 void rs_warn_of_advice(rs_warnings *warnings, const rs_adviser *adviser, unsigned advice,
                        const recsep_batch *batch) {
     for (rs_advice_kind kind = 0; kind < RS_ADVICE_KINDS; kind++) {
-        if (!(advice >> kind & 1) || warnings->files[kind]++ >= WARNINGS_PER_KIND)
+        if (!(advice >> kind & 1) || warnings->files[kind]++ >= most_named(kind))
             continue;
         warn(warnings, adviser, kind);
         rs_error_locate(&warnings->list[warnings->count - 1], batch->path, batch->file);
@@ -119,9 +140,12 @@ void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progre
         [RS_OPENS_AGAIN] = "open inside a record",
         [RS_LOOKS_WIDE] = "UTF-16 with no mark",
         [RS_NO_MEMBER_MATCHES] = "an archive in which no member matches",
-        [RS_HAS_LINKS] = "links in an archive"};
+        [RS_HAS_LINKS] = "links in an archive",
+        [RS_TRUNCATED] = "truncation",
+        [RS_FILE_MISSED] = "a file that came and went",
+        [RS_WRITTEN_AFTER_ROTATION] = "a file that grew after it was left"};
     for (size_t kind = 0; kind < RS_ADVICE_KINDS; kind++) {
-        size_t more = warnings->files[kind] - RS_MIN(warnings->files[kind], WARNINGS_PER_KIND);
+        size_t more = warnings->files[kind] - RS_MIN(warnings->files[kind], most_named(kind));
         if (more)
             WARN(warnings, RECSEP_UNKNOWN, "the warning about %s holds for %zu more file%s",
                  topics[kind], more, plural(more));

@@ -65,6 +65,24 @@ bool rs_parse_number_option(const rs_option *option, rs_bytes text, rs_value *va
     return true;
 }
 
+bool rs_parse_seconds_option(const rs_option *option, rs_bytes bytes, rs_value *value,
+                             recsep_error *error) {
+    RS_TRY(check_no_nul(option, bytes, error));
+    const char *text = (const char *)bytes.data;
+    size_t whole = strspn(text, "0123456789");
+    const char *fraction = text + whole + (text[whole] == '.');
+    size_t places = strspn(fraction, "0123456789");
+    uint64_t seconds = strtoull(text, NULL, 10);
+    if (!(whole + places) || fraction[places] || seconds > option->most)
+        return rs_fail_option(error,
+                              "%s takes up to %" PRIu64 " seconds, such as 2 or 0.5, not \"%s\"",
+                              option->info.name, option->most, text);
+    value->number = seconds;
+    for (size_t i = 0; i < 3; i++)
+        value->number = value->number * 10 + (i < places ? (uint64_t)(fraction[i] - '0') : 0);
+    return true;
+}
+
 static bool find_choice(const rs_option *option, rs_bytes text, const char *choices, int *choice,
                         recsep_error *error) {
     RS_TRY(check_no_nul(option, text, error));

@@ -36,7 +36,7 @@ struct rs_option {
 };
 
 rs_value_parser rs_parse_flag_option, rs_parse_choice_option, rs_parse_number_option,
-    rs_parse_bytes_option, rs_parse_shard_option, rs_parse_range_option;
+    rs_parse_bytes_option, rs_parse_shard_option, rs_parse_range_option, rs_parse_seconds_option;
 
 /* What each type of row sets in its entry. */
 #define RS_ENTRY(public_type, parser) .info.type = RECSEP_TYPE_##public_type, .parse = (parser)
@@ -48,6 +48,7 @@ rs_value_parser rs_parse_flag_option, rs_parse_choice_option, rs_parse_number_op
 #define RS_ENTRY_TEXT RS_ENTRY(TEXT, rs_parse_bytes_option)
 #define RS_ENTRY_BYTES_LIST RS_ENTRY_BYTES, .info.repeats = true
 #define RS_ENTRY_TEXT_LIST RS_ENTRY_TEXT, .info.repeats = true
+#define RS_ENTRY_SECONDS RS_ENTRY(TEXT, rs_parse_seconds_option)
 #define RS_ENTRY_SHARD RS_ENTRY(TEXT, rs_parse_shard_option)
 #define RS_ENTRY_RANGE RS_ENTRY(TEXT, rs_parse_range_option)
 

@@ -85,7 +85,8 @@ bool rs_infer_types(recsep_reader *reader, rs_table_output output, bool may_gues
     if (!lacks_any_type(table, output, true))
         return true;
     uint64_t rows = plan->settings->infer;
-    bool is_bounded = reader->infers_from_head || has_stream(rs_reader_inputs(reader));
+    bool is_bounded =
+        reader->infers_from_head || plan->settings->follow || has_stream(rs_reader_inputs(reader));
     bool from_sample = is_bounded || rows != UINT64_MAX;
     rs_sample sample = {rows, is_bounded ? SAMPLE_BYTES : from_sample ? UINT64_MAX : GUESS_BYTES};
     rs_table_plan_inference(table, output, from_sample);

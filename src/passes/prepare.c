@@ -1,5 +1,6 @@
 #include "passes/prepare.h"
 
+#include "passes/follow.h"
 #include "passes/inference.h"
 #include "passes/read_ahead.h"
 #include "passes/separator.h"
@@ -116,13 +117,19 @@ bool rs_read_header_of_entered_file(recsep_reader *reader, recsep_error *error) 
 bool rs_start_read(recsep_reader *reader, rs_consumer consumer, recsep_error *error) {
     rs_plan *plan = &reader->plan;
     const rs_inputs *inputs = rs_reader_inputs(reader);
+    bool follows_file;
+    RS_TRY(rs_check_live_inputs(reader, &follows_file, error));
     RS_TRY(!plan->table || reader->is_prepared ||
            rs_prepare_table(reader, &(rs_table_wish){.output = RS_NO_COLUMNS}, error));
     RS_TRY(rs_reader_finish_plan(reader, error));
-    consumer.wants_last = plan->settings->is_set[RS_OPTION_tail];
+    bool has_tail = plan->settings->is_set[RS_OPTION_tail];
+    consumer.wants_last = has_tail && !follows_file;
     /* A plan that is half narrowed is of no use for a second try. */
-    RS_TRY(!(reader->failed_to_prepare = consumer.wants_last && !rs_narrow_to_tail(reader, error)));
-    RS_TRY(rs_read_header_of_entered_file(reader, error));
+    reader->failed_to_prepare =
+        has_tail && !(rs_narrow_to_tail(reader, error) &&
+                      (!follows_file || rs_find_first_of_tail(reader, error)));
+    RS_TRY(!reader->failed_to_prepare && rs_read_header_of_entered_file(reader, error) &&
+           rs_go_live(reader, follows_file, error));
     if (plan->table) {
         size_t usual = plan->table->output == RS_TYPED_COLUMNS && consumer.keeps_columns
                            ? TYPED_CHUNK_SIZE

@@ -90,3 +90,35 @@ bool rs_narrow_to_tail(recsep_reader *reader, recsep_error *error) {
     }
     return true;
 }
+
+typedef struct last_seen {
+    rs_recent recent;
+    bool failed;
+    recsep_error *error;
+} last_seen;
+
+/* Only the offsets are wanted, so each record is kept as an empty one. */
+static bool keep_last(void *context, recsep_batch *batch) {
+    last_seen *self = context;
+    recsep_batch places = {.data = batch->data,
+                           .count = batch->count,
+                           .starts = batch->starts,
+                           .ends = batch->starts,
+                           .offsets = batch->offsets};
+    self->failed = !rs_recent_add(&self->recent, &places, 0, NULL, self->error);
+    return !self->failed;
+}
+
+bool rs_find_first_of_tail(recsep_reader *reader, recsep_error *error) {
+    rs_plan rest = reader->plan;
+    rest.columns = RECSEP_KEYS | (rest.columns & RECSEP_NUMBERS);
+    last_seen seen = {.recent.most = rest.settings->tail + 1, .error = error};
+    /* The last record may not be closed yet. The read itself will meet any other fault. */
+    bool ok =
+        (rs_read_ahead(reader, &rest, keep_last, &seen, error) || rs_is_fault_in_data(error)) &&
+        !seen.failed;
+    if (ok && seen.recent.count == seen.recent.most)
+        reader->plan.first_offset = (int64_t)seen.recent.first->records.offsets[0] + 1;
+    rs_recent_clear(&seen.recent);
+    return ok;
+}

@@ -8,4 +8,7 @@
  * as they can find their own starts. */
 bool rs_narrow_to_tail(recsep_reader *reader, recsep_error *error);
 
+/* For one file whose read will not end, after that: sets the plan's `first_offset`. */
+bool rs_find_first_of_tail(recsep_reader *reader, recsep_error *error);
+
 #endif

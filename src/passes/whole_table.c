@@ -117,6 +117,7 @@ static bool read_batches(recsep_reader *reader, collector *self, recsep_error *e
 
 bool rs_read_whole_table(recsep_reader *reader, recsep_arrow_type type, recsep_table *whole,
                          recsep_error *error) {
+    RS_TRY(rs_reader_check_ends(reader, error));
     RS_TRY(rs_prepare_table(
         reader, &(rs_table_wish){.output = RS_TYPED_COLUMNS, .text_type = type, .may_guess = true},
         error));

@@ -34,6 +34,9 @@ bool rs_plan_init(rs_plan *plan, const rs_settings *settings, rs_stop_check stop
                   .stop_check = stop_check};
     if (settings->is_set[RS_OPTION_range] && settings->is_set[RS_OPTION_shard])
         return rs_fail_option(error, "range and shard do not go together; choose one");
+    if (settings->follow && (plan->ranged || settings->skip_footer))
+        return rs_fail_option(error, "a file that is followed has no end, so follow does not go "
+                                     "with range, shard or skip-footer");
     settings = plan->settings;
     return rs_adjust_for_table(&plan->own_settings, error) &&
            (plan->kernel = rs_kernel_choose(error)) &&
@@ -70,6 +73,7 @@ void rs_plan_free(rs_plan *plan) {
     rs_plan_forget_entered(plan);
     free(plan->table);
     free(plan->arena);
+    rs_follower_free(plan->follower);
     rs_filters_free(&plan->filters);
     rs_rule_free(plan->rule);
     rs_buffer_free(&plan->shard_ranges);

@@ -5,6 +5,7 @@
 #include "codec/decoder.h"
 #include "scan/rule.h"
 #include "select/select.h"
+#include "source/follow.h"
 #include "table/header.h"
 #include "table/rows.h"
 
@@ -35,6 +36,11 @@ typedef struct rs_plan {
     bool has_given_start;
     rs_given_start given_start;
     rs_stop_check stop_check;
+
+    /* These are set only for the read itself. */
+    bool is_live;          /* by `follow` or `flush-after` */
+    rs_follower *follower; /* which does change, in the hands of whoever fetches */
+    int64_t first_offset;  /* of a record that comes out of its first stream */
 
     rs_table *table; /* NULL for records, as the rest then are */
     rs_arena *arena;

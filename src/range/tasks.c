@@ -73,6 +73,9 @@ bool rs_tasks_plan(const rs_settings *settings, const recsep_task_sizes *task_si
                                      "shard reads a share of the input");
     if (settings->is_set[RS_OPTION_tail])
         return rs_fail_option(error, "tail is not for a cluster, as no task sees all the input");
+    if (settings->follow || settings->is_set[RS_OPTION_flush_after])
+        return rs_fail_option(error,
+                              "follow and flush-after are not for a cluster, whose tasks must end");
     if (!task_sizes->most_bytes)
         return rs_fail_option(error, "a task's size must be at least 1 byte");
     uint64_t total = 0;

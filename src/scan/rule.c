@@ -74,6 +74,19 @@ bool rs_rule_scan(const rs_scan *scan, rs_state *state, int64_t limit) {
     return true;
 }
 
+bool rs_rule_waits_for_next(const rs_rule *rule, const rs_window *window, const rs_state *state) {
+    rs_ending ending = rule->row->ending;
+    bool after_line = window->size > window->floor && window->data[window->size - 1] == '\n';
+    bool may_be_in_delimiter = state->position < window->size;
+    if (ending == RS_BY_NEXT_RECORD || ending == RS_BY_BLANK_LINE)
+        return after_line;
+    if (ending != RS_BY_DELIMITER || state->opened != RS_NOWHERE)
+        return false;
+    if (rule->settings->keep == RS_KEEP_START)
+        return after_line || !may_be_in_delimiter;
+    return rule->row->option == RS_OPTION_regex && after_line && may_be_in_delimiter;
+}
+
 bool rs_finish_delimited(const rs_scan *scan, rs_state *state) {
     return state->start >= scan->window.size || rs_emit_unterminated(scan, state->start);
 }

@@ -121,6 +121,10 @@ rs_state rs_rule_guess(const rs_rule *rule, const rs_window *window, int64_t pos
 bool rs_rule_pin(const rs_rule *rule, const rs_window *window, rs_state *state);
 bool rs_rule_scan(const rs_scan *scan, rs_state *state, int64_t limit);
 
+/* After a scan of all the window: whether the open record may well be whole, though only more text
+ * could show that. Half a line, and what is yet to be closed, are not. */
+bool rs_rule_waits_for_next(const rs_rule *rule, const rs_window *window, const rs_state *state);
+
 /* If a scan from `guessed` was a scan from `truth`, completes that scan's `outcome` with what the
  * guess could not know, and returns true. */
 bool rs_state_confirm(const rs_state *truth, const rs_state *guessed, rs_state *outcome);

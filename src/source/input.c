@@ -164,6 +164,15 @@ static rs_input *input_at(const rs_inputs *inputs, size_t index) {
     return (rs_input *)inputs->list.data + index;
 }
 
+void rs_inputs_watch_descriptor(const rs_inputs *inputs, int descriptor) {
+    size_t count = rs_inputs_count(inputs);
+    rs_input *last = count ? input_at(inputs, count - 1) : NULL;
+    if (last && last->kind == RS_CALLBACK) {
+        last->descriptor = descriptor;
+        last->is_watched = true;
+    }
+}
+
 void rs_inputs_mark_found(const rs_inputs *inputs, size_t length) {
     size_t count = rs_inputs_count(inputs);
     rs_input *last = count ? input_at(inputs, count - 1) : NULL;

@@ -17,6 +17,7 @@ typedef enum rs_input_kind {
 typedef struct rs_input {
     rs_input_kind kind;
     int descriptor;
+    bool is_watched; /* a callback that takes its bytes from that */
     char *name;
     char *name_as_text; /* see recsep_batch.path_text; the same pointer if `name` is valid */
     uint64_t size;      /* of memory, or behind a callback */
@@ -54,6 +55,7 @@ bool rs_inputs_add_file(rs_inputs *inputs, const char *path, const struct stat *
 bool rs_inputs_add_entry(rs_inputs *inputs, const char *path, ino_t inode, recsep_error *error);
 
 /* These two are about the last input. `glob` may be NULL. */
+void rs_inputs_watch_descriptor(const rs_inputs *inputs, int descriptor);
 void rs_inputs_mark_found(const rs_inputs *inputs, size_t length);
 bool rs_inputs_choose_members(const rs_inputs *inputs, const char *glob, recsep_error *error);
 

@@ -47,8 +47,11 @@ void rs_read_buffer_look_ahead(rs_read_buffer *input, size_t size) {
 }
 
 void rs_read_buffer_seek(rs_read_buffer *input, uint64_t offset) {
-    if (offset == input->offset)
-        return;
+    if (offset != input->offset)
+        rs_read_buffer_restart(input, offset);
+}
+
+void rs_read_buffer_restart(rs_read_buffer *input, uint64_t offset) {
     input->buffer.size = input->size = 0;
     input->offset = offset;
     input->ended = false;

@@ -31,6 +31,8 @@ void rs_read_buffer_look_ahead(rs_read_buffer *input, size_t size);
 
 /* Drops what is in hand. For a stream, the offset must be where the source has got to. */
 void rs_read_buffer_seek(rs_read_buffer *input, uint64_t offset);
+/* The same, but it keeps nothing even if it is there already. */
+void rs_read_buffer_restart(rs_read_buffer *input, uint64_t offset);
 
 static inline bool rs_read_buffer_may_wait(const rs_read_buffer *input) {
     return !input->ended && rs_source_may_wait(input->source, input->last_read_was_short);

@@ -1,5 +1,7 @@
 #include "source/source.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -26,11 +28,21 @@ static bool fail_shrunk(uint64_t offset, recsep_error *error) {
     return rs_fail_changed(error, offset, "the file shrank while it was being read");
 }
 
-static bool wait_for_bytes(const rs_source *source, recsep_error *error) {
-    struct pollfd watched = {.fd = source->descriptor, .events = POLLIN};
-    for (int ready; (ready = poll(&watched, 1, STOP_CHECK_MILLISECONDS)) <= 0;) {
+static bool wait_for_bytes(const rs_source *source, uint64_t milliseconds, rs_arrival *arrival,
+                           recsep_error *error) {
+    struct pollfd watched = {.fd = source->input->is_watched ? source->input->descriptor
+                                                             : source->descriptor,
+                             .events = POLLIN};
+    int64_t began = rs_milliseconds(CLOCK_MONOTONIC);
+    *arrival = RS_ARRIVED;
+    for (int ready;
+         (ready = poll(&watched, 1, (int)RS_MIN(milliseconds, STOP_CHECK_MILLISECONDS))) <= 0;) {
         if (ready < 0 && errno != EINTR)
             return rs_fail_system(error, errno, RECSEP_UNKNOWN, "cannot wait for input");
+        if (!ready && (uint64_t)(rs_milliseconds(CLOCK_MONOTONIC) - began) >= milliseconds) {
+            *arrival = RS_SILENT;
+            break;
+        }
         if (!source->stop_check.goes_on(source->stop_check.context))
             return rs_fail_stopped(error);
     }
@@ -55,7 +67,8 @@ static bool read_once(const rs_source *source, uint8_t *buffer, size_t capacity,
     }
     for (;;) {
         bool stream = rs_source_is_stream(source);
-        RS_TRY(!stream || wait_for_bytes(source, error));
+        rs_arrival arrival;
+        RS_TRY(!stream || wait_for_bytes(source, RS_FOREVER, &arrival, error));
         ssize_t got =
             stream ? read(source->descriptor, buffer, capacity)
                    : pread(source->descriptor, buffer, capacity, (off_t)(source->skipped + offset));
@@ -173,6 +186,15 @@ bool rs_source_may_wait(const rs_source *source, bool last_read_was_short) {
     if (source->input->kind == RS_CALLBACK)
         return last_read_was_short;
     return poll(&(struct pollfd){.fd = source->descriptor, .events = POLLIN}, 1, 0) <= 0;
+}
+
+bool rs_source_await(const rs_source *source, uint64_t offset, uint64_t milliseconds,
+                     rs_arrival *arrival, recsep_error *error) {
+    const rs_replay *replay = source->replay;
+    *arrival = RS_ARRIVED;
+    return milliseconds == RS_FOREVER || !rs_source_may_be_slow(source) || source->stream.read ||
+           (replay && (offset < replay->bytes.size || replay->ended)) ||
+           wait_for_bytes(source, milliseconds, arrival, error);
 }
 
 static void close_descriptor(rs_source *source) {

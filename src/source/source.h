@@ -87,6 +87,12 @@ bool rs_source_read_for_member(const rs_source *source, uint8_t *buffer, size_t 
  * no more at hand if its last read was short. */
 bool rs_source_may_wait(const rs_source *source, bool last_read_was_short);
 
+typedef enum rs_arrival { RS_ARRIVED, RS_SILENT, RS_INTERRUPTED } rs_arrival;
+
+/* Waits, for so long at most, until a read at this offset would not. */
+bool rs_source_await(const rs_source *source, uint64_t offset, uint64_t milliseconds,
+                     rs_arrival *arrival, recsep_error *error);
+
 /* Fails if a mapped file has shrunk or been rewritten. Call it after using its bytes: they change
  * with the file, and read as zeros where it shrank within a page. */
 bool rs_source_check_mapping(const rs_source *source, recsep_error *error);

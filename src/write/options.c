@@ -127,6 +127,8 @@ static bool can_write_for(rs_option_id id, bool rows) {
     case RS_OPTION_columns:
     case RS_OPTION_range:
     case RS_OPTION_shard:
+    case RS_OPTION_follow:
+    case RS_OPTION_flush_after:
         return false;
     default:
         return group != RECSEP_GROUP_SELECTION &&

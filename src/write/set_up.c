@@ -101,6 +101,7 @@ bool rs_writer_set_up(recsep_writer *writer, const recsep_destination *to,
     }
     RS_TRY(!writer->reader->plan.table || writer->owns_reader ||
            rs_choose_table_format(options, writer->reader, error));
+    options->unbuffered |= writer->reader->plan.settings->follow;
     writer->raw = !schema && rs_writes_raw(options);
     writer->checked = to->kind != RECSEP_TO_DESCRIPTOR;
     writer->left = options->given[RS_WRITE_limit] ? options->limit : UINT64_MAX;

@@ -15,6 +15,7 @@ RULES = {
     "starts-with": (["--starts-with", r"\d+ "], "{}\n"),
     "paragraphs": (["--paragraphs"], "{}\n\n"),
     "open": (["--open", "<", "--close", ">"], "<{}> "),
+    "json": (["--json", ".[]"], '[["{}"], 1]'),
     "xml": (["--xml", "r"], "<r>{}</r>\n"),
 }
 CODECS = ["none", "gzip", "zlib", "bzip2", "zstd", "xz", "lz4", "hadoop-lz4", "snappy"]

@@ -5,6 +5,7 @@
 #include "unit.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -158,6 +159,61 @@ TEST(a_tail_survives_each_fault) {
         clear(&one.input);
         clear(&wanted.records);
     }
+}
+
+static void write_file(const char *path, const char *data, size_t size) {
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    assert_int_equal(write(file, data, size), size);
+    close(file);
+}
+
+/* After the old records the file is truncated, and then its name passes to two others. The wait for
+ * the old one to fall silent is long, so the read stops at the record before. */
+static void following(const test_case *stored, way how, outcome *got) {
+    session open;
+    const char *path = open.inputs[0].path;
+    char moved[300] = "";
+    got->status = open_session(&open, stored, how, &got->error);
+    for (recsep_batch *batch; !got->status && got->count < 4 &&
+                              !(got->status = recsep_next(open.reader, &batch, &got->error));
+         recsep_release(batch)) {
+        for (size_t i = 0; i < batch->count; i++)
+            add_record(got, 0,
+                       (record){.value = batch->data + batch->starts[i],
+                                .size = batch->ends[i] - batch->starts[i]});
+        if (got->count != 3)
+            continue;
+        snprintf(moved, sizeof moved, "%s.1", path);
+        write_file(path, "2 b\n", 4);
+        for (size_t turn = 0; turn < 2; turn++) {
+            rename(path, moved);
+            write_file(path, "", 0);
+        }
+    }
+    close_session(&open);
+    unlink(moved);
+}
+
+TEST(following_survives_each_fault) {
+    test_case one = {0};
+    for (size_t line = 0; line < 40; line++)
+        append_text(&one.input, "1 a\n");
+    set(&one, "starts-with", "\\d");
+    set(&one, "tail", "3");
+    set(&one, "follow", "true");
+    set(&one, "flush-after", "0");
+    outcome wanted = {0};
+    for (size_t i = 0; i < 4; i++)
+        add_record(&wanted, 0, (record){.value = i < 3 ? "1 a" : "2 b", .size = 3});
+    for (size_t threads = 1; threads <= 3; threads += 2)
+        sweep(following, &one,
+              (way){.route = FROM_PATH,
+                    .threads = threads,
+                    .chunk_size = threads == 1 ? 32 : 2,
+                    .name = ".log"},
+              &wanted);
+    clear(&one.input);
+    clear(&wanted.records);
 }
 
 static void in_shards(const test_case *stored, way how, outcome *got) {
@@ -401,6 +457,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_and_codec_survives_each_fault),
         cmocka_unit_test(a_tail_survives_each_fault),
+        cmocka_unit_test(following_survives_each_fault),
         cmocka_unit_test(several_files_survive_each_fault),
         cmocka_unit_test(archives_survive_each_fault),
         cmocka_unit_test(large_files_encodings_and_arrow_survive_each_fault),

@@ -122,6 +122,8 @@ def test_bad_options_are_refused_with_their_remedy(load, write):
         ({"columns": "value,size"}, "the columns are value, path"),
         ({"delimeter": "x"}, "unknown option"),
         ({"range": "0:1"}, "splits are the ranges"),
+        ({"tail": 1}, "no task sees all"),
+        ({"follow": True}, "tasks must end"),
         ({"recursive": True}, "set recursiveFileLookup"),
         ({"mode": "lenient"}, "takes PERMISSIVE"),
     ]:

@@ -181,6 +181,11 @@ public final class Options implements Serializable {
       throw new IllegalArgumentException(
           "recsep: tail is not for Spark and Hadoop, where no task sees all the input");
     }
+    if (isSet("follow") || isSet("flush-after")) {
+      throw new IllegalArgumentException(
+          "recsep: follow and flush-after are not for Spark and Hadoop, whose tasks must end;"
+              + " readStream takes new files as they come");
+    }
     Native.check(flattened());
     return this;
   }
