@@ -17,6 +17,7 @@
 static void init(rs_file_read *file, const rs_plan *plan, rs_range range) {
     file->plan = plan;
     file->range = range;
+    file->chunk_size = plan->chunk_size;
     file->first_size = FIRST_PIECE;
     file->tail_size = FIRST_TAIL;
     file->numbers_true = true;
@@ -42,6 +43,9 @@ void rs_file_init_member(rs_file_read *file, rs_file_read *archive, rs_member *m
     file->codec_threads = 1;
     file->member = member;
     file->outer = archive;
+    if (file->plan->table && !file->plan->settings->chunk_size)
+        file->chunk_size = rs_table_chunk_size(
+            file->plan->table, strlen(member->input.name_as_text), file->chunk_size);
 }
 
 void rs_file_close(rs_file_read *file) {
@@ -61,6 +65,10 @@ void rs_file_free(rs_file_read *file) {
     rs_header_free(&file->header);
     rs_buffer_free(&file->directory_values);
     rs_member_release(file->member);
+}
+
+static bool has_default_chunk_size(const rs_file_read *file) {
+    return file->plan->default_chunk_size && file->chunk_size == file->plan->chunk_size;
 }
 
 static void name_batch(const rs_file_read *file, rs_job *job) {
@@ -146,7 +154,7 @@ static bool is_past_range(const rs_file_read *file) {
 
 static size_t next_piece_size(rs_file_read *file) {
     const rs_plan *plan = file->plan;
-    size_t size = plan->chunk_size;
+    size_t size = file->chunk_size;
     if (plan->default_chunk_size && file->text_source.source.memory &&
         !file->text_source.decoder.codec && file->accepting != RS_ACCEPT_CONVERTED)
         size = RS_MAX(size, LENT_CHUNK_SIZE << rs_plan_only_counts(plan));
@@ -258,9 +266,9 @@ bool rs_stage_fetch(rs_file_read *file, rs_job *job, rs_workspace *workspace, rs
 
 /* ---- Decode, accept and cut ---- */
 
-static bool is_too_large(const rs_plan *plan, const rs_piece *piece) {
-    size_t largest = plan->default_chunk_size ? RS_MAX(plan->chunk_size, LARGEST_UNCUT)
-                                              : plan->chunk_size * CHUNKS_UNCUT;
+static bool is_too_large(const rs_file_read *file, const rs_piece *piece) {
+    size_t largest = has_default_chunk_size(file) ? RS_MAX(file->chunk_size, LARGEST_UNCUT)
+                                                  : file->chunk_size * CHUNKS_UNCUT;
     return !piece->lent && piece->size > largest;
 }
 
@@ -281,7 +289,7 @@ bool rs_stage_decode(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
     rs_accepting accepting = file->accepting;
     if (accepting == RS_ACCEPT_CONVERTED && !rs_job_has_failed(job) && file->plan->threads > 1)
         rs_text_convert_ahead(&text_source->text, piece);
-    return accepting != RS_ACCEPT_ONLY_LARGE || is_too_large(file->plan, piece);
+    return accepting != RS_ACCEPT_ONLY_LARGE || is_too_large(file, piece);
 }
 
 static void accept_text(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
@@ -320,7 +328,7 @@ rs_bytes rs_stage_accept(rs_file_read *file, rs_job *job, rs_workspace *workspac
     rs_piece *piece = &job->piece;
     if (file->accepting != RS_ACCEPT_ONLY_LARGE)
         accept_text(file, job, workspace);
-    if (!is_too_large(file->plan, piece))
+    if (!is_too_large(file, piece))
         return (rs_bytes){0};
     rs_bytes text = {piece->data, piece->size};
     RS_SWAP(rs_buffer, job->block, piece->buffer);
@@ -340,8 +348,8 @@ void rs_stage_cut(const rs_file_read *file, rs_job *lender, rs_bytes text, size_
     piece->data = text.data + *done;
     /* The first has all of any mark. */
     piece->size =
-        RS_MIN(text.size - *done, *done ? file->plan->chunk_size
-                                        : RS_MAX(file->plan->chunk_size, lender->accepted.mark));
+        RS_MIN(text.size - *done,
+               *done ? file->chunk_size : RS_MAX(file->chunk_size, lender->accepted.mark));
     piece->headroom = RS_MIN(*done, RS_HEADROOM);
     piece->position = piece->stored_end = lender->piece.position;
     job->reached = file->member ? 0 : piece->position;

@@ -30,6 +30,7 @@ typedef struct rs_file_read {
     const rs_input *listed; /* the same, or the outermost archive */
     size_t index;           /* of that one */
     rs_range range;
+    size_t chunk_size; /* the plan's, unless a member's long name would swell a table's batches */
     int64_t first_offset;       /* records that start before it are dropped */
     rs_member *member;          /* if it is one */
     struct rs_file_read *outer; /* and then its archive, which is open for as long as it is */

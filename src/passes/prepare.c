@@ -114,6 +114,13 @@ bool rs_read_header_of_entered_file(recsep_reader *reader, recsep_error *error) 
     return read_header(reader, &head, false, plan->entered, error);
 }
 
+static size_t longest_name(const rs_inputs *inputs) {
+    size_t longest = 0;
+    for (size_t i = 0; i < rs_inputs_count(inputs); i++)
+        longest = RS_MAX(longest, strlen(rs_inputs_at(inputs, i)->name_as_text));
+    return longest;
+}
+
 bool rs_start_read(recsep_reader *reader, rs_consumer consumer, recsep_error *error) {
     rs_plan *plan = &reader->plan;
     const rs_inputs *inputs = rs_reader_inputs(reader);
@@ -135,7 +142,7 @@ bool rs_start_read(recsep_reader *reader, rs_consumer consumer, recsep_error *er
                            ? TYPED_CHUNK_SIZE
                            : plan->chunk_size;
         if (plan->default_chunk_size && plan->table->output) {
-            plan->chunk_size = rs_table_chunk_size(plan->table, inputs, usual);
+            plan->chunk_size = rs_table_chunk_size(plan->table, longest_name(inputs), usual);
             plan->default_chunk_size = plan->chunk_size == TYPED_CHUNK_SIZE;
         }
         rs_inputs_read_for_last_time(inputs);

@@ -245,10 +245,7 @@ void rs_table_plan_inference(rs_table *table, rs_table_output later_output, bool
                 rs_table_lacks_type(table, later_output, from_sample, i));
 }
 
-size_t rs_table_chunk_size(const rs_table *table, const rs_inputs *inputs, size_t usual) {
-    size_t longest_name = 0;
-    for (size_t i = 0; i < rs_inputs_count(inputs); i++)
-        longest_name = RS_MAX(longest_name, strlen(rs_inputs_at(inputs, i)->name_as_text));
+size_t rs_table_chunk_size(const rs_table *table, size_t longest_name, size_t usual) {
     size_t row_size = 1;
     for (const rs_column *column = table->columns; column < table->columns + table->column_count;
          column++) {

@@ -112,7 +112,7 @@ rs_type rs_column_type(const rs_table *table, const rs_column *column);
 unsigned rs_table_request(const rs_table *table);
 
 /* Bytes of input at a time, up to `usual`, such that their columns cannot take much memory. */
-size_t rs_table_chunk_size(const rs_table *table, const rs_inputs *inputs, size_t usual);
+size_t rs_table_chunk_size(const rs_table *table, size_t longest_name, size_t usual);
 
 /* Whether an empty record is a row, of one null. */
 static inline bool rs_table_has_empty_rows(const rs_table *table) {

@@ -75,6 +75,13 @@ def test_a_members_path_outlives_its_reader():
     assert table["path"].to_pylist() == [f"<buffer>/{i}" for i in range(300)]
 
 
+def test_a_long_name_does_not_swell_a_tables_batches():
+    data = zipped({"n" * 4000: "a,b\n" + "1,2\n" * 30_000})
+    batches = pa.RecordBatchReader.from_stream(recsep.read(data, separator=",", columns="a,_path"))
+    rows = [batch.num_rows for batch in batches]
+    assert sum(rows) == 30_000 and max(rows) < 10_000
+
+
 @each_kind
 def test_dask_gives_an_archive_to_one_task(write, tmp_path, name):
     path = write(name, DATA[name])
