@@ -1,76 +1,53 @@
 #include "passes/separator.h"
 
+#include "base/file_id.h"
 #include "options/options.h"
-#include "passes/read_ahead.h"
+#include "passes/trial.h"
 #include "table/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #define ROWS_TO_TRY 100
-/* Under the wrong separator, a quote may never close. */
-#define LONGEST_ROW_TO_TRY (16 * RS_MIB)
 
 static const uint8_t candidates[] = {',', ';', '\t', '|', 1};
 
 typedef struct trial {
-    const rs_table *table;
     size_t rows;
     rs_file_id file;
     size_t width; /* of every row; 0 if they differ */
     size_t first_width, last_width;
     uint64_t number; /* of the last record that was tried */
     int named;       /* by a sep= line, or -1 */
-    rs_buffer text;
-    bool out_of_memory;
 } trial;
 
-static bool try_rows(void *context, recsep_batch *batch) {
+static bool try_row(void *context, const rs_tried_record *record) {
     trial *self = context;
-    if (self->rows && !rs_is_of_file(batch, self->file))
+    rs_bytes text = record->text;
+    const rs_cut_row *row = &record->row;
+    if (self->rows && !rs_is_of_file(record->batch, self->file))
         return false;
-    self->file = rs_file_of(batch);
-    for (size_t i = 0; i < batch->count; i++) {
-        rs_bytes record = rs_record_of(batch, i);
-        if (!self->rows && record.size &&
-            rs_is_separator_line(record, (rs_bytes){record.data + record.size - 1, 1})) {
-            self->named = record.data[record.size - 1];
-            return false;
-        }
-        if (rs_is_blank_record(self->table->settings, record))
-            continue;
-        recsep_error error;
-        rs_cut_row row;
-        self->out_of_memory = !rs_buffer_reset(&self->text, record.size, &error);
-        if (self->out_of_memory ||
-            !rs_cut_fields(&self->table->cutter, record, false,
-                           &(rs_cut_space){.text = self->text.data}, &row, &error))
-            return false;
-        self->first_width = self->rows ? self->first_width : row.count;
-        self->last_width = row.count;
-        self->number = batch->numbers[i];
-        self->width = !row.fault && (!self->rows || row.count == self->width) ? row.count : 0;
-        if (++self->rows == ROWS_TO_TRY || !self->width)
-            return false;
+    self->file = rs_file_of(record->batch);
+    if (!self->rows && text.size &&
+        rs_is_separator_line(text, (rs_bytes){text.data + text.size - 1, 1})) {
+        self->named = text.data[text.size - 1];
+        return false;
     }
-    return true;
+    if (record->is_blank)
+        return true;
+    self->first_width = self->rows ? self->first_width : row->count;
+    self->last_width = row->count;
+    self->number = record->number;
+    self->width = !row->fault && (!self->rows || row->count == self->width) ? row->count : 0;
+    return ++self->rows < ROWS_TO_TRY && self->width;
 }
 
 static bool try_separator(recsep_reader *reader, const uint8_t *separator, trial *result,
                           recsep_error *error) {
     rs_settings settings = *rs_options_settings(reader->options);
     settings.separator = (rs_bytes){separator, 1};
-    if (settings.too_long == RS_TOO_LONG_ERROR)
-        settings.max_length = RS_MIN(settings.max_length, LONGEST_ROW_TO_TRY);
-    rs_plan plan;
-    bool ok = rs_plan_init(&plan, &settings, reader->plan.stop_check, error);
-    *result = (trial){.table = plan.table, .width = 1, .named = -1};
-    rs_plan head = rs_plan_for_head(&plan);
-    ok = ok && rs_read_ahead(reader, &head, try_rows, result, error) &&
-         (!result->out_of_memory || rs_fail_memory(error));
-    rs_buffer_free(&result->text);
-    rs_plan_free(&plan);
-    return ok;
+    *result = (trial){.width = 1, .named = -1};
+    return rs_try_settings(reader, &settings, (rs_trial){try_row, result, 0}, error);
 }
 
 static bool fail_ambiguous(const uint8_t *fitting, recsep_error *error) {
