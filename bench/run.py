@@ -12,6 +12,7 @@ import targets_compressed
 import targets_json
 import targets_logs
 import targets_python
+import targets_sniff
 import targets_spark
 import targets_tables
 import widest
@@ -26,6 +27,7 @@ TARGETS = [
     targets_compressed.compressed_memory,
     targets_json.json_values,
     targets_logs.logs,
+    targets_sniff.sniff,
     targets_python.python,
     targets_python.dask,
     targets_tables.tables,

@@ -68,7 +68,7 @@ static const own_option own_options[] = {
 
 /* The commands that write records take a group of options; the others borrow one each. */
 static unsigned commands_that_take(const recsep_option_info *writing) {
-    unsigned borrowers = strcmp(writing->name, "format") == 0 ? COUNT | STATS | SCHEMA
+    unsigned borrowers = strcmp(writing->name, "format") == 0 ? COUNT | STATS | SCHEMA | SNIFF
                          : strcmp(writing->name, "with") == 0 ? SHOW
                                                               : 0;
     return writing->group == RECSEP_GROUP_FORMAT    ? CAT | HEAD | TAIL | GREP | SPLIT | borrowers
@@ -344,7 +344,7 @@ static void set_tail(request *asked) {
 
 static void check_format(const request *asked) {
     const char *format = recsep_writer_get(asked->writer, "format");
-    if (command_bit(asked->command) & (COUNT | STATS | SCHEMA) && format &&
+    if (command_bit(asked->command) & (COUNT | STATS | SCHEMA | SNIFF) && format &&
         !is_choice(format, "text|jsonl"))
         die("%s takes the format text or jsonl, not %s", asked->command->name, format);
 }

@@ -53,11 +53,12 @@ enum {
     GREP = 32,
     SPLIT = 64,
     SCHEMA = 128,
-    TAIL = 256
+    TAIL = 256,
+    SNIFF = 512
 };
-extern const command commands[9]; /* in the order of those bits */
+extern const command commands[10]; /* in the order of those bits */
 
-#define ANY_COMMAND 0x1FFU
+#define ANY_COMMAND 0x3FFU
 
 /* An option of the command line: one of the command's own, a writing option or a reading one. */
 typedef struct command_option {
@@ -91,6 +92,7 @@ int run_show(const request *asked);
 int run_stats(const request *asked);
 int run_split(const request *asked);
 int run_schema(const request *asked);
+int run_sniff(const request *asked);
 
 /* ---- grep.c ---- */
 
@@ -163,5 +165,11 @@ recsep_status request_fields(reading *self, const recsep_field **fields, size_t 
 /* Prints the warnings and any error, closes the reader, and says whether all went well. A stop that
  * a callback asked for counts as well. */
 bool finish_reading(reading *self, recsep_status status, const recsep_error *error);
+
+/* ---- show.c ---- */
+
+/* Prints the first records or rows of an open reader, as `show` does. */
+recsep_status show_records(const request *asked, reading *input, recsep_columns with,
+                           recsep_error *error);
 
 #endif

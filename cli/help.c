@@ -18,8 +18,9 @@ static const char notes[] =
     "A PATH is a file, a directory, a glob or a comma-separated list; none, or -, is standard "
     "input.\n"
     "BYTES take \\n \\r \\t \\0 \\\\ \\xHH \\uHHHH. A SIZE takes K, M or G.\n"
-    "The exit status is 0; 1 if grep finds nothing; 2 for any error.\n";
+    "The exit status is 0; 1 if grep or sniff finds nothing; 2 for any error.\n";
 static const char examples[] =
+    "recsep sniff mystery.dat.gz\n"
     "recsep count -d . book.txt\n"
     "recsep show -d '||' people.txt\n"
     "recsep cat -d '\\x01' --with offset --format jsonl mydata/\n"
@@ -67,11 +68,18 @@ static void help_line(const recsep_option_info *info, unsigned users) {
     printf(info->fallback ? " [%s]\n" : "%.0s\n", info->fallback ? info->fallback : "");
 }
 
+/* It finds the other options by itself. */
+static bool suits_sniff(size_t group) {
+    return group == RECSEP_GROUP_INPUT || group == RECSEP_GROUP_TUNING || group == OWN_GROUP;
+}
+
 void print_help(const command *one) {
     if (one) {
         printf("usage: recsep %s [OPTION...] %s\n%s\n", one->name, one->operands, one->summary);
         for (size_t step = 0; step <= OWN_GROUP; step++) {
             size_t group = (step + OWN_GROUP) % (OWN_GROUP + 1);
+            if (command_bit(one) == SNIFF && !suits_sniff(group))
+                continue;
             printf("\n%s:\n", group_titles[group]);
             each_option(group, command_bit(one), help_line);
         }

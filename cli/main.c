@@ -12,6 +12,8 @@ const command commands[] = {
     {"split", "--to DIR [PATH...]", "write part files, cut between records", run_split},
     {"schema", "[PATH...]", "print the names and types of the columns of a table", run_schema},
     {"tail", "[PATH...]", "print the last records", run_print},
+    {"sniff", "[PATH...]", "guess how a file is laid out, and print a command that reads it",
+     run_sniff},
 };
 
 int main(int count, char **words) {

@@ -154,19 +154,13 @@ static void print(table *self) {
         printf("only showing %zu of %zu columns\n", self->columns_shown, self->columns);
 }
 
-int run_show(const request *asked) {
-    table self = {.asked = asked};
-    const char *with = recsep_writer_get(asked->writer, "with");
-    if (with)
-        recsep_parse_columns(with, &self.with, NULL); /* the writer has checked them */
-    reading input;
-    open_inputs(&input, asked, self.with.request);
-    self.reader = input.reader;
-    recsep_error error;
-    recsep_status status = request_fields(&input, &self.fields, &self.field_count, &error);
+recsep_status show_records(const request *asked, reading *input, recsep_columns with,
+                           recsep_error *error) {
+    table self = {.asked = asked, .reader = input->reader, .with = with};
+    recsep_status status = request_fields(input, &self.fields, &self.field_count, error);
     if (status == RECSEP_OK && (!self.fields || self.field_count)) {
         add_heading(&self);
-        status = recsep_run(input.reader, NULL, add_rows, &self, &error);
+        status = recsep_run(input->reader, NULL, add_rows, &self, error);
         clear_progress();
         if (self.count > self.columns * self.heading_rows || status == RECSEP_OK ||
             status == RECSEP_STOPPED)
@@ -177,5 +171,17 @@ int run_show(const request *asked) {
         free(self.cells[i].words);
     free(self.cells);
     free(self.widths);
+    return status;
+}
+
+int run_show(const request *asked) {
+    recsep_columns with = {0};
+    const char *names = recsep_writer_get(asked->writer, "with");
+    if (names)
+        recsep_parse_columns(names, &with, NULL); /* the writer has checked them */
+    reading input;
+    open_inputs(&input, asked, with.request);
+    recsep_error error;
+    recsep_status status = show_records(asked, &input, with, &error);
     return finish_reading(&input, status, &error) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }

@@ -317,6 +317,31 @@ RECSEP_API bool recsep_leave_file(const recsep_reader *reader, recsep_batch *bat
  * Growing keeps the first `output_size` bytes. NULL when out of memory. */
 RECSEP_API void *recsep_scratch(recsep_batch *batch, size_t size);
 
+/* ---- Guessing a file's layout ---- */
+
+typedef struct recsep_guess {
+    const recsep_options *options; /* the reader's own, and those that were guessed */
+    const char *description;       /* such as "a table of 3 columns with a header, in lines" */
+} recsep_guess;
+
+typedef struct recsep_sniffed {
+    const char *path;        /* of the first input that is not empty. NULL if there is no input */
+    size_t count;            /* 0 if it found nothing, and 2 if it is not sure */
+    recsep_guess guesses[2]; /* the likelier first */
+    const char *why_none;    /* such as "it is not text"; NULL if there is a guess */
+} recsep_sniffed;
+
+/* Guesses from the first MiB of text, and leaves the reader unread. The reader may have options for
+ * input and tuning, but none for a range, a shard or following. NULL on failure. The result
+ * outlives the reader. */
+RECSEP_API recsep_sniffed *recsep_sniff(recsep_reader *reader, recsep_error *error);
+RECSEP_API void recsep_sniffed_free(recsep_sniffed *sniffed);
+
+/* Opens that text under the first guess, but as records if a table has over 1,000 columns. It may
+ * end within a record, and its read then fails there. Close the reader and release its batches
+ * before freeing `sniffed`. NULL on failure. */
+RECSEP_API recsep_reader *recsep_open_preview(const recsep_sniffed *sniffed, recsep_error *error);
+
 /* ---- Progress ---- */
 
 typedef struct recsep_progress {

@@ -330,6 +330,7 @@ static PyMethodDef reader_methods[] = {
     {"_describe", reader_describe, METH_NOARGS, NULL},
     {"_use_description", reader_use_description, METH_VARARGS, NULL},
     {"_read_table", reader_read_table, METH_NOARGS, NULL},
+    {"_sniff", reader_sniff, METH_NOARGS, NULL},
     {"_progress", reader_progress, METH_NOARGS, NULL},
     {"_on_tick", reader_on_tick, METH_O, NULL},
     {"_raised", reader_raised, METH_NOARGS, NULL},

@@ -113,6 +113,8 @@ PyObject *reader_read_table(PyObject *self, PyObject *unused);
 PyObject *table_stream(PyObject *module, PyObject *capsule);
 extern PyType_Spec table_rows_spec;
 
+PyObject *reader_sniff(PyObject *self, PyObject *unused);
+
 PyObject *write_data(PyObject *module, PyObject *arguments);
 PyObject *columns_stream(PyObject *module, PyObject *arguments);
 

@@ -11,6 +11,7 @@ from recsep._reader import Reader, count, read, tail
 
 __all__ = [
     "Error",
+    "Guess",
     "ReadWarning",
     "Reader",
     "Table",
@@ -19,16 +20,24 @@ __all__ = [
     "count",
     "read",
     "read_table",
+    "sniff",
     "tail",
     "write",
 ]
 
 TYPE_CHECKING = False  # importing typing would take longer than all the rest
 if TYPE_CHECKING:
+    from recsep._sniff import Guess, sniff
     from recsep._table import Table, read_table
     from recsep._write import write
 else:
-    _MODULE_OF = {"Table": "_table", "read_table": "_table", "write": "_write"}
+    _MODULE_OF = {
+        "Guess": "_sniff",
+        "sniff": "_sniff",
+        "Table": "_table",
+        "read_table": "_table",
+        "write": "_write",
+    }
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *_MODULE_OF})

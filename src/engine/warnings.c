@@ -32,7 +32,7 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kin
              adviser->has_crlf && rs_holds(delimiter, '\n') && !rs_holds(delimiter, '\r')
                  ? "it has LF and this file has CRLF, so write \\r\\n for each \\n, or use "
                    "paragraphs or a regex"
-                 : "check the delimiter or rule, and the encoding");
+                 : "check the delimiter or rule, and the encoding; recsep sniff suggests them");
         break;
     case RS_LEADING_LINE_ENDS:
         WARN(warnings, RECSEP_UNKNOWN,

@@ -16,10 +16,14 @@ static bool is_any_of(rs_bytes bytes, const char *choices) {
     return bytes.data && bytes.size == 1 && bytes.data[0] && strchr(choices, bytes.data[0]);
 }
 
+/* Exports with odd separators have no quotes. */
+bool rs_is_quoted_by_default(rs_bytes separator, bool has_escape) {
+    return is_any_of(separator, RS_QUOTED_SEPARATORS) &&
+           !(has_escape && is_any_of(separator, "\t"));
+}
+
 static bool adjust_quotes(rs_settings *s, recsep_error *error) {
-    /* Exports with odd separators have no quotes. */
-    if (!s->quote.data && is_any_of(s->separator, RS_QUOTED_SEPARATORS) &&
-        !(s->escape.data && is_any_of(s->separator, "\t")))
+    if (!s->quote.data && rs_is_quoted_by_default(s->separator, s->escape.data))
         s->quote = (rs_bytes){(const uint8_t *)"\"", 1};
     if (!s->quote.size)
         s->quote.data = NULL;

@@ -21,6 +21,8 @@ static inline bool rs_seeks_separator(const rs_settings *settings) {
            !settings->widths.data;
 }
 
+bool rs_is_quoted_by_default(rs_bytes separator, bool has_escape);
+
 /* Fails if it holds the delimiter, which may be unset. */
 bool rs_check_separator(rs_bytes separator, rs_bytes delimiter, recsep_error *error);
 

@@ -292,17 +292,55 @@ static void fuzz_schema(dice *chance) {
     clear(&second);
 }
 
+/* Any text gets no guess, or options that a reader takes. Repeats give it some regularity. */
+static void fuzz_sniff(dice *chance) {
+    static const char *const alphabet[] = {
+        "a",  "EOR", "12",   "2031-05-04 ", " ",   "\n",   "\r\n",   "\t",       ",",        "|",
+        "~",  "\"",  "'",    "\\",          "#",   "@",    "<",      ">",        "<r>",      "</r>",
+        "<!", "{",   "}",    "[",           "]",   ":",    "\"k\":", "\xC2\xA7", "\xFF\xFE", "\xE9",
+        "$$", "UNA", "UNB+", "ISA",         "\\N", "\x01", "-",      "."};
+    bytes text = {0};
+    append_text(&text, "");
+    while (chance->script_size) {
+        size_t kind = roll(chance, LENGTH(alphabet) + 4);
+        char copy[64];
+        size_t size = kind > LENGTH(alphabet) ? roll(chance, MIN(text.size + 1, sizeof copy)) : 0;
+        if (kind < LENGTH(alphabet))
+            append_piece(&text, alphabet[kind]);
+        else if (!size)
+            append(&text, &(char){(char)roll(chance, 256)}, 1);
+        for (size_t times = size ? 1 + roll(chance, 8) : 0; times; times--)
+            append(&text, memcpy(copy, text.data + text.size - size, size), size);
+    }
+    recsep_error error;
+    recsep_options *options = recsep_options_new();
+    recsep_set(options, "compression", "none", NULL);
+    recsep_reader *reader = recsep_open(options, NULL, NULL);
+    recsep_add_memory(reader, "text", text.data, text.size, NULL);
+    recsep_sniffed *found = recsep_sniff(reader, &error);
+    require(found && !found->count == !!found->why_none);
+    for (size_t i = 0; i < found->count; i++) {
+        recsep_reader *guessed = recsep_open(found->guesses[i].options, NULL, &error);
+        require(guessed);
+        recsep_close(guessed);
+    }
+    recsep_sniffed_free(found);
+    recsep_close(reader);
+    recsep_options_free(options);
+    clear(&text);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct {
         const char *name;
         void (*run)(dice *chance);
-    } targets[] = {{"rules", fuzz_rules},      {"hadoop", fuzz_hadoop},
-                   {"bzip2", fuzz_bzip2},      {"bgzf", fuzz_bgzf},
-                   {"globs", fuzz_globs},      {"options", fuzz_options},
-                   {"fields", fuzz_fields},    {"values", fuzz_values},
-                   {"schema", fuzz_schema},    {"bzip2-block", fuzz_bzip2_block},
-                   {"lz4", fuzz_lz4},          {"gzip", fuzz_gzip},
-                   {"archives", fuzz_archives}};
+    } targets[] = {{"rules", fuzz_rules},       {"hadoop", fuzz_hadoop},
+                   {"bzip2", fuzz_bzip2},       {"bgzf", fuzz_bgzf},
+                   {"globs", fuzz_globs},       {"options", fuzz_options},
+                   {"fields", fuzz_fields},     {"values", fuzz_values},
+                   {"schema", fuzz_schema},     {"bzip2-block", fuzz_bzip2_block},
+                   {"lz4", fuzz_lz4},           {"gzip", fuzz_gzip},
+                   {"archives", fuzz_archives}, {"sniff", fuzz_sniff}};
     const char *chosen = getenv("FUZZ_TARGET");
     size_t i = 0;
     while (i < LENGTH(targets) && (!chosen || strcmp(chosen, targets[i].name) != 0))

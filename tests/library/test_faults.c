@@ -409,6 +409,46 @@ TEST(finding_a_separator_and_redoing_a_column_survive_each_fault) {
     clear(&wanted.records);
 }
 
+/* The outcome's records are the guesses, in words, and its count is the preview's. */
+static void as_guesses(const test_case *stored, way how, outcome *got) {
+    session open;
+    recsep_sniffed *found = NULL;
+    recsep_reader *preview = NULL;
+    if (open_session(&open, stored, how, &got->error) ||
+        !(found = recsep_sniff(open.reader, &got->error)) ||
+        !(preview = recsep_open_preview(found, &got->error)) ||
+        recsep_count(preview, &got->count, &got->error))
+        got->status = got->error.status;
+    for (size_t i = 0; found && i < found->count; i++)
+        append_text(&got->records, found->guesses[i].description);
+    recsep_close(preview);
+    recsep_sniffed_free(found);
+    close_session(&open);
+}
+
+TEST(sniffing_survives_each_fault) {
+    static const struct {
+        const char *text, *guesses;
+        uint64_t count;
+    } files[] = {{"id;caf\xE9\1"
+                  "1;a\1"
+                  "2;b\1",
+                  "a table of 2 columns with a header, in records that end at a delimiter, encoded "
+                  "as windows-1252",
+                  2},
+                 {"a\nb\n\nc\n", "paragraphslines", 2}};
+    for (size_t i = 0; i < LENGTH(files); i++) {
+        test_case one = {0};
+        outcome wanted = {.count = files[i].count};
+        append_text(&one.input, files[i].text);
+        append_text(&wanted.records, files[i].guesses);
+        sweep(as_guesses, &one, (way){.route = i ? FROM_PIPE : FROM_FILE, .name = "sniffed"},
+              &wanted);
+        clear(&wanted.records);
+        clear(&one.input);
+    }
+}
+
 TEST(a_length_that_claims_gigabytes_allocates_little) {
     static const struct {
         const char *name, *data;
@@ -464,6 +504,7 @@ int main(void) {
         cmocka_unit_test(a_gzip_stream_on_several_threads_survives_each_fault),
         cmocka_unit_test(tables_survive_each_fault),
         cmocka_unit_test(finding_a_separator_and_redoing_a_column_survive_each_fault),
+        cmocka_unit_test(sniffing_survives_each_fault),
         cmocka_unit_test(a_length_that_claims_gigabytes_allocates_little),
         cmocka_unit_test(what_is_skipped_or_outside_records_is_not_held),
     };

@@ -21,6 +21,7 @@ LAYERS = [
     "range",
     "engine",
     "passes",
+    "sniff",
     "write",
     "api",
 ]
