@@ -177,7 +177,13 @@ def spark_bzip2(corpus: Corpus) -> None:
 
 
 def compressed_memory(corpus: Corpus) -> None:
-    heading("Memory on one compressed stream", "Input", "MiB on 2 threads", "MiB for each more")
+    threads = (2, 4, 8, 16)
+    heading(
+        "MiB of memory for `cat` of one compressed stream",
+        "Input",
+        *(f"{n} threads" for n in threads),
+        "Target",
+    )
     plain = corpus.shape("sentences", corpus.size // 4)
     same = 'yes "a line, again and again" | head -c 1G | '
     # Text that shrinks well, between stretches that do not, fills each slice to its limit.
@@ -191,6 +197,6 @@ def compressed_memory(corpus: Corpus) -> None:
         ("only line ends, LZ4", "ends.lz4", 'yes "" | head -c 1G | lz4 > "$2"'),
     ):
         path = corpus.derived(plain, suffix, script).path
-        two, eight = (peak_memory(RECSEP, "cat", f"-j{threads}", path) for threads in (2, 8))
-        each = (eight - two) / 6
-        row(name, verdict(f"{two:.0f}", two <= 256), verdict(f"{each:.0f}", each <= 32))
+        peaks = {n: peak_memory(RECSEP, "cat", f"-j{n}", path) for n in threads}
+        met = all(peak <= 256 + 32 * (n - 2) for n, peak in peaks.items())
+        row(name, *(f"{peak:.0f}" for peak in peaks.values()), verdict("256, and 32 a thread", met))
