@@ -30,7 +30,7 @@ bool rs_archive_open(rs_archive *self, const rs_decoder *decoder, const rs_membe
            rs_zip_directory_open(&self->directory, source, &has_directory, error));
     /* A zip that has lost its end still gives the members before that. */
     return has_directory ||
-           (self->unpacker = rs_unpacker_open(decoder->archive, feed, source, 0, error));
+           (self->unpacker = rs_unpacker_open(decoder->archive, feed, source, NULL, 0, error));
 }
 
 void rs_archive_close(rs_archive *self) {

@@ -142,7 +142,7 @@ static bool start_unpacker(rs_member *self, recsep_error *error) {
     rs_entry entry;
     self->way = RS_UNPACKED;
     self->owns_unpacker = true;
-    self->unpacker = rs_unpacker_open(RS_ZIP, NULL, self->origin, self->entry.position, error);
+    self->unpacker = rs_unpacker_open(RS_ZIP, NULL, self->origin, &self->entry, self->start, error);
     return self->unpacker && rs_unpacker_next(self->unpacker, &entry, error);
 }
 
@@ -151,10 +151,12 @@ static bool find_in_zip(rs_member *self, recsep_error *error) {
     self->start = entry->position;
     RS_TRY(entry->stored.data || rs_zip_find_data(self->origin, entry, &self->start, error));
     self->stored_size = entry->stored_size;
-    /* Some writers give an empty member no bytes, whatever its method. */
-    if (entry->method == RS_METHOD_STORED || !(entry->size | entry->stored_size)) {
+    /* An empty member is not decoded, as some writers give it no bytes, and libarchive fails at one
+     * in LZMA. Its checksum shows that it is empty. */
+    if (entry->method == RS_METHOD_STORED || !entry->size) {
+        self->stored_size = entry->size ? entry->stored_size : 0;
         self->owes_checksum = true;
-        return entry->size == entry->stored_size || fail_corrupt(0, "its two sizes differ", error);
+        return entry->size == self->stored_size || fail_corrupt(0, "its two sizes differ", error);
     }
     self->is_framed = entry->method == RS_METHOD_DEFLATE;
     return self->is_framed || start_unpacker(self, error);

@@ -22,6 +22,8 @@ struct rs_unpacker {
     const rs_source *source;
     uint64_t start, offset; /* in the archive's own bytes */
     size_t read_size;
+    uint8_t header[RS_MADE_HEADER]; /* of one member of a zip, given before the input */
+    bool owes_header;
     rs_buffer block;
     rs_buffer tail; /* of a zip */
     bool input_ended, input_failed;
@@ -66,8 +68,10 @@ static bool next_block(rs_unpacker *self, rs_bytes *block) {
 
 static la_ssize_t read_for_library(struct archive *library, void *context, const void **data) {
     (void)library;
-    rs_bytes block = {0};
-    bool ok = next_block(context, &block);
+    rs_unpacker *self = context;
+    rs_bytes block = {self->header, sizeof self->header};
+    bool ok = self->owes_header || next_block(self, &block);
+    self->owes_header = false;
     *data = block.data;
     return ok ? (la_ssize_t)block.size : ARCHIVE_FATAL;
 }
@@ -137,7 +141,7 @@ static bool choose_format(rs_unpacker *self) {
 }
 
 rs_unpacker *rs_unpacker_open(rs_archive_kind kind, rs_feed *feed, const rs_source *source,
-                              uint64_t start, recsep_error *error) {
+                              const rs_entry *member, uint64_t start, recsep_error *error) {
     rs_unpacker *self = malloc(sizeof *self);
     if (self)
         *self = (rs_unpacker){.library = archive_read_new(),
@@ -146,7 +150,10 @@ rs_unpacker *rs_unpacker_open(rs_archive_kind kind, rs_feed *feed, const rs_sour
                               .source = source,
                               .start = start,
                               .offset = start,
-                              .read_size = HEADER_READ};
+                              .read_size = HEADER_READ,
+                              .owes_header = member};
+    if (self && member)
+        rs_zip_make_header(member, self->header);
     if (!self || !self->library || !choose_format(self))
         (void)rs_fail_memory(error);
     else if (!(self->is_open = archive_read_open2(self->library, self, NULL, read_for_library,

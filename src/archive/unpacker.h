@@ -14,9 +14,10 @@ typedef struct rs_feed {
 
 typedef struct rs_unpacker rs_unpacker;
 
-/* Reads the feed or, if that is NULL, the source from `start`. NULL on failure. */
+/* Reads the feed or, if that is NULL, the source from `start`, which is where the data of
+ * any `member` of a zip begins. NULL on failure. */
 rs_unpacker *rs_unpacker_open(rs_archive_kind kind, rs_feed *feed, const rs_source *source,
-                              uint64_t start, recsep_error *error);
+                              const rs_entry *member, uint64_t start, recsep_error *error);
 void rs_unpacker_close(rs_unpacker *unpacker);
 
 /* After the last entry, it reads to the end and checks that nothing is missing. */

@@ -103,10 +103,16 @@ bool rs_zip_directory_open(rs_zip_directory *directory, const rs_source *source,
     directory->shift = directory->start - end.position;
     directory->stated_count = end.count;
     if (directory->shift) {
-        /* A program may precede a zip. If a member does, this is only the last of several zips. */
+        /* A program may precede a zip. If a member or an end does, this is only the last of
+         * several. */
         uint8_t head[4] = {0};
         RS_TRY(rs_source_read(source, head, sizeof head, 0, &(size_t){0}, error));
+        size_t size = (size_t)RS_MIN(directory->shift, RS_ZIP_TAIL);
+        rs_read_buffer_seek(input, directory->shift - size);
+        RS_TRY(rs_read_buffer_want(input, size, error));
         *found = !is_record(head, HEADER);
+        if (*found && find_end((rs_bytes){input->data, size}, &end))
+            return fail_corrupt(directory->shift, "another zip follows it", error);
     }
     rs_read_buffer_skip_to(input, directory->start);
     return true;
@@ -204,6 +210,26 @@ bool rs_zip_directory_next(rs_zip_directory *directory, rs_entry *entry, recsep_
 
 static size_t header_size(const uint8_t *header) {
     return HEADER_SIZE + (size_t)(field(header, 26, 2) + field(header, 28, 2));
+}
+
+static void set_field(uint8_t *record, size_t at, size_t size, uint64_t value) {
+    for (size_t i = 0; i < size; i++)
+        record[at + i] = (uint8_t)(value >> 8 * i);
+}
+
+void rs_zip_make_header(const rs_entry *entry, uint8_t header[RS_MADE_HEADER]) {
+    uint8_t *extra = header + HEADER_SIZE + 1;
+    memset(mempcpy(header, HEADER, 4), 0, RS_MADE_HEADER - 4);
+    set_field(header, 8, 2, entry->method);
+    set_field(header, 14, 4, entry->crc);
+    set_field(header, 18, 8, UINT64_MAX); /* both sizes are in the extra field */
+    set_field(header, 26, 2, 1);
+    set_field(header, 28, 2, 20);
+    header[HEADER_SIZE] = '-';
+    set_field(extra, 0, 2, WIDE_FIELDS);
+    set_field(extra, 2, 2, 16);
+    set_field(extra, 4, 8, entry->size);
+    set_field(extra, 12, 8, entry->stored_size);
 }
 
 /* Any fault in the header is left for rs_zip_find_data to report. */

@@ -38,4 +38,8 @@ bool rs_zip_find_data(const rs_source *source, const rs_entry *entry, uint64_t *
 bool rs_zip_check_tail(rs_bytes tail, uint64_t size, uint64_t entries, uint64_t offset,
                        recsep_error *error);
 
+/* A header that states what the directory does. A member's own may leave its sizes to follow it. */
+#define RS_MADE_HEADER 51
+void rs_zip_make_header(const rs_entry *entry, uint8_t header[RS_MADE_HEADER]);
+
 #endif

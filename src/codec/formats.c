@@ -76,7 +76,8 @@ static bool starts_like_tar_header(rs_bytes head) {
 static rs_answer is_tar_header(rs_bytes head) {
     if (head.size < RS_SIGNATURE_SPAN)
         return starts_like_tar_header(head) ? RS_MAYBE : RS_UNLIKELY;
-    if (memcmp(head.data + TAR_MAGIC_AT, "ustar", 5) != 0)
+    /* The oldest format has no magic, and nor has a volume's label. */
+    if (memcmp(head.data + TAR_MAGIC_AT, "ustar", 5) != 0 && !starts_like_tar_header(head))
         return RS_NO;
     char stated[TAR_CHECKSUM_SIZE + 1] = {0};
     memcpy(stated, head.data + TAR_CHECKSUM_AT, TAR_CHECKSUM_SIZE);
@@ -98,7 +99,7 @@ static const struct other_format {
     rs_archive_kind archive;
 } others[] = {
     {"a zip archive", ".zip", SIGNATURE("PK\3\4"), .archive = RS_ZIP},
-    {"a zip archive", SIGNATURE("PK\5\6"), .archive = RS_ZIP},
+    {"a zip archive", ".jar", SIGNATURE("PK\5\6"), .archive = RS_ZIP},
     {"a zip archive", SIGNATURE("PK\7\10PK"), .archive = RS_ZIP},
     {"a tar archive", ".tar", SIGNATURE(""), is_tar_header, RS_TAR},
     {"a 7z archive", ".7z", SIGNATURE("7z\xBC\xAF\x27\x1C")},

@@ -154,6 +154,32 @@ def test_links_and_directories_are_left_out_and_holes_are_zeros(write, tmp_path)
         assert done.stdout == (tmp_path / "d/sparse").read_bytes()
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_rarer_methods_with_sizes_that_follow_and_an_empty_member(write, method):
+    class Unseekable(io.BytesIO):
+        def seek(self, *_):
+            raise OSError
+
+    members = {"a": b"".join(LARGE.splitlines(True)[:9000]), "empty": b"", "b": b"last\n"}
+    for stream in (io.BytesIO(), Unseekable()):
+        with zipfile.ZipFile(stream, "w", method) as archive:
+            for name, text in members.items():
+                archive.writestr(name, text)
+        assert out("cat", write("a.zip", stream.getvalue())) == b"".join(members.values())
+
+
+@pytest.mark.parametrize("flags", ["--format=v7", "--label=backup"])
+def test_a_tar_that_starts_without_its_magic(tree, flags):
+    data = subprocess.check_output(["tar", "-c", flags, "z.txt"], cwd=tree)
+    assert out("cat", stdin=data) == b"first\nno end\n"
+
+
+def test_zips_behind_a_launch_script(write):
+    data = b"#!/bin/sh\n" + zipped(SMALL)
+    assert out("cat", write("a.jar", data)) == b"1\n2\n3\n"
+    assert "another zip follows" in refusal("cat", write("b.zip", data + zipped(SMALL)))
+
+
 def test_rare_but_sound_archives(write):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         archive.comment = b"PK\5\6" + b"c" * 60000
