@@ -1,5 +1,6 @@
 /* The JSON values at one path. Only the containers that lead to them are looked into. Any other is
  * skipped by counting its brackets, so depth takes no memory. */
+#include "base/utf8.h"
 #include "scan/json_path.h"
 #include "scan/rule.h"
 
@@ -89,9 +90,23 @@ static int is_key(const rs_window *window, int64_t at, rs_bytes key) {
     return answer == 1 ? rs_has_at(window, at + 1 + (int64_t)key.size, "\"", 1) : answer;
 }
 
-/* Takes the first byte of a key or a value, unless the window is too short to tell the key. */
+/* Crashes and `cat` leave NULs, Ctrl-Z and byte-order marks between values. Returns the size of one
+ * that comes next, or 0, or RS_UNDECIDED. */
+static int padding_at(const rs_scan *scan, const rs_state *state, uint8_t byte) {
+    if (state->depth || scan->rule->settings->as_bytes || (byte && byte != 0x1A && byte != 0xEF))
+        return 0;
+    int is_mark = byte == 0xEF ? rs_has_at(&scan->window, state->position, RS_UTF8_MARK, 3) : 0;
+    return byte != 0xEF ? 1 : is_mark == 1 ? 3 : is_mark;
+}
+
+/* Takes the first byte of a key or a value, unless the window is too short to tell what it is. */
 static bool begin_token(const rs_scan *scan, rs_state *state, uint8_t byte) {
     const json_rule *self = (const json_rule *)scan->rule;
+    int padding = padding_at(scan, state, byte);
+    if (padding) {
+        state->position += RS_MAX(padding, 0);
+        return padding != RS_UNDECIDED;
+    }
     unsigned level = LEVEL(state->mode);
     bool on_path =
         !is_object(self, level) || (state->mode & (WANTS_KEY | KEY_MATCHES)) == KEY_MATCHES;

@@ -94,6 +94,8 @@ bool rs_writer_set_up(recsep_writer *writer, const recsep_destination *to,
         return rs_fail_option(
             error,
             "the format json is for the records of the rule json; for text or rows, choose jsonl");
+    if (options->format == RS_FORMAT_JSON && settings->too_long == RS_TOO_LONG_TRUNCATE)
+        return rs_fail_option(error, "a truncated value is not JSON; choose the format jsonl");
     /* The text between values holds brackets, which no part could have alone. */
     if (settings->json.data && options->raw) {
         options->own_delimiters = true;

@@ -36,6 +36,11 @@ def test_one_line_changes_no_meaning():
     assert out("cat", "--json=.", "--format=json", stdin=text) == b'[1 2,1.0e2,"a\\nb\\r"]\n[1 2]\n'
 
 
+def test_marks_and_padding_between_values_are_no_records():
+    text = b'\xef\xbb\xbf{"a":1}\r\n\xef\xbb\xbf{"a":2}\n\0\0{"a":3}\x1a'
+    assert values("--json=.", stdin=text) == ['{"a":1}', '{"a":2}', '{"a":3}']
+
+
 def test_columns_and_the_other_formats():
     text = b'[{"a": 1}, "b"]'
     printed = out("cat", "--json=.[]", "--format=json", "--with=number,offset", stdin=text)
@@ -45,6 +50,7 @@ def test_columns_and_the_other_formats():
     )
     assert values("--json=.[]", stdin=text) == ['{"a": 1}', '"b"']
     assert "choose jsonl" in refusal("cat", "--format=json", stdin=text)
+    assert "not JSON" in refusal("cat", "--json=.", "--format=json", "--too-long=truncate")
 
 
 def test_a_terminal_gets_no_control_characters(write):

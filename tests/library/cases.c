@@ -177,7 +177,7 @@ static bytes random_json(dice *chance) {
     append_text(&input, opening);
     for (size_t left = roll(chance, (size_t)2 << 2 * roll(chance, 4)); left--;) {
         add_json(chance, &input, roll(chance, 4));
-        append_text(&input, *opening && left ? "," : PICK(chance, "", " ", "\n"));
+        append_text(&input, *opening && left ? "," : PICK(chance, "", " ", "\n", ("\n" MARK)));
     }
     append_text(&input, !*opening ? "" : *opening == '[' ? "]" : "]}");
     append_piece(&input, roll(chance, 10) ? "" : "\n@\x1A");

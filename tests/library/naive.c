@@ -262,6 +262,9 @@ static bool cut_json(naive *self) {
     for (size_t next; at < self->size; at = next) {
         char byte = self->data[at];
         container *inner = &open[depth];
+        next = at + (has(self, at, MARK) ? 3 : !byte || byte == 0x1A);
+        if (next > at && !depth && !as_bytes(self->one))
+            continue;
         bool is_value = !is_one_of(byte, "]},: \t\r\n\x1E");
         next = after_json_token(self, at);
         if (is_value && record_start == SIZE_MAX && is_at_path(self, open + 1, depth))
