@@ -247,11 +247,12 @@ static bool finds_a_record(const rs_rule *rule, const rs_window *window, rs_stat
 static void guess_json(const rs_rule *rule, const rs_window *window, unsigned which,
                        rs_state *state) {
     const json_rule *self = (const json_rule *)rule;
+    (void)which;
     int64_t longest = self->longest;
     int64_t limit =
         RS_MIN(window->size, longest ? state->position + SHORTEST_SAMPLE + longest : INT64_MAX);
     state->start = RS_NOWHERE;
-    if (seems_in_string(window, state->position) != (which == 1))
+    if (seems_in_string(window, state->position))
         state->mode =
             IN_STRING |
             (rs_follows_escape(window->data, window->floor, state->position, '\\') ? ESCAPED : 0);
@@ -280,7 +281,6 @@ static bool init(rs_rule *rule, recsep_error *error) {
     rule->scan = scan_json;
     rule->finish = finish_json;
     rule->guess = guess_json;
-    rule->guesses = 2;
     rule->initial.start = RS_NOWHERE;
     rule->settles_at_record = true;
     return rs_json_path_parse((const char *)rule->settings->json.data, &((json_rule *)rule)->path,

@@ -24,6 +24,9 @@ typedef struct rs_json_walk {
     int64_t marked_depth;          /* likewise */
     rs_json_marks marks[RS_JSON_BLOCKS];
     uint8_t lowest[RS_JSON_BLOCKS]; /* for each, a depth that it goes no lower than */
+    /* Those that may go down to `floor`, which stays the same from one record to the next. */
+    uint64_t reaching;
+    int64_t floor;
 } rs_json_walk;
 
 /* Room that `compact_json` needs beyond two bytes for each. */

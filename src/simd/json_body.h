@@ -20,10 +20,8 @@ static __attribute__((noinline)) json_strings strings_by_steps(uint64_t quotes,
 }
 
 /* A backslash outside a string hides nothing, but no sound JSON has one. */
-RS_INLINE json_strings find_strings(block here, uint64_t wanted, uint64_t in_string,
+RS_INLINE json_strings find_strings(uint64_t quotes, uint64_t backslashes, uint64_t in_string,
                                     uint64_t escaped) {
-    uint64_t quotes = bits(equal(here, '"'));
-    uint64_t backslashes = bits(equal(here, '\\')) & wanted;
     uint64_t escapes = every_other(backslashes & ~escaped);
     uint64_t inside = prefix_xor(quotes & ~(escapes << 1 | escaped)) ^ -in_string;
     if (__builtin_expect((backslashes & ~inside) != 0, 0))
@@ -44,42 +42,51 @@ RS_INLINE uint8_t depth_as_byte(int64_t depth) {
     return (uint8_t)RS_MIN(RS_MAX(depth + 128, 0), 255);
 }
 
-typedef struct json_carries {
-    uint64_t in_string, escaped;
-    int64_t depth;
-} json_carries;
-
-RS_INLINE void mark_block(rs_json_walk *walk, size_t i, block here, size_t count,
-                          json_carries *carry) {
-    json_strings strings = find_strings(here, first_bits(count), carry->in_string, carry->escaped);
-    uint64_t outside = ~strings.inside & first_bits(count);
-    block folded = with_bits(here, 0x20);
-    uint64_t opens = bits(equal(folded, '{')) & outside;
-    uint64_t closes = bits(equal(folded, '}')) & outside;
-    walk->marks[i] = (rs_json_marks){opens, closes, outside, carry->depth};
-    int64_t closed = carry->depth - __builtin_popcountll(closes);
-    walk->lowest[i] = depth_as_byte(closed + __builtin_popcountll(opens & (closes ^ (closes - 1))));
-    *carry = (json_carries){strings.inside >> (count - 1) & 1, strings.escapes >> (count - 1) & 1,
-                            closed + __builtin_popcountll(opens)};
-}
-
+/* Each step waits long for the one before, so each has a loop of its own, in which blocks overlap.
+ */
 static __attribute__((noinline)) void mark_json(rs_json_walk *walk) {
-    json_carries carry = {walk->in_string, walk->escaped, 0};
     const uint8_t *data = walk->data + (walk->marked_from = walk->marked_to);
     size_t size = RS_MIN(walk->to - walk->marked_from, (size_t)RS_JSON_BLOCKS * BLOCK);
-    size_t whole = size / BLOCK;
-    memset(walk->lowest, UINT8_MAX, sizeof walk->lowest);
-    for (size_t i = 0; i < whole; i++) {
-        prefetch(data, i * BLOCK + PREFETCH_DISTANCE);
-        mark_block(walk, i, load(data + i * BLOCK), BLOCK, &carry);
+    size_t readable = walk->size - walk->marked_from;
+    size_t count = (size + BLOCK - 1) / BLOCK;
+    size_t top = (size - 1) % BLOCK;
+    rs_json_marks *marks = walk->marks;
+    uint64_t quotes[RS_JSON_BLOCKS];
+    uint64_t backslashes[RS_JSON_BLOCKS];
+    for (size_t i = 0; i < count; i++) {
+        block here = fetch(data, readable, i * BLOCK, true);
+        block folded = with_bits(here, 0x20);
+        quotes[i] = bits(equal(here, '"'));
+        backslashes[i] = bits(equal(here, '\\'));
+        marks[i].opens = bits(equal(folded, '{'));
+        marks[i].closes = bits(equal(folded, '}'));
     }
-    if (size % BLOCK)
-        mark_block(walk, whole, fetch(data, walk->size - walk->marked_from, whole * BLOCK, true),
-                   size % BLOCK, &carry);
+    json_strings strings = {(uint64_t)walk->in_string << 63, (uint64_t)walk->escaped << 63};
+    for (size_t i = 0; i < count; i++) {
+        prefetch(data, (i + RS_JSON_BLOCKS) * BLOCK);
+        /* As a branch, the rare escape at a block's end does not hold up the next block. */
+        strings = __builtin_expect((int64_t)strings.escapes < 0, 0)
+                      ? find_strings(quotes[i], backslashes[i], strings.inside >> 63, 1)
+                      : find_strings(quotes[i], backslashes[i], strings.inside >> 63, 0);
+        marks[i].outside = ~strings.inside;
+    }
+    marks[count - 1].outside &= first_bits(top + 1);
+    memset(walk->lowest, UINT8_MAX, sizeof walk->lowest);
+    int64_t depth = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t opens = marks[i].opens &= marks[i].outside;
+        uint64_t closes = marks[i].closes &= marks[i].outside;
+        marks[i].depth = depth;
+        depth -= __builtin_popcountll(closes);
+        walk->lowest[i] =
+            depth_as_byte(depth + __builtin_popcountll(opens & (closes ^ (closes - 1))));
+        depth += __builtin_popcountll(opens);
+    }
     walk->marked_to += size;
-    walk->in_string = carry.in_string;
-    walk->escaped = carry.escaped;
-    walk->marked_depth = carry.depth;
+    walk->in_string = strings.inside >> top & 1;
+    walk->escaped = strings.escapes >> top & 1;
+    walk->marked_depth = depth;
+    walk->floor = INT64_MAX;
 }
 
 /* The place after the end that skip_json seeks, among the marked bytes; or 0. */
@@ -95,8 +102,11 @@ RS_INLINE size_t find_json_end(rs_json_walk *walk) {
                        : marks->outside & wanted;
     int64_t floor = marks->depth + __builtin_popcountll(marks->opens & ~wanted) -
                     __builtin_popcountll(marks->closes & ~wanted) - (int64_t)walk->depth;
-    if (!end && walk->depth)
-        later &= bits(within(load(walk->lowest), 0, depth_as_byte(floor)));
+    if (walk->floor != floor) {
+        walk->floor = floor;
+        walk->reaching = bits(within(load(walk->lowest), 0, depth_as_byte(floor)));
+    }
+    later &= walk->depth ? walk->reaching : ~0ULL;
     for (; !end && later; later &= later - 1) {
         marks = &walk->marks[i = lowest_bit(later)];
         end = walk->depth
@@ -133,7 +143,8 @@ static uint8_t *compact_json(rs_bytes value, size_t readable, uint8_t *out) {
         size_t count = RS_MIN(value.size - at, BLOCK);
         uint64_t wanted = first_bits(count);
         block here = fetch(data, readable, at, true);
-        json_strings strings = find_strings(here, wanted, in_string, escaped);
+        json_strings strings = find_strings(bits(equal(here, '"')),
+                                            bits(equal(here, '\\')) & wanted, in_string, escaped);
         uint64_t hidden = strings.escapes << 1 | escaped;
         uint64_t blanks =
             bits(either(either(equal(here, ' '), equal(here, '\t')), equal(here, 0x1E)));
