@@ -198,5 +198,5 @@ def compressed_memory(corpus: Corpus) -> None:
     ):
         path = corpus.derived(plain, suffix, script).path
         peaks = {n: peak_memory(RECSEP, "cat", f"-j{n}", path) for n in threads}
-        met = all(peak <= 256 + 32 * (n - 2) for n, peak in peaks.items())
+        met = peaks[2] <= 256 and all(peaks[n] <= peaks[2] + 32 * (n - 2) for n in threads)
         row(name, *(f"{peak:.0f}" for peak in peaks.values()), verdict("256, and 32 a thread", met))
