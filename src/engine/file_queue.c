@@ -3,7 +3,7 @@
 static void count_under_way(rs_job *job, ptrdiff_t change) {
     rs_file_queue *file = job->place.file;
     file->under_way += (size_t)change;
-    file->cut_under_way += job->place.was_cut ? (size_t)change : 0;
+    file->cut_under_way += job->kind == RS_CUT_JOB ? (size_t)change : 0;
 }
 
 void rs_queue_release(rs_file_queue *file) {
@@ -16,7 +16,6 @@ void rs_queue_release(rs_file_queue *file) {
 void rs_queue_add(rs_file_queue *file, rs_job *job, rs_job *next) {
     rs_job_place *place = &job->place;
     place->file = file;
-    place->was_cut = next != NULL;
     place->next = next;
     place->previous = next ? next->place.previous : file->last;
     *(place->previous ? &place->previous->place.next : &file->first) = job;

@@ -39,13 +39,16 @@ typedef enum rs_stage {
     RS_DONE
 } rs_stage;
 
+/* Each kind reuses only its own memory. Otherwise every job would come to have room both for a
+ * block's text and for a chunk's records. */
+typedef enum rs_job_kind { RS_FETCHED_JOB, RS_CUT_JOB, RS_JOB_KINDS } rs_job_kind;
+
 typedef struct rs_job_place {
     struct rs_file_queue *file;
     struct rs_job *previous, *next; /* in the file's order */
     struct rs_job *next_ready;      /* in a list of the scheduler's */
     rs_stage stage;
-    bool was_cut; /* from a block */
-    bool held;    /* for it may be part of the footer */
+    bool held; /* for it may be part of the footer */
     size_t weight;
 } rs_job_place;
 
@@ -73,6 +76,7 @@ typedef struct rs_job {
     rs_job_place place;
 
     struct rs_job_pool *pool;
+    rs_job_kind kind;
     struct rs_job *next_spare;
     size_t spare_weight;
     const void *last_thread; /* whose cache may still have its memory */

@@ -2,7 +2,10 @@
 
 #include <unistd.h>
 
-#define MOST_SPARE (24 * RS_MIB)
+/* Enough for the usual jobs under way. An allocator keeps what each thread frees for that thread
+ * alone, so jobs that came and went would take more. */
+#define SPARE_PER_THREAD (12 * RS_MIB)
+#define LEAST_SPARE (24 * RS_MIB)
 #define LARGEST_SPARE (48 * RS_MIB)
 #define SPARES_TO_TRY 4
 
@@ -37,12 +40,18 @@ static void leave(rs_job_pool *pool) {
     free(pool);
 }
 
+void rs_job_pool_serve(rs_job_pool *pool, unsigned threads) {
+    pthread_mutex_lock(&pool->lock);
+    pool->most_spare = RS_MAX(SPARE_PER_THREAD * threads, LEAST_SPARE);
+    pthread_mutex_unlock(&pool->lock);
+}
+
 void rs_job_pool_close(rs_job_pool *pool) {
     pthread_mutex_lock(&pool->lock);
     pool->closed = true;
-    for (rs_job *job; (job = pool->spare);) {
-        pool->spare = job->next_spare;
-        free_job(job);
+    for (size_t kind = 0; kind < RS_JOB_KINDS; kind++) {
+        for (rs_job *job; (job = pool->spare[kind]); free_job(job))
+            pool->spare[kind] = job->next_spare;
     }
     leave(pool);
 }
@@ -56,9 +65,9 @@ size_t rs_job_weight(const rs_job *job) {
            job->selected.columns.capacity + job->selected.repaired.capacity + job->scratch.capacity;
 }
 
-rs_job *rs_job_take(rs_job_pool *pool, const void *thread) {
+rs_job *rs_job_take(rs_job_pool *pool, rs_job_kind kind, const void *thread) {
     pthread_mutex_lock(&pool->lock);
-    rs_job **chosen = &pool->spare;
+    rs_job **chosen = &pool->spare[kind];
     rs_job **link = chosen;
     for (int tried = 0; *link && tried < SPARES_TO_TRY && (*chosen)->last_thread != thread;
          tried++) {
@@ -90,6 +99,7 @@ rs_job *rs_job_take(rs_job_pool *pool, const void *thread) {
     job->reached = 0;
     job->place = (rs_job_place){0};
     job->pool = pool;
+    job->kind = kind;
     job->last_thread = thread;
     job->users = 1;
     return job;
@@ -105,12 +115,12 @@ static void drop_user(rs_job *job) {
     rs_job_pool *pool = job->pool;
     job->spare_weight = rs_job_weight(job);
     pthread_mutex_lock(&pool->lock);
-    bool kept =
-        !pool->closed && pool->spare_weight < MOST_SPARE && job->spare_weight < LARGEST_SPARE;
+    size_t most = job->spare_weight < LEAST_SPARE ? pool->most_spare : LEAST_SPARE;
+    bool kept = !pool->closed && pool->spare_weight < most && job->spare_weight < LARGEST_SPARE;
     if (kept) {
         pool->spare_weight += job->spare_weight;
-        job->next_spare = pool->spare;
-        pool->spare = job;
+        job->next_spare = pool->spare[job->kind];
+        pool->spare[job->kind] = job;
     }
     leave(pool);
     if (!kept)

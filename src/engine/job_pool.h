@@ -13,16 +13,19 @@ typedef struct rs_job_pool {
     size_t users;
     pid_t process;
     rs_inputs inputs;
-    rs_job *spare;
-    size_t spare_weight;
+    rs_job *spare[RS_JOB_KINDS];
+    size_t spare_weight, most_spare;
     bool closed;
 } rs_job_pool;
 
 rs_job_pool *rs_job_pool_new(void);
+
+/* Before a read: says for how many threads it is to keep jobs. */
+void rs_job_pool_serve(rs_job_pool *pool, unsigned threads);
 void rs_job_pool_close(rs_job_pool *pool);
 
 /* Prefers a job whose memory `thread` used last. NULL if out of memory. */
-rs_job *rs_job_take(rs_job_pool *pool, const void *thread);
+rs_job *rs_job_take(rs_job_pool *pool, rs_job_kind kind, const void *thread);
 void rs_job_recycle(rs_job *job);
 
 /* Lets go of the memory that was lent to the job's piece. */

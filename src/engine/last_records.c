@@ -36,7 +36,7 @@ bool rs_last_records_keep(rs_last_records *last, rs_job *job, recsep_error *erro
 }
 
 rs_job *rs_last_records_take(rs_last_records *last, rs_job_pool *jobs) {
-    rs_job *job = rs_job_take(jobs, NULL);
+    rs_job *job = rs_job_take(jobs, RS_FETCHED_JOB, NULL);
     if (!job)
         return NULL;
     rs_recent_run *run = last->recent.first;

@@ -2,6 +2,7 @@
 #include "engine/next_task.h"
 
 #define LEAST_OUTPUT_LIMIT (2 * RS_MIB)
+#define MOST_OUTPUT_LIMIT (16 * RS_MIB)
 #define SMALL_PIECE (16 * RS_KIB)
 
 static void enqueue(rs_job **link, rs_job *job) {
@@ -174,7 +175,7 @@ static void cut(rs_scheduler *s, rs_worker *worker, rs_file_queue *file) {
     rs_cutting *cutting = &file->cutting;
     rs_job *job = NULL;
     if (file->phase < RS_FILE_ENDED) {
-        if (!(job = rs_job_take(s->jobs, worker))) {
+        if (!(job = rs_job_take(s->jobs, RS_CUT_JOB, worker))) {
             end_for_memory(s);
             return;
         }
@@ -201,7 +202,7 @@ static rs_job *fetch_one(rs_scheduler *s, rs_worker *worker, rs_file_queue *file
         rs_file_lend_threads(&file->read, gets_help ? &s->pool : NULL,
                              gets_help ? &s->slices : NULL);
     }
-    rs_job *job = rs_job_take(s->jobs, worker);
+    rs_job *job = rs_job_take(s->jobs, RS_FETCHED_JOB, worker);
     rs_member *member = NULL;
     bool fetched = job && rs_stage_fetch(&file->read, job, &worker->workspace, &outlook, &member);
     if (!instant)
@@ -446,8 +447,10 @@ void rs_scheduler_start(rs_scheduler *s, const rs_plan *plan, rs_job_pool *jobs,
     rs_last_records_init(&s->last, plan->settings->tail);
     s->next_file = plan->first_input;
     s->end_file = RS_MIN(plan->end_input, rs_inputs_count(&jobs->inputs));
+    rs_job_pool_serve(jobs, plan->threads);
     rs_slice_pool_init(&s->slices, plan->kernel, plan->threads);
-    size_t output_limit = RS_MAX(RS_BUDGET / plan->threads, LEAST_OUTPUT_LIMIT);
+    size_t output_limit =
+        RS_MIN(RS_MAX(RS_BUDGET / plan->threads, LEAST_OUTPUT_LIMIT), MOST_OUTPUT_LIMIT);
     rs_pool_start(&s->pool, plan->threads, output_limit, work_until_stopped, s);
     s->pool.caller.workspace.matcher.stop_check = plan->stop_check;
     drop_finished_files(s);

@@ -9,9 +9,8 @@
 #define FIRST_TAIL (4 * RS_KIB)
 /* Lent memory is not copied in, so a piece need not fit the cache, and larger ones cost less. */
 #define LENT_CHUNK_SIZE RS_MIB
-/* A batch takes memory for each record, and every byte can be one. A usual bzip2 block is smaller.
- */
-#define LARGEST_UNCUT (5 * RS_MIB / 4)
+/* A batch takes memory for each record, and every byte can be one. */
+#define LARGEST_UNCUT (RS_MIB / 2)
 #define CHUNKS_UNCUT 4
 
 static void init(rs_file_read *file, const rs_plan *plan, rs_range range) {
