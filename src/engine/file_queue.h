@@ -8,6 +8,7 @@
 #ifndef RS_FILE_QUEUE_H
 #define RS_FILE_QUEUE_H
 
+#include "engine/fetch.h"
 #include "engine/stages.h"
 
 /* A file only ever moves forward through these. */

@@ -1,5 +1,5 @@
-/* One piece of one file, with the result of each stage that it has been through. Only stages.c
- * writes those results, only the scheduler's files write `place`, and job_pool.c the rest. */
+/* One piece of one file, with the result of each stage that it has been through. Only the stages
+ * write those results, only the scheduler's files write `place`, and job_pool.c the rest. */
 #ifndef RS_JOB_H
 #define RS_JOB_H
 

@@ -2,7 +2,7 @@
 #ifndef RS_LIVE_H
 #define RS_LIVE_H
 
-#include "engine/stages.h"
+#include "engine/file_read.h"
 
 bool rs_live_check_plain(const rs_decoder *decoder, recsep_error *error);
 
