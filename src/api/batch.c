@@ -1,11 +1,10 @@
 /* The public calls on a batch. */
+#include "base/process.h"
 #include "engine/job_pool.h"
-
-#include <unistd.h>
 
 void recsep_release(recsep_batch *batch) {
     rs_job *job = (rs_job *)batch;
-    if (job && job->pool->process == getpid())
+    if (job && job->pool->process == rs_this_process())
         rs_job_recycle(job);
 }
 

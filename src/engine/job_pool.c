@@ -1,6 +1,6 @@
 #include "engine/job_pool.h"
 
-#include <unistd.h>
+#include "base/process.h"
 
 /* Enough for the usual jobs under way. An allocator keeps what each thread frees for that thread
  * alone, so jobs that came and went would take more. */
@@ -14,7 +14,7 @@ rs_job_pool *rs_job_pool_new(void) {
     if (pool) {
         pthread_mutex_init(&pool->lock, NULL);
         pool->users = 1;
-        pool->process = getpid();
+        pool->process = rs_this_process();
     }
     return pool;
 }

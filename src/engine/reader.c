@@ -1,9 +1,8 @@
 #include "engine/reader.h"
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "options/options.h"
-
-#include <unistd.h>
 
 #define TICK_MILLISECONDS 100
 
@@ -57,7 +56,7 @@ void rs_reader_free(recsep_reader *reader) {
 }
 
 bool rs_reader_is_inherited(const recsep_reader *reader) {
-    return reader->jobs && reader->jobs->process != getpid();
+    return reader->jobs && reader->jobs->process != rs_this_process();
 }
 
 bool rs_reader_check_process(const recsep_reader *reader, recsep_error *error) {
