@@ -2,34 +2,42 @@
 
 #include <sys/mman.h>
 
-#define HUGE_PAGE (2 * RS_MIB)
 #define PAGE (4 * RS_KIB)
 #define CACHE_LINE ((size_t)64)
 
 /* Touching fresh memory in small pages takes several times as long as scanning it. */
 static void ask_for_huge_pages(uint8_t *data, size_t size) {
     size_t into_page = (uintptr_t)data % PAGE;
-    madvise(data - into_page, size + into_page, MADV_HUGEPAGE);
+    if (size >= RS_HUGE_PAGE)
+        madvise(data - into_page, size + into_page, MADV_HUGEPAGE);
+}
+
+/* NULL if out of memory. */
+static uint8_t *move_to_aligned(rs_buffer *buffer, size_t capacity) {
+    if (!buffer->size)
+        rs_buffer_free(buffer);
+    void *data;
+    if (posix_memalign(&data, capacity >= RS_HUGE_PAGE ? RS_HUGE_PAGE : CACHE_LINE, capacity) != 0)
+        return NULL;
+    ask_for_huge_pages(data, capacity);
+    if (buffer->size)
+        memcpy(data, buffer->data, buffer->size);
+    free(buffer->data);
+    return data;
 }
 
 bool rs_buffer_grow(rs_buffer *buffer, size_t capacity, recsep_error *error) {
     if (capacity > SIZE_MAX / 2)
         return rs_fail_memory(error);
     capacity = RS_MAX(capacity, buffer->capacity + buffer->capacity / 2);
-    size_t alignment = capacity >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     capacity = (RS_MAX(capacity, 1) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    void *data = NULL;
-    /* Aligning a small one would cost more than it gains. */
-    if (buffer->size || capacity < RS_LEAST_ALIGNED) {
-        data = realloc(buffer->data, capacity);
-    } else {
-        rs_buffer_free(buffer);
-        if (posix_memalign(&data, alignment, capacity) != 0)
-            data = NULL;
-    }
+    /* Aligning a small one would cost more than it gains, and so would copying much. */
+    bool aligns = capacity >= RS_LEAST_ALIGNED &&
+                  buffer->size <= (capacity >= RS_HUGE_PAGE ? RS_HUGE_PAGE / 8 : 0);
+    uint8_t *data = aligns ? move_to_aligned(buffer, capacity) : realloc(buffer->data, capacity);
     if (!data)
         return rs_fail_memory(error);
-    if (alignment == HUGE_PAGE)
+    if (!aligns)
         ask_for_huge_pages(data, capacity);
     buffer->data = data;
     buffer->capacity = capacity;

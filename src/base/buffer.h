@@ -6,6 +6,9 @@
 /* An empty buffer that grows to this much or more starts at a cache line. */
 #define RS_LEAST_ALIGNED (4 * RS_KIB)
 
+/* One that grows to this much or more, from little, is in huge pages. */
+#define RS_HUGE_PAGE (2 * RS_MIB)
+
 typedef struct rs_buffer {
     uint8_t *data;
     size_t size;

@@ -66,7 +66,11 @@ static bool decode_stream(rs_decoder *decoder, rs_piece *piece, size_t size, rec
             if (size == most || !end_may_be_near(decoder))
                 break;
             size = RS_MIN(size * 4, most);
-            RS_TRY(rs_piece_reserve(piece, size, error));
+            /* One huge page comes far sooner than half as much in small ones. */
+            RS_TRY(rs_piece_reserve(
+                piece,
+                size < RS_HUGE_PAGE / 4 ? size : RS_MAX(size, RS_HUGE_PAGE - piece->headroom),
+                error));
         }
         RS_TRY(!decoder->starved || rs_read_buffer_more(input, error));
         rs_flow flow = {.in = input->data,

@@ -1,8 +1,7 @@
 #include "table/arena.h"
 
-#define HUGE_PAGE (2 * RS_MIB)
 /* A small table should not pay for a huge page, and a slice of a large one should not keep much. */
-#define WORTH_A_SLAB RS_MIB
+#define WORTH_A_SLAB RS_HUGE_PAGE
 #define LARGEST_SLAB (16 * RS_MIB)
 
 void rs_arena_init(rs_arena *arena) {
@@ -41,7 +40,8 @@ static rs_slab *own_slab(rs_arena *arena) {
 
 static rs_slab *new_slab(size_t size, size_t taken, recsep_error *error) {
     if (taken >= WORTH_A_SLAB)
-        size = (RS_MAX(size, RS_MIN(taken, LARGEST_SLAB)) + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+        size = (RS_MAX(size, RS_MIN(taken, LARGEST_SLAB)) + RS_HUGE_PAGE - 1) / RS_HUGE_PAGE *
+               RS_HUGE_PAGE;
     size = RS_MAX(size, RS_LEAST_ALIGNED);
     rs_buffer memory = {0};
     rs_slab *slab = rs_buffer_reserve(&memory, size, error) ? rs_slab_adopt(&memory, error) : NULL;
