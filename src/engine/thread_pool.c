@@ -62,6 +62,15 @@ void rs_pool_lock(rs_thread_pool *pool) {
     pthread_mutex_lock(&pool->lock);
 }
 
+void rs_pool_unlock(rs_thread_pool *pool) {
+    rs_worker *next = pool->to_wake;
+    if (next)
+        pool->to_wake = NULL;
+    pthread_mutex_unlock(&pool->lock);
+    for (rs_worker *worker; (worker = next); sem_post(&worker->wakeup))
+        next = worker->next_asleep;
+}
+
 static bool wait_to_be_woken(rs_worker *worker) {
     for (int spin = 0; spin < SPINS; spin++, relax())
         if (sem_trywait(&worker->wakeup) == 0)
@@ -89,14 +98,16 @@ void rs_pool_sleep(rs_worker *worker) {
     while (started && !woken)
         woken = wait_to_be_woken(worker);
     rs_pool_lock(pool);
-    if (!woken && !worker->asleep)
-        sem_trywait(&worker->wakeup); /* it was woken just as its wait timed out */
+    /* If it was woken just as its wait timed out, the post is on its way. */
+    while (!woken && !worker->asleep)
+        woken = sem_wait(&worker->wakeup) == 0;
     worker->asleep = false;
 }
 
 static void wake(rs_worker *worker) {
     worker->asleep = false;
-    sem_post(&worker->wakeup);
+    worker->next_asleep = worker->pool->to_wake;
+    worker->pool->to_wake = worker;
 }
 
 void rs_pool_wake_caller(rs_thread_pool *pool) {

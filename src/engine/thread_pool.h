@@ -32,6 +32,7 @@ typedef struct rs_thread_pool {
     rs_side_task *side_tasks; /* a queue */
     rs_worker caller;
     rs_worker *started, *asleep;
+    rs_worker *to_wake; /* once the lock is let go, as waking takes microseconds */
     unsigned unstarted;
     void (*work)(void *context, rs_worker *worker); /* called, and returns, with the lock held */
     void *context;
@@ -50,9 +51,7 @@ void rs_pool_join(rs_thread_pool *pool);
 
 void rs_pool_lock(rs_thread_pool *pool);
 
-static inline void rs_pool_unlock(rs_thread_pool *pool) {
-    pthread_mutex_unlock(&pool->lock);
-}
+void rs_pool_unlock(rs_thread_pool *pool);
 
 /* These two are for any thread, between rs_pool_start and rs_pool_join. Each task that is submitted
  * must be waited for; the thread that waits runs queued tasks meanwhile. */
