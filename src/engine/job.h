@@ -67,6 +67,7 @@ typedef struct rs_job {
     void (*free_output)(void *output); /* if what is in it holds anything else */
     rs_fault fault;
     rs_damage damage;
+    bool has_changed_file; /* under its mapped piece, by the time that was scanned */
     bool is_last_fetched;
     bool is_pause;        /* its piece is empty, and the input has been silent for `flush-after` */
     bool leaves_file;     /* the consumer has had enough of it */

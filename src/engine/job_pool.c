@@ -96,6 +96,7 @@ rs_job *rs_job_take(rs_job_pool *pool, rs_job_kind kind, const void *thread) {
     job->fault.kind = RS_NO_FAULT;
     job->damage.kind = RS_NO_DAMAGE;
     job->is_last_fetched = job->is_pause = job->leaves_file = job->stands_for_file = false;
+    job->has_changed_file = false;
     job->reached = 0;
     job->place = (rs_job_place){0};
     job->pool = pool;

@@ -31,6 +31,8 @@ bool rs_stage_decode(rs_file_read *file, rs_job *job, rs_workspace *workspace) {
         job->mapping = rs_mapping_share(text_source->source.mapping);
         piece->lent_from = (rs_bytes){text_source->source.memory, (size_t)text_source->source.size};
     }
+    if (job->mapping)
+        rs_mapping_drop_behind(job->mapping, (rs_bytes){piece->data, piece->size});
     job->accepted.decoded_size = piece->size;
     rs_accepting accepting = file->accepting;
     if (accepting == RS_ACCEPT_CONVERTED && !rs_job_has_failed(job) && file->plan->threads > 1)
@@ -115,6 +117,9 @@ void rs_stage_scan(const rs_file_read *file, rs_job *job, rs_workspace *workspac
     if (!rs_job_has_failed(job) && !first && file->plan->threads > 1)
         job->guess = rs_scan_from_guess(file->plan, piece, rs_adviser_wants_records(&file->adviser),
                                         &job->sink, &workspace->matcher);
+    recsep_error ignored; /* stitching asks again, so that the fault comes in its turn */
+    job->has_changed_file =
+        job->mapping && !rs_source_check_mapping(&file->text_source.source, &ignored);
 }
 
 /* A range's edges are in stored bytes. They become offsets when a piece reaches them. */
@@ -162,7 +167,7 @@ static bool stitch_text(rs_file_read *file, rs_job *job, rs_workspace *workspace
         (job->accepted.converted && file->text_source.decoder.edges[0]))
         return false;
     recsep_error error;
-    if (job->mapping && !rs_source_check_mapping(&file->text_source.source, &error)) {
+    if (job->has_changed_file && !rs_source_check_mapping(&file->text_source.source, &error)) {
         job->fault = (rs_fault){RS_FAULT_IN_STORED_BYTES, error};
         return false;
     }

@@ -18,6 +18,9 @@
 #define CACHE_SAMPLES 4
 #define FAULT_STEP (64 * RS_KIB)
 #define WORTH_PROBING (64 * RS_MIB)
+/* Each drop interrupts every other thread. */
+#define DROPPED_AT_ONCE (32 * RS_MIB)
+#define KEPT_BEHIND (32 * RS_MIB)
 
 /* Files under /proc hold text but claim to be empty, so they are read as streams. */
 static uint64_t known_size(const struct stat *status) {
@@ -357,6 +360,14 @@ rs_mapping *rs_mapping_share(rs_mapping *mapping) {
     if (mapping)
         atomic_fetch_add(&mapping->users, 1);
     return mapping;
+}
+
+void rs_mapping_drop_behind(const rs_mapping *mapping, rs_bytes reached) {
+    size_t from = (size_t)(reached.data - (const uint8_t *)mapping->address);
+    size_t edge = (from + reached.size) / DROPPED_AT_ONCE * DROPPED_AT_ONCE;
+    if (edge > from && edge >= KEPT_BEHIND + DROPPED_AT_ONCE)
+        madvise((uint8_t *)mapping->address + edge - KEPT_BEHIND - DROPPED_AT_ONCE, DROPPED_AT_ONCE,
+                MADV_DONTNEED);
 }
 
 void rs_mapping_release(rs_mapping *mapping) {

@@ -100,4 +100,8 @@ bool rs_source_check_mapping(const rs_source *source, recsep_error *error);
 rs_mapping *rs_mapping_share(rs_mapping *mapping);
 void rs_mapping_release(rs_mapping *mapping);
 
+/* Now and then unmaps the pages well before these bytes, which would otherwise all be left to one
+ * thread at the end. They can still be read. */
+void rs_mapping_drop_behind(const rs_mapping *mapping, rs_bytes reached);
+
 #endif
