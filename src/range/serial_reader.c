@@ -35,8 +35,14 @@ static void note_edges(rs_serial_reader *serial) {
     }
 }
 
+static void point_at_held(rs_serial_reader *serial) {
+    serial->bytes = rs_buffer_bytes(&serial->held);
+    serial->in_piece = false;
+}
+
 static void restart(rs_serial_reader *serial, bool from_start) {
-    serial->bytes.size = 0;
+    serial->held.size = 0;
+    point_at_held(serial);
     serial->base = 0;
     serial->from_start = from_start;
     serial->ended = false;
@@ -56,7 +62,7 @@ rs_serial_reader rs_serial_new(const rs_plan *plan, rs_text_source *text_source,
 void rs_serial_free(rs_serial_reader *serial) {
     rs_piece_free(&serial->piece);
     rs_sink_free(&serial->sink);
-    rs_buffer_free(&serial->bytes);
+    rs_buffer_free(&serial->held);
 }
 
 bool rs_serial_rewind(rs_serial_reader *serial) {
@@ -65,6 +71,30 @@ bool rs_serial_rewind(rs_serial_reader *serial) {
     rs_root_watch_reset(&serial->text_source->root, serial->plan->settings);
     RS_TRY(rs_decoder_seek(&serial->text_source->decoder, 0, 0, serial->error));
     restart(serial, true);
+    return true;
+}
+
+bool rs_serial_hold(rs_serial_reader *serial) {
+    if (!serial->in_piece)
+        return true;
+    serial->held.size = 0;
+    RS_TRY(rs_buffer_append(&serial->held, serial->bytes.data, serial->bytes.size, serial->error));
+    point_at_held(serial);
+    return true;
+}
+
+/* Most often only a few bytes are held, and it is they that are copied. */
+static bool join_piece(rs_serial_reader *serial) {
+    rs_piece *piece = &serial->piece;
+    rs_buffer *held = &serial->held;
+    if (piece->lent || !piece->size || held->size > piece->headroom) {
+        RS_TRY(rs_buffer_append(held, piece->data, piece->size, serial->error));
+        point_at_held(serial);
+        return true;
+    }
+    RS_TRY(!held->size || rs_piece_prepend(piece, held->data, held->size, serial->error));
+    serial->bytes = (rs_bytes){piece->data, piece->size};
+    serial->in_piece = true;
     return true;
 }
 
@@ -77,13 +107,14 @@ bool rs_serial_step(rs_serial_reader *serial) {
     serial->step *= 2;
     if (!serial->plan->stop_check.goes_on(serial->plan->stop_check.context))
         return rs_fail_stopped(error);
+    RS_TRY(rs_serial_hold(serial));
     serial->damaged = !rs_decoder_fetch(decoder, piece, size, error) ||
                       !rs_decoder_decode(decoder, piece, block_decoder, error) ||
                       !rs_decoder_accept(decoder, piece, block_decoder, error);
-    RS_TRY(!serial->damaged && rs_text_accept(&serial->text_source->text, piece, error) &&
-           rs_buffer_append(&serial->bytes, piece->data, piece->size, error));
+    RS_TRY(!serial->damaged && rs_text_accept(&serial->text_source->text, piece, error));
     rs_root_watch_text(&serial->text_source->root, serial->plan->kernel,
                        (rs_bytes){piece->data, piece->size}, piece->last);
+    RS_TRY(join_piece(serial));
     serial->ended = piece->last;
     note_edges(serial);
     return true;
@@ -105,8 +136,13 @@ void rs_serial_forget_before(rs_serial_reader *serial, int64_t offset) {
     size_t size = (size_t)RS_MIN(RS_MAX(offset - serial->base, 0), (int64_t)serial->bytes.size);
     if (size < serial->bytes.size / 2)
         return; /* not worth the move */
-    rs_buffer_drop_front(&serial->bytes, size);
     serial->base += (int64_t)size;
+    if (serial->in_piece) {
+        serial->bytes = (rs_bytes){serial->bytes.data + size, serial->bytes.size - size};
+    } else {
+        rs_buffer_drop_front(&serial->held, size);
+        point_at_held(serial);
+    }
 }
 
 rs_window rs_serial_window(const rs_serial_reader *serial) {

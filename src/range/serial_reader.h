@@ -26,7 +26,9 @@ typedef struct rs_serial_reader {
     recsep_error *error;
     rs_piece piece;
     rs_sink sink;
-    rs_buffer bytes;
+    rs_bytes bytes; /* in `held`, or in the piece if all fitted before that */
+    rs_buffer held;
+    bool in_piece;
     int64_t base; /* the offset of `bytes` */
     bool from_start, ended;
     bool damaged;      /* the last step could not read or decode the file */
@@ -47,6 +49,8 @@ bool rs_serial_rewind(rs_serial_reader *serial);
  */
 bool rs_serial_step(rs_serial_reader *serial);
 void rs_serial_forget_before(rs_serial_reader *serial, int64_t offset);
+/* Makes sure that the bytes are those of `held`. */
+bool rs_serial_hold(rs_serial_reader *serial);
 rs_window rs_serial_window(const rs_serial_reader *serial);
 
 /* Scans up to an offset, and adds the records that end on the way to `count`. */

@@ -75,7 +75,8 @@ bool rs_range_find_start(const rs_plan *plan, rs_range range, rs_text_source *te
     } else if (found) {
         start->place = RS_AT_THE_EDGE;
         start->offsets_true = plan->has_given_start || !text_source->decoder.codec;
-        RS_SWAP(rs_buffer, start->lead_in, serial.bytes);
+        ok = ok && rs_serial_hold(&serial);
+        RS_SWAP(rs_buffer, start->lead_in, serial.held);
         if (start->offsets_true)
             text_source->text.taken = (uint64_t)start->at.offset;
         if (start->at.root_closed)
