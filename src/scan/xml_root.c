@@ -39,7 +39,7 @@ static void seek_closing(rs_root_watch *watch, const rs_kernel *kernel, rs_bytes
     memmove(watch->seam, latest.data + latest.size - watch->seam_size, watch->seam_size);
 }
 
-static void seek_name(rs_root_watch *watch, bool last) {
+static void seek_name(rs_root_watch *watch, const rs_kernel *kernel, bool last) {
     const rs_buffer *head = &watch->head;
     rs_window window = {.data = head->data,
                         .size = (int64_t)head->size,
@@ -48,7 +48,7 @@ static void seek_name(rs_root_watch *watch, bool last) {
     if (head->size < watch->next_try && !window.final)
         return;
     watch->next_try = 2 * head->size;
-    if (!rs_xml_first_element(&window, &name))
+    if (!rs_xml_first_element(kernel, &window, &name))
         return;
     bool usable = name.size && name.size + 2 < sizeof watch->closing;
     watch->phase = usable ? RS_ROOT_OPEN : RS_ROOT_CLOSED;
@@ -61,7 +61,7 @@ void rs_root_watch_text(rs_root_watch *watch, const rs_kernel *kernel, rs_bytes 
         recsep_error ignored; /* a warning is not worth failing for */
         size_t taken = RS_MIN(text.size, LONGEST_HEAD - watch->head.size);
         if (rs_buffer_append(&watch->head, text.data, taken, &ignored))
-            seek_name(watch, last);
+            seek_name(watch, kernel, last);
         else
             watch->phase = RS_ROOT_CLOSED;
         if (watch->phase == RS_ROOT_OPEN)

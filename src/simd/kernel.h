@@ -7,6 +7,7 @@
 #include "simd/bzip2.h"
 #include "simd/deflate.h"
 #include "simd/json.h"
+#include "simd/xml.h"
 
 typedef enum rs_probe_kind {
     RS_PROBE_ONE,      /* bytes[0] */
@@ -146,6 +147,12 @@ typedef struct rs_kernel {
     bool (*skip_json)(rs_json_walk *walk);
     /* Writes a value on one line, with no white space outside strings. Returns the end of that. */
     uint8_t *(*compact_json)(rs_bytes value, size_t readable, uint8_t *out);
+    /* Goes to just after the first '>' or `also` that is outside quotes of both kinds. Returns
+     * false if it comes to `to` first. */
+    bool (*skip_tag)(rs_tag_walk *walk, size_t to, uint8_t also);
+    /* Goes to `to`, at most RS_TAG_SLICE on, and returns how many stops it passed. They need the
+     * room that hits do. */
+    size_t (*list_tag_stops)(rs_tag_walk *walk, size_t to, uint32_t *stops);
 } rs_kernel;
 
 /* The best that this CPU runs, or the one that RECSEP_KERNEL names. NULL if that cannot run. */

@@ -429,7 +429,9 @@ static size_t skim_utf8(const uint8_t *data, size_t size, bool *ascii) {
 #include "simd/fields_body.h"
 #include "simd/json_body.h"
 #include "simd/numbers_body.h"
+#include "simd/xml_body.h"
 
-const rs_kernel KERNEL = {KERNEL_NAME,  search_any,         skim_utf8,       cut_rows,
-                          read_numbers, read_bzip2_symbols, find_bzip2_runs, inflate_steps,
-                          fill_in,      skip_json,          compact_json};
+const rs_kernel KERNEL = {KERNEL_NAME,   search_any,         skim_utf8,       cut_rows,
+                          read_numbers,  read_bzip2_symbols, find_bzip2_runs, inflate_steps,
+                          fill_in,       skip_json,          compact_json,    skip_tag,
+                          list_tag_stops};

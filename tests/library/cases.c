@@ -93,6 +93,27 @@ static const char *xml_piece(dice *chance) {
                 "<r\n>", "<", "->", FILLER, "<r@");
 }
 
+/* A run of empty elements, as in a table's dump. Now and then, something breaks the pattern. */
+static void add_empty_elements(dice *chance, bytes *input) {
+    const char *usual = PICK(chance, "\"", "'");
+    size_t rarity = (size_t)2 << roll(chance, 8);
+    for (size_t left = roll(chance, (size_t)4 << roll(chance, 6)); left; left--) {
+        append_text(input, roll(chance, rarity) ? PICK(chance, "", "\n", "\r\n  ")
+                                                : PICK(chance, "'", "\"", "/>", "<rr/>", "</r/>"));
+        append_text(input, "<r");
+        for (size_t values = roll(chance, 4); values; values--) {
+            const char *quote = roll(chance, rarity) ? usual : PICK(chance, "\"", "'");
+            append_text(input, " k=");
+            append_text(input, quote);
+            for (size_t pieces = roll(chance, 4); pieces; pieces--)
+                append_text(input,
+                            PICK(chance, "a", FILLER, "/>", "<r ", *quote == '"' ? "'" : "\""));
+            append_text(input, quote);
+        }
+        append_text(input, roll(chance, rarity) ? PICK(chance, "/>", " />") : "></r>");
+    }
+}
+
 /* With the Kelvin sign and the long s, which are a third case of k and s. */
 static const char *cased_piece(dice *chance) {
     return PICK(chance, "A", "B", "k", "K", "s", "S", "\xC3\xA9", "\xC3\x89", "\xE2\x84\xAA",
@@ -196,6 +217,8 @@ static bytes random_input(dice *chance, enum rule rule, const test_case *one, co
     for (size_t left = roll(chance, (size_t)4 << 2 * roll(chance, 5)); left; left--) {
         if (setting(one, "comment") && quotes % 2 == 0 && roll(chance, 10) == 0)
             add_comment(chance, &input, one);
+        if (rule == XML && roll(chance, 4 + left) == 0)
+            add_empty_elements(chance, &input);
         const char *piece = setting(one, "ignore-case") && roll(chance, 6) == 0
                                 ? cased_piece(chance)
                             : untidy && roll(chance, 5) == 0 ? untidy_piece(chance)

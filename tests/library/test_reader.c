@@ -55,6 +55,13 @@ TEST(a_regex_sees_the_edges_of_lines_and_of_the_text) {
     expect("regex", "[\\\\K^]", "aKb", "1 0 1:a;2 2 1:b;");
 }
 
+TEST(all_of_an_elements_name_counts) {
+    expect("xml", "long-name-a", "<long-name-a/><long-name-b/><long-name-ab/><long-name-a/>",
+           "1 0 14:<long-name-a/>;2 43 14:<long-name-a/>;");
+    expect("xml", "row", "<row/><raw/><row/><ro/><row></raw></row>",
+           "1 0 6:<row/>;2 12 6:<row/>;3 23 17:<row></raw></row>;");
+}
+
 TEST(unclosed_things_name_where_they_opened) {
     expect("quote", "\"", "a\n\"b\"\nc,\"d\ne\n",
            "input: byte 8: the quote that opens here never closes; if a backslash hides quotes in "
@@ -303,6 +310,7 @@ int main(void) {
         cmocka_unit_test(records_have_numbers_and_offsets),
         cmocka_unit_test(a_rule_is_chosen_whatever_goes_with_it),
         cmocka_unit_test(a_regex_sees_the_edges_of_lines_and_of_the_text),
+        cmocka_unit_test(all_of_an_elements_name_counts),
         cmocka_unit_test(unclosed_things_name_where_they_opened),
         cmocka_unit_test(an_error_has_its_offset_wherever_a_chunk_or_a_part_starts),
         cmocka_unit_test(batches_outlive_their_reader),
