@@ -109,7 +109,8 @@ static bool fail(const rs_unpacker *self, recsep_error *error) {
         *error = self->input_error;
         return false;
     }
-    if (archive_errno(self->library) == ENOMEM)
+    /* Where a codec cannot start for lack of memory, libarchive does not say why. */
+    if (archive_errno(self->library) == ENOMEM || errno == ENOMEM)
         return rs_fail_memory(error);
     if (!self->is_open)
         return rs_fail(error, RECSEP_BAD_DATA, 0,
@@ -154,6 +155,7 @@ rs_unpacker *rs_unpacker_open(rs_archive_kind kind, rs_feed *feed, const rs_sour
                               .owes_header = member};
     if (self && member)
         rs_zip_make_header(member, self->header);
+    errno = 0;
     if (!self || !self->library || !choose_format(self))
         (void)rs_fail_memory(error);
     else if (!(self->is_open = archive_read_open2(self->library, self, NULL, read_for_library,
@@ -195,6 +197,7 @@ static bool is_only_about_names(const rs_unpacker *self, int outcome) {
 }
 
 static bool read_header(rs_unpacker *self, rs_entry *entry, recsep_error *error) {
+    errno = 0;
     if (self->entries && archive_read_data_skip(self->library) == ARCHIVE_FATAL)
         return fail(self, error);
     uint64_t last_end = position(self);
@@ -240,6 +243,7 @@ bool rs_unpacker_read(rs_unpacker *self, uint8_t *buffer, size_t capacity, size_
         const void *data = NULL;
         size_t got = 0;
         la_int64_t at = 0;
+        errno = 0;
         int outcome = archive_read_data_block(self->library, &data, &got, &at);
         RS_TRY(outcome >= ARCHIVE_OK || fail(self, error));
         self->data_ended = outcome == ARCHIVE_EOF;

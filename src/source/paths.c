@@ -16,6 +16,11 @@ typedef struct expansion {
 
 static bool add_place(expansion *job, const rs_place *place);
 
+/* A glob or a list can be longer than any name. */
+static bool is_absent(int number) {
+    return number == ENOENT || number == ENOTDIR || number == ENAMETOOLONG;
+}
+
 /* Takes what a callback returned for the path. Under `bad-files`, one that is missing is passed on,
  * so that the read warns of it in its turn. */
 static bool add_missing(expansion *job, const char *path, int number, const char *action) {
@@ -89,7 +94,7 @@ static bool add_archives_named(expansion *job, const char *head, bool may_be_glo
     rs_place place = {.path = (char *)head, .below = SIZE_MAX};
     const recsep_file_system *system = job->lister.system;
     int number = system->stat(system->context, head, &place.entry);
-    if (number < 0)
+    if (number && !is_absent(number))
         return rs_lister_fail(&job->lister, head, number, "cannot open");
     if (!number)
         return !(*is_all = place.entry.kind == RECSEP_ENTRY_FILE) || add_place(job, &place);
@@ -164,8 +169,7 @@ static bool add_text(expansion *job, const char *text, size_t length, recsep_pat
     RS_TRY(place.path || rs_fail_memory(job->lister.error));
     const recsep_file_system *system = job->lister.system;
     int number = system->stat(system->context, place.path, &place.entry);
-    /* A glob or a list can be longer than any name. */
-    bool absent = number == ENOENT || number == ENOTDIR || number == ENAMETOOLONG;
+    bool absent = is_absent(number);
     bool ok;
     if (!number)
         ok = add_place(job, &place);
