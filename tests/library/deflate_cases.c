@@ -110,6 +110,26 @@ bytes random_members(dice *chance, bool gzip, bytes *text) {
     return stored;
 }
 
+bytes member_worth_guessing(bool gzip, bytes *text) {
+    dice chance = {.state = 1};
+    bytes stored = {0};
+    z_stream stream = {0};
+    deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS + (gzip ? GZIP_WRAPPER : 0), 5,
+                 Z_DEFAULT_STRATEGY);
+    /* Long lines that shrink well keep the test quick. */
+    while (text->size < RS_CHECKSUM_REACH * 7 / 4) {
+        bytes word = {0};
+        add_words(&chance, &word, 20);
+        for (size_t copies = 0; copies < 12; copies++)
+            append(text, word.data, word.size - 1);
+        append_text(text, roll(&chance, 20) ? " " : "\n");
+        clear(&word);
+    }
+    deflate_to(&stored, &stream, text, Z_FINISH);
+    deflateEnd(&stream);
+    return stored;
+}
+
 void damage(dice *chance, bytes *stored) {
     for (size_t left = 1 + roll(chance, 3); left; left--) {
         size_t from_end = roll(chance, 4) ? roll(chance, 256) * stored->size / 256 : 0;

@@ -8,6 +8,9 @@
 bytes random_members(dice *chance, bool gzip, bytes *text);
 
 /* Cuts it, or changes a few bytes. */
+/* One member, in which slices are offered and their guesses are right. */
+bytes member_worth_guessing(bool gzip, bytes *text);
+
 void damage(dice *chance, bytes *stored);
 
 /* These return how the two differ, or NULL. `guessed` grows by the bytes that our decoder gave. */

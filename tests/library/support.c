@@ -58,6 +58,14 @@ void set(test_case *one, const char *name, const char *value) {
     snprintf(one->settings[one->count++].value, sizeof one->settings[0].value, "%s", value);
 }
 
+void set_words(test_case *one, char *words) {
+    for (char *value; (value = strsep(&words, " "));) {
+        const char *name = strsep(&value, "=");
+        if (value)
+            set(one, name, value);
+    }
+}
+
 void set_number(test_case *one, const char *name, uint64_t value) {
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, value);

@@ -53,6 +53,8 @@ typedef struct test_case {
 } test_case;
 
 void set(test_case *one, const char *name, const char *value);
+/* `words` is "name=value name=value". It is cut up, and must outlive the case. */
+void set_words(test_case *one, char *words);
 void set_number(test_case *one, const char *name, uint64_t value);
 const char *setting(const test_case *one, const char *name);
 uint64_t number_setting(const test_case *one, const char *name, uint64_t fallback);

@@ -1,26 +1,7 @@
 /* The path rules on a file system of the test's own, and the plans for a cluster. */
-#include "recsep.h"
-#include "unit.h"
+#include "faults.h"
 
 #include <errno.h>
-
-static long countdown; /* to the allocation that fails */
-
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
-#define WRAP(type, name, parameters, arguments, failure)                                           \
-    type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters {                                                                \
-        return countdown && !--countdown ? (failure) : __real_##name arguments;                    \
-    }
-
-WRAP(void *, malloc, (size_t size), (size), NULL)
-WRAP(void *, calloc, (size_t count, size_t size), (count, size), NULL)
-WRAP(void *, realloc, (void *memory, size_t size), (memory, size), NULL)
-WRAP(char *, strdup, (const char *text), (text), NULL)
-WRAP(char *, strndup, (const char *text, size_t size), (text, size), NULL)
-WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t size), (memory, alignment, size),
-     ENOMEM)
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 
 /* A directory ends in a slash. */
 static const char *const tree[] = {"x://t/",      "x://t/k=2/",    "x://t/k=2/a",   "x://t/k=1/",
@@ -78,14 +59,13 @@ static int take_file(void *context, const char *path, size_t below, const char *
     return 0;
 }
 
-static recsep_status find(const char *path, long failing, visits *seen, recsep_error *error) {
+static recsep_status find(const char *path, visits *seen, recsep_error *error) {
     *seen = (visits){0};
     const recsep_file_system system = {stat_path, list_directory, take_file, seen};
-    recsep_reader *reader = recsep_open(NULL, NULL, NULL);
-    countdown = failing;
-    recsep_status status = recsep_find_files(reader, &system, path, RECSEP_PATH_LIST, error);
-    assert_true(!failing || (countdown == 0) == (status != RECSEP_OK));
-    countdown = 0;
+    recsep_reader *reader = recsep_open(NULL, NULL, error);
+    recsep_status status = reader
+                               ? recsep_find_files(reader, &system, path, RECSEP_PATH_LIST, error)
+                               : RECSEP_NO_MEMORY;
     recsep_close(reader);
     return status;
 }
@@ -104,7 +84,7 @@ static const struct {
 TEST(the_file_system_is_asked_no_more_than_is_needed) {
     for (size_t i = 0; i < LENGTH(patterns); i++) {
         visits seen;
-        assert_int_equal(find(patterns[i].path, 0, &seen, NULL), RECSEP_OK);
+        assert_int_equal(find(patterns[i].path, &seen, NULL), RECSEP_OK);
         assert_string_equal(seen.found, patterns[i].found);
         assert_int_equal(seen.stats, patterns[i].stats);
         assert_int_equal(seen.lists, patterns[i].lists);
@@ -114,21 +94,21 @@ TEST(the_file_system_is_asked_no_more_than_is_needed) {
 TEST(a_directory_that_cannot_be_listed_is_an_error) {
     visits seen;
     recsep_error error;
-    assert_int_equal(find("x://{t,locked}/*/a*", 0, &seen, &error), RECSEP_SYSTEM_ERROR);
+    assert_int_equal(find("x://{t,locked}/*/a*", &seen, &error), RECSEP_SYSTEM_ERROR);
     assert_int_equal(error.system_error, EACCES);
     assert_holds(error.message, "x://locked/in: cannot list");
 }
 
 TEST(finding_files_survives_each_failed_allocation) {
     for (size_t i = 0; i < LENGTH(patterns); i++) {
-        visits seen;
-        recsep_status status;
-        long nth = 1;
-        while ((status = find(patterns[i].path, nth, &seen, NULL)) == RECSEP_NO_MEMORY)
-            nth++;
-        assert_int_equal(status, RECSEP_OK);
-        assert_true(nth > 1);
-        assert_string_equal(seen.found, patterns[i].found);
+        for (sweep turn = {.name = patterns[i].path, .faults = ALLOCATION}; arm_next(&turn);) {
+            visits seen;
+            recsep_error error;
+            recsep_status status = find(patterns[i].path, &seen, &error);
+            disarm(&turn, status, &error);
+            if (!status)
+                assert_string_equal(seen.found, patterns[i].found);
+        }
     }
 }
 
@@ -141,16 +121,15 @@ static void assert_plan(const char *shard, recsep_task_sizes task_sizes, bool in
     recsep_options *options = recsep_options_new();
     assert_true(!shard || recsep_set(options, "shard", shard, NULL) == RECSEP_OK);
     recsep_reader *reader = recsep_open(options, NULL, NULL);
-    recsep_slice *slices;
-    size_t count;
-    recsep_status status = RECSEP_NO_MEMORY;
-    for (long nth = 1; status == RECSEP_NO_MEMORY; nth++) {
-        countdown = nth;
-        status = recsep_plan_tasks(reader, &task_sizes, sizes, inspected ? splittings : NULL,
-                                   LENGTH(sizes), &slices, &count, NULL);
-        countdown = 0;
+    recsep_slice *slices = NULL;
+    size_t count = 0;
+    for (sweep turn = {.name = wanted, .faults = ALLOCATION}; arm_next(&turn);) {
+        recsep_error error;
+        disarm(&turn,
+               recsep_plan_tasks(reader, &task_sizes, sizes, inspected ? splittings : NULL,
+                                 LENGTH(sizes), &slices, &count, &error),
+               &error);
     }
-    assert_int_equal(status, RECSEP_OK);
     static const char letters[] = "FRPB";
     char got[512] = "";
     for (const recsep_slice *one = slices; one < slices + count; one++)

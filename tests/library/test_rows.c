@@ -1,27 +1,7 @@
 /* A caller's Arrow rows: what is written of them reads back, whatever the types and the marks. */
-#include "unit.h"
+#include "faults.h"
 
 #include <errno.h>
-#include <stdatomic.h>
-
-static atomic_bool armed;
-static atomic_long countdown;
-
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
-#define WRAP(type, name, parameters, arguments)                                                    \
-    type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters {                                                                \
-        return armed && atomic_fetch_sub(&countdown, 1) == 1 ? NULL : __real_##name arguments;     \
-    }
-
-WRAP(void *, malloc, (size_t size), (size))
-WRAP(void *, calloc, (size_t count, size_t size), (count, size))
-WRAP(void *, realloc, (void *memory, size_t size), (memory, size))
-
-void *plain_realloc(void *memory, size_t size) {
-    return __real_realloc(memory, size);
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 
 #define MOST_COLUMNS 3
 
@@ -316,15 +296,11 @@ TEST(a_callers_rows_keep_their_order_and_survive_each_fault) {
     recsep_options *options = recsep_options_new();
     recsep_set(options, "threads", "3", NULL);
     bytes text = {0};
-    long left = 0;
-    for (long turn = 1; left <= 0; turn++) {
+    for (sweep turn = {.name = "rows", .faults = ALLOCATION | THREAD}; arm_next(&turn);) {
         recsep_error error;
-        countdown = turn;
-        armed = true;
         recsep_status status = write_rows(&table, 2, "jsonl", options, &text, &error);
-        armed = false;
-        left = countdown;
-        assert_true(status ? status == RECSEP_NO_MEMORY && left <= 0 : same_bytes(&text, &wanted));
+        disarm(&turn, status, &error);
+        check_output(&turn, status, &text, &wanted);
     }
     recsep_options_free(options);
     clear(&text);

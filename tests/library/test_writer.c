@@ -1,148 +1,12 @@
-/* The writer: what it writes reads back, whatever the rule, the destination or the fault. */
-#include "unit.h"
+/* The writer: what it writes reads back, whatever the rule or the destination. */
+#include "faults.h" /* for its fsync, which does not wait */
+#include "files.h"
+#include "writing.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* ---- Faults, which strike only inside the writer's calls ---- */
-
-typedef enum fault { NONE, ALLOCATION, WRITE, INTERRUPTION, THREAD, FAULTS } fault;
-
-static _Atomic fault armed;
-static atomic_long countdown;
-
-static bool strikes(fault kind) {
-    return armed == kind && atomic_fetch_sub(&countdown, 1) == 1;
-}
-
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
-#define WRAP(type, name, parameters, arguments, fails, failure)                                    \
-    type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters {                                                                \
-        return (fails) ? (failure) : __real_##name arguments;                                      \
-    }
-#define NO_SPACE (strikes(WRITE) && (errno = ENOSPC))
-
-WRAP(void *, malloc, (size_t size), (size), strikes(ALLOCATION), NULL)
-WRAP(void *, calloc, (size_t count, size_t size), (count, size), strikes(ALLOCATION), NULL)
-WRAP(void *, realloc, (void *memory, size_t size), (memory, size), strikes(ALLOCATION), NULL)
-WRAP(char *, strdup, (const char *text), (text), strikes(ALLOCATION), NULL)
-WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t size), (memory, alignment, size),
-     strikes(ALLOCATION), ENOMEM)
-WRAP(int, pthread_create,
-     (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument),
-     (thread, attributes, run, argument), strikes(THREAD), EAGAIN)
-/* While interruptions are armed, every write is also short. */
-WRAP(ssize_t, write, (int file, const void *data, size_t size),
-     (file, data, armed == INTERRUPTION ? size / 2 + size % 2 : size),
-     NO_SPACE || (strikes(INTERRUPTION) && (errno = EINTR)), -1)
-
-/* No test here outlives the machine, so none waits for its disk. */
-WRAP(int, fsync, (int file), (file), true, NO_SPACE ? -1 : 0)
-
-void *plain_realloc(void *memory, size_t size) {
-    return __real_realloc(memory, size);
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
-
-/* ---- Helpers. Each test runs in an empty directory. ---- */
-
-static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind;
-    return place->level ? remove(path) : 0;
-}
-
-static int empty_directory(void **unused) {
-    (void)unused;
-    return nftw(".", remove_one, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-static size_t names_in(const char *path, bool hidden) {
-    size_t count = 0;
-    DIR *listing = opendir(path);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        count += entry->d_name[strspn(entry->d_name, ".")] && (entry->d_name[0] == '.') == hidden;
-    if (listing)
-        closedir(listing);
-    return count;
-}
-
-/* `words` is "name=value name=value". */
-static recsep_writer *writer_with(const char *words, recsep_error *error) {
-    recsep_writer *writer = recsep_writer_new();
-    char copy[200];
-    snprintf(copy, sizeof copy, "%s", words);
-    recsep_status status = writer ? RECSEP_OK : recsep_writer_set(NULL, "", "", 0, error);
-    for (char *rest = copy, *value; !status && (value = strsep(&rest, " "));) {
-        const char *name = strsep(&value, "=");
-        if (value)
-            status = recsep_writer_set(writer, name, value, strlen(value), error);
-    }
-    if (status)
-        recsep_writer_free(writer);
-    return status ? NULL : writer;
-}
-
-static recsep_status write_case(const test_case *one, way how, const char *words,
-                                recsep_destination to, recsep_error *error) {
-    recsep_writer *writer = writer_with(words, error);
-    recsep_status status = writer ? RECSEP_OK : error->status;
-    for (int pass = !strstr(words, "parts="); pass < 2 && !status; pass++) {
-        session input;
-        if (!(status = open_session(&input, one, how, error)))
-            status = pass ? recsep_write_all(writer, input.reader, &to, error)
-                          : recsep_write_count_first(writer, input.reader, error);
-        close_session(&input);
-    }
-    recsep_writer_free(writer);
-    return status;
-}
-
-static bool collect_values(void *values, recsep_batch *batch) {
-    for (size_t i = 0; i < batch->count; i++) {
-        uint32_t size = batch->ends[i] - batch->starts[i];
-        append(values, &size, sizeof size);
-        append(values, batch->data + batch->starts[i], size);
-    }
-    return true;
-}
-
-static recsep_status read_values(const test_case *one, bytes *values) {
-    session input;
-    recsep_error error;
-    recsep_status status = open_session(&input, one, (way){0}, &error);
-    status = status ? status : recsep_run(input.reader, NULL, collect_values, values, &error);
-    close_session(&input);
-    return status;
-}
-
-/* Reads by the case's rule, or else at `delimiter`. */
-static bytes values_in(const char *path, const test_case *one, const char *delimiter) {
-    recsep_options *options = recsep_options_new();
-    for (size_t i = 0; i < one->count; i++) {
-        const char *name = one->settings[i].name;
-        if ((!delimiter && recsep_option_find(name)->group == RECSEP_GROUP_RULE) ||
-            strcmp(name, "encoding") == 0)
-            recsep_set(options, name, strcmp(name, "json") == 0 ? "." : one->settings[i].value,
-                       NULL);
-    }
-    if (delimiter)
-        recsep_set(options, "delimiter", delimiter, NULL);
-    bytes values = {0};
-    recsep_error error;
-    recsep_reader *reader = recsep_open(options, path, &error);
-    if (!reader || recsep_run(reader, NULL, collect_values, &values, &error))
-        append_text(&values, error.message);
-    recsep_close(reader);
-    recsep_options_free(options);
-    return values;
-}
 
 static void assert_holds_text(const char *path, const char *wanted) {
     char text[200] = "";
@@ -211,60 +75,6 @@ TEST(what_is_written_reads_back_or_is_refused) {
                             100);
 }
 
-static void sweep(const test_case *one, const char *words, recsep_destination to) {
-    static const recsep_status allowed[FAULTS] = {
-        [ALLOCATION] = RECSEP_NO_MEMORY, [WRITE] = RECSEP_SYSTEM_ERROR};
-    bytes wanted = {0};
-    assert_int_equal(read_values(one, &wanted), RECSEP_OK);
-    for (fault kind = ALLOCATION; kind < FAULTS; kind++) {
-        bool struck = true;
-        for (long nth = 1; struck; nth++) {
-            recsep_error error;
-            countdown = nth;
-            armed = kind;
-            recsep_status status = write_case(one, (way){.threads = 2}, words, to, &error);
-            armed = NONE;
-            struck = countdown <= 0;
-            assert_true(struck || kind == THREAD || nth > 1);
-            bytes got = access(to.name, F_OK) ? (bytes){0} : values_in(to.name, one, NULL);
-            if (status ? !struck || status != allowed[kind] || !starts_with_bytes(&wanted, &got)
-                       : !same_bytes(&wanted, &got))
-                fail_msg("%s: fault %d at call %ld gives status %d: %s", words, kind, nth, status,
-                         status ? error.message : "");
-            assert_int_equal(names_in(".", true) + names_in(to.name, true), 0);
-            if (status && to.kind == RECSEP_TO_FILE)
-                assert_true(!got.size || got.size == wanted.size);
-            else if (status)
-                assert_int_equal(access("out/_SUCCESS", F_OK), -1);
-            clear(&got);
-            empty_directory(NULL);
-        }
-    }
-    clear(&wanted);
-}
-
-TEST(each_fault_leaves_only_whole_files) {
-    test_case one = table_of(60);
-    sweep(&one, "raw=true parts=2 compress=zlib", to_parts);
-    sweep(&one, "output-delimiter=|| size=1K suffix=.zst", to_parts);
-    sweep(&one, "own-delimiters=true", to_file);
-    one.count = 0;
-    set(&one, "regex", "\\|\\|(?!x)");
-    sweep(&one, "raw=true records=40", to_parts);
-    clear(&one.input);
-}
-
-TEST(blocks_that_are_under_way_survive_a_fault) {
-    test_case one = {0};
-    for (size_t i = 0; i < 9 << 10; i++) {
-        char line[1025];
-        snprintf(line, sizeof line, "%1023zu\n", i);
-        append_text(&one.input, line);
-    }
-    sweep(&one, "raw=true", (recsep_destination){.kind = RECSEP_TO_FILE, .name = "out.lz4"});
-    clear(&one.input);
-}
-
 TEST(a_file_is_replaced_only_on_request_and_only_by_a_whole_one) {
     test_case one = {0};
     recsep_error error;
@@ -298,11 +108,6 @@ static recsep_status write_text(recsep_writer *writer, const char *text, recsep_
         ends[batch.count] = (uint32_t)(at + strcspn(text + at, "/"));
     }
     return recsep_write_batch(writer, &batch, error);
-}
-
-static bool gather(void *to, const void *data, size_t size) {
-    append(to, data, size);
-    return true;
 }
 
 TEST(a_callers_records_are_written_for_the_options_to_read) {
@@ -431,21 +236,13 @@ TEST(a_stop_by_either_side_is_not_success) {
 #define IN_EMPTY_DIRECTORY(test) cmocka_unit_test_teardown(test, empty_directory)
 
 int main(void) {
-    char path[256];
-    snprintf(path, sizeof path, "%s/recsep-writer-XXXXXX",
-             getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-    if (!mkdtemp(path) || chdir(path) != 0)
-        return 1;
     const struct CMUnitTest tests[] = {
         IN_EMPTY_DIRECTORY(what_is_written_reads_back_or_is_refused),
-        IN_EMPTY_DIRECTORY(each_fault_leaves_only_whole_files),
-        IN_EMPTY_DIRECTORY(blocks_that_are_under_way_survive_a_fault),
         IN_EMPTY_DIRECTORY(a_file_is_replaced_only_on_request_and_only_by_a_whole_one),
         IN_EMPTY_DIRECTORY(a_callers_records_are_written_for_the_options_to_read),
         IN_EMPTY_DIRECTORY(a_callers_records_are_compressed_in_the_codec_of_the_name),
         IN_EMPTY_DIRECTORY(of_two_writers_to_one_place_only_one_succeeds),
         IN_EMPTY_DIRECTORY(a_stop_by_either_side_is_not_success),
     };
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return rmdir(path) != 0 || failed;
+    return cmocka_run_group_tests(tests, enter_own_directory, leave_own_directory);
 }
