@@ -421,8 +421,9 @@ RECSEP_API recsep_status recsep_write_end(recsep_writer *writer, recsep_error *e
  * this thread. They are written as csv, or in the writer's format, for `options` (NULL: the
  * defaults) to read: the separator is a comma unless set, and there is a header unless `header` is
  * 0. A value is quoted or escaped where it needs that and the options allow it; otherwise the call
- * fails, and names its row and column. The columns may hold integers, floats, decimals, booleans,
- * dates, timestamps, text, bytes or nulls, with or without a dictionary. */
+ * fails, and names its row and column, as it does for one that a declared type would change. The
+ * columns may hold integers, floats, decimals, booleans, dates, timestamps, text, bytes or nulls,
+ * with or without a dictionary. */
 struct ArrowArrayStream;
 RECSEP_API recsep_status recsep_write_arrow(recsep_writer *writer, const recsep_options *options,
                                             struct ArrowArrayStream *stream,

@@ -1,5 +1,6 @@
 #include "write/row_format.h"
 
+#include "write/declared.h"
 #include "write/json.h"
 
 #define SHORT_COPY 16
@@ -150,14 +151,16 @@ RS_INLINE char *put_delimited_row(char *out, const row_context *context, bool fr
         char space[RS_VALUE_ROOM];
         rs_bytes field = {0};
         char *stop = NULL; /* of a field that is safe as it is */
+        const rs_type *declared = from_reader ? NULL : column->declared;
+        bool looks = checks || declared;
         rs_place place;
         if (!locate(context->source, from_reader, type, c, row, &place)) {
             stop = checks || null_size ? NULL : out;
         } else if (type->layout < RS_AS_TEXT) {
-            char *end = rs_put_value(checks ? space : out, type, place, false, rows->decimal_mark);
+            char *end = rs_put_value(looks ? space : out, type, place, false, column->decimal_mark);
             if (!end)
                 return refuse(context->to, c, OUT_OF_RANGE);
-            if (checks)
+            if (looks)
                 field = (rs_bytes){(const uint8_t *)space, (size_t)(end - space)};
             else
                 stop = end;
@@ -166,7 +169,7 @@ RS_INLINE char *put_delimited_row(char *out, const row_context *context, bool fr
             if ((ptrdiff_t)(text.size * 2) > context->limit - out)
                 return NULL;
             field = (rs_bytes){(const uint8_t *)text.data, text.size};
-            if (!checks && text.size && text.size != null_size &&
+            if (!looks && text.size && text.size != null_size &&
                 copy_plain(out, text, false, context->special))
                 stop = out + text.size;
         }
@@ -176,8 +179,9 @@ RS_INLINE char *put_delimited_row(char *out, const row_context *context, bool fr
             out = mark->size == 1 ? stop + 1 : mempcpy(stop, mark->data, mark->size);
             continue;
         }
-        const char *cause = NULL;
-        if (!(out = rs_put_field(out, dialect, &open, c, field, &cause)))
+        const char *cause =
+            declared && field.data ? rs_why_type_would_change(rows->kernel, declared, field) : NULL;
+        if (cause || !(out = rs_put_field(out, dialect, &open, c, field, &cause)))
             return refuse(context->to, c, cause);
         checks = checks_all || open.checks_rest;
     }
@@ -229,9 +233,14 @@ static void put_delimited(const rs_format *format, const recsep_batch *batch, rs
 /* ---- Setting up ---- */
 
 bool rs_row_format_add(rs_row_format *rows, const char *name, rs_cell_type type,
-                       recsep_error *error) {
+                       const rs_type *declared, recsep_error *error) {
     size_t size = strlen(name);
-    rs_written_column column = {.type = type, .name = rows->names.size, .key = rows->keys.size};
+    rs_written_column column = {
+        .type = type,
+        .declared = declared && !rs_always_reads_back(&type, declared) ? declared : NULL,
+        .decimal_mark = (declared ? declared->mark : rows->decimal_mark) == ',' ? ',' : '.',
+        .name = rows->names.size,
+        .key = rows->keys.size};
     RS_TRY(rs_buffer_append(&rows->names, name, size + 1, error));
     if (rows->json) {
         RS_TRY(rs_buffer_reserve(&rows->keys, column.key + size * RS_JSON_GROWTH + SLACK, error));
@@ -269,7 +278,8 @@ bool rs_row_format_finish(rs_row_format *rows, rs_format *format, recsep_error *
         dialect->row_end = dialect->delimiter.data ? dialect->delimiter : rs_bytes_of("\n");
     else
         RS_TRY(rs_dialect_finish(dialect, error));
-    dialect->checks_all |= rows->decimal_mark == ',';
+    for (size_t c = 0; c < dialect->width; c++)
+        dialect->checks_all |= columns_of(rows)[c].decimal_mark == ',';
     /* The most that a row takes, but for its text. */
     size_t fixed = rows->keys.size + dialect->row_end.size + SLACK +
                    dialect->width * ((size_t)2 * RS_VALUE_ROOM + dialect->separator.size +

@@ -9,6 +9,8 @@
 
 typedef struct rs_written_column {
     rs_cell_type type;
+    const rs_type *declared; /* if each value must be held to it */
+    char decimal_mark;
     size_t name;          /* in `names` */
     size_t key, key_size; /* in `keys`: what precedes the value in JSON */
 } rs_written_column;
@@ -17,8 +19,8 @@ typedef struct rs_written_column {
 struct rs_row_format {
     rs_dialect dialect;
     bool json, terminal;
-    bool from_reader; /* batches are a reader's, and not rs_array_rows */
-    char decimal_mark;
+    bool from_reader;  /* batches are a reader's, and not rs_array_rows */
+    char decimal_mark; /* of a column that is not declared */
     const rs_kernel *kernel;
 
     rs_buffer columns, names, keys;
@@ -32,8 +34,9 @@ typedef struct rs_array_rows {
     size_t offset;
 } rs_array_rows;
 
+/* `declared`, which is borrowed, is the type that the column is to be read as, or NULL. */
 bool rs_row_format_add(rs_row_format *rows, const char *name, rs_cell_type type,
-                       recsep_error *error);
+                       const rs_type *declared, recsep_error *error);
 
 /* Makes the header, and sets `format` to write the rows. */
 bool rs_row_format_finish(rs_row_format *rows, rs_format *format, recsep_error *error);

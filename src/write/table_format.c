@@ -65,7 +65,8 @@ bool rs_rows_of_reader(rs_row_format *rows, const rs_write_options *options, rec
                                  .has_header = true};
     const rs_table *table = reader->plan.table;
     for (size_t i = 0; i < table->column_count; i++)
-        RS_TRY(rs_row_format_add(rows, table->columns[i].name, rs_cell_type_of(table, i), error));
+        RS_TRY(rs_row_format_add(rows, table->columns[i].name, rs_cell_type_of(table, i), NULL,
+                                 error));
     return true;
 }
 
@@ -133,13 +134,79 @@ static bool check_keys_differ(const struct ArrowSchema *schema, recsep_error *er
     return ok;
 }
 
-/* Under a schema, a first row is a header only if it says so, or has the schema's names. */
-static bool wants_header(const rs_table *table, const struct ArrowSchema *schema) {
-    if (table->settings->is_set[RS_OPTION_header])
-        return table->settings->header;
-    for (int64_t i = 0; table->schema.count && i < schema->n_children; i++)
+static bool has_names_of_schema(const rs_table *table, const struct ArrowSchema *schema) {
+    for (int64_t i = 0; i < schema->n_children; i++)
         RS_TRY(rs_names_find(&table->names, name_at(schema, i)) != RS_NO_NAME);
     return true;
+}
+
+/* Under a schema, a first row is a header only if it says so, or has the schema's names. */
+static bool wants_header(const rs_table *table, const struct ArrowSchema *schema) {
+    return table->settings->is_set[RS_OPTION_header]
+               ? table->settings->header
+               : !table->schema.count || has_names_of_schema(table, schema);
+}
+
+/* The next two give each column the type that it is to be read as, if that is declared. */
+static bool declare_by_schema(const rs_type **declared, const rs_table *table,
+                              const struct ArrowSchema *schema, bool has_header,
+                              recsep_error *error) {
+    bool by_name = has_header && has_names_of_schema(table, schema);
+    for (size_t i = 0; i < table->schema.count; i++) {
+        const char *name = name_at(schema, (int64_t)i);
+        size_t place = rs_names_find(&table->names, name);
+        if (!by_name && place != RS_NO_NAME && place != i)
+            return rs_fail_option(error,
+                                  "the column \"%.200s\" would read back as \"%.200s\"; put the "
+                                  "columns in the schema's order",
+                                  name, rs_names_at(&table->names, i));
+        declared[i] = &table->schema.list[by_name ? place : i].type;
+    }
+    return true;
+}
+
+/* With no header, a reader names the columns by their places; but Spark keeps their own names. */
+static bool declare_by_types(const rs_type **declared, const rs_table *table,
+                             const struct ArrowSchema *schema, bool has_header,
+                             recsep_error *error) {
+    rs_names own = {0};
+    rs_names by_place = {0};
+    bool ok = true;
+    for (int64_t i = 0; ok && table->typed.count && i < schema->n_children; i++)
+        ok = rs_names_add(&own, rs_bytes_of(name_at(schema, i)), error) &&
+             (has_header || rs_names_add(&by_place, RS_BYTES(""), error));
+    for (size_t i = 0; ok && own.count && i < table->typed.count; i++) {
+        const rs_declaration *one = &table->typed.list[i];
+        size_t place = rs_names_find(&by_place, one->name);
+        place = place == RS_NO_NAME ? rs_names_find(&own, one->name) : place;
+        if (place == RS_NO_NAME)
+            ok = rs_fail_option(error, "types: the rows have no column \"%.200s\"", one->name);
+        else
+            declared[place] = &one->type;
+    }
+    rs_names_free(&own);
+    rs_names_free(&by_place);
+    return ok;
+}
+
+static bool add_columns(rs_row_format *rows, const rs_table *table,
+                        const struct ArrowSchema *schema, recsep_error *error) {
+    bool has_header = rows->dialect.has_header;
+    const rs_type **declared = calloc((size_t)schema->n_children + 1, sizeof(rs_type *));
+    RS_TRY(declared || rs_fail_memory(error));
+    rs_names seen = {0};
+    bool ok = rows->json ? check_keys_differ(schema, error)
+                         : declare_by_schema(declared, table, schema, has_header, error) &&
+                               declare_by_types(declared, table, schema, has_header, error);
+    for (int64_t i = 0; ok && i < schema->n_children; i++) {
+        rs_cell_type type;
+        ok = rs_cell_type_parse(&type, schema->children[i], error) &&
+             (!has_header || check_name(&seen, name_at(schema, i), error)) &&
+             rs_row_format_add(rows, name_at(schema, i), type, declared[i], error);
+    }
+    rs_names_free(&seen);
+    free(declared);
+    return ok;
 }
 
 bool rs_rows_of_schema(rs_row_format *rows, const rs_write_options *options,
@@ -171,14 +238,5 @@ bool rs_rows_of_schema(rs_row_format *rows, const rs_write_options *options,
                                  .eol = settings->eol,
                                  .may_be_guessed = true,
                                  .has_header = !rows->json && wants_header(table, schema)};
-    rs_names seen = {0};
-    bool ok = !rows->json || check_keys_differ(schema, error);
-    for (int64_t i = 0; ok && i < schema->n_children; i++) {
-        rs_cell_type type;
-        ok = rs_cell_type_parse(&type, schema->children[i], error) &&
-             (!rows->dialect.has_header || check_name(&seen, name_at(schema, i), error)) &&
-             rs_row_format_add(rows, name_at(schema, i), type, error);
-    }
-    rs_names_free(&seen);
-    return ok;
+    return add_columns(rows, table, schema, error);
 }

@@ -169,12 +169,47 @@ def test_a_lone_column_does_not_pass_for_several(header, mark):
         ([{"a": 10**38}], {}, ValueError, "38 digits"),
         ([{"a": MOMENT}, {"a": ZONED}], {}, TypeError, "zone"),
         (pd.DataFrame({"a": [1]}), {"columns": ["b"]}, TypeError, "own names"),
+        ([{"b": 1, "a": 2}], {"schema": "a,b", "header": 0}, ValueError, '"b" would read back as'),
+        ([{"a": 1}], {"types": "b int"}, ValueError, 'no column "b"'),
         ([{"a": "x|~|y", "b": 1}], {"separator": "|~|"}, recsep.Error, 'row 1: .* column "a"'),
     ],
 )
 def test_what_cannot_be_written_is_refused(data, options, kind, words):
     with pytest.raises(kind, match=words):
         written(data, **options)
+
+
+NANOSECONDS = pa.timestamp("ns")
+
+
+@pytest.mark.parametrize(
+    "kind, good, read, bad, words",
+    [
+        ("tinyint", -128, -128, 128, "cannot hold"),
+        ("int", "7", 7, "NA", "for a null"),
+        ("decimal(3,1)", Decimal("1.50"), Decimal("1.5"), Decimal("1.25"), "cannot hold"),
+        ("decimal(9,8)", 1e-7, Decimal("1e-7"), 1e-9, "cannot hold"),
+        ("double", 2**60, 2.0**60, 2**53 + 1, "round"),
+        ("double", Decimal("100.10"), 100.1, Decimal("100.0000000000000001"), "round"),
+        ("float ','", 0.1, float(np.float32(0.1)), 1 / 3, "round"),
+        ("float", float(np.float32(0.1)), float(np.float32(0.1)), 1e39, "cannot hold"),
+        ("string", b"a", "a", b"\xff", "not valid UTF-8"),
+        ("timestamp", 1000, datetime(1970, 1, 1, 0, 0, 0, 1), 1001, "cannot hold"),
+    ],
+)
+def test_values_are_held_to_their_declared_types(kind, good, read, bad, words):
+    values = pa.array([good, None, bad], NANOSECONDS if kind == "timestamp" else None)
+    table = pa.table({"a": values, "b": [1, 2, 3]})
+    for options, place in [
+        ({"types": f"A {kind}"}, 0),
+        ({"types": f"_c0 {kind}", "header": False}, 0),
+        ({"schema": f"x {kind}, y"}, 0),
+        ({"schema": f"b, a {kind}"}, 1),
+    ]:
+        found = recsep.read_table(written(table[:2], **options), separator=",", **options)
+        assert [row[place] for row in found] == [read, None]
+        with pytest.raises(recsep.Error, match=f'row 3: .* "a" .* {words}'):
+            written(table, **options)
 
 
 def test_exceptions_come_back_as_they_were_raised(tmp_path):
