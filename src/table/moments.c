@@ -119,6 +119,14 @@ static bool has_whole_year(const char *text, uint32_t year) {
     return year >= 1000 || strstr(text, digits);
 }
 
+/* A day past the year's end stays invalid. */
+static void set_day_of_year(moment *time, uint32_t number) {
+    for (time->day = number; time->month < 12 && !rs_is_day(time->year, time->month, time->day);
+         time->month++)
+        time->day -= (uint32_t)(rs_days_of(time->year, time->month + 1, 1) -
+                                rs_days_of(time->year, time->month, 1));
+}
+
 static bool read_formatted(rs_bytes bytes, const char *given_format, moment *time) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     char text[LONGEST_FORMATTED + 1];
@@ -135,6 +143,9 @@ static bool read_formatted(rs_bytes bytes, const char *given_format, moment *tim
     time->year = (uint32_t)(parts.tm_year + 1900);
     time->month = (uint32_t)parts.tm_mon + 1;
     time->day = (uint32_t)parts.tm_mday;
+    /* strptime does not always turn %j into a month and a day: glibc's, not beside a weekday. */
+    if (time->month == 1 && time->day == 1 && parts.tm_yday > 0)
+        set_day_of_year(time, (uint32_t)parts.tm_yday + 1);
     time->hour = (uint32_t)parts.tm_hour;
     time->minute = (uint32_t)parts.tm_min;
     time->second = (uint32_t)parts.tm_sec;

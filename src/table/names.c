@@ -17,17 +17,19 @@ const char *rs_names_at(const rs_names *names, size_t index) {
     return (const char *)names->texts.data + entry_at(names, index)->text;
 }
 
-static bool are_same(const char *a, const char *b) {
-    for (; *a && rs_lower(*a) == rs_lower(*b); a++)
-        b++;
-    return !*a && !*b;
+static bool are_same(rs_bytes a, const char *b) {
+    size_t at = 0;
+    while (at < a.size && rs_lower(a.data[at]) == rs_lower((uint8_t)b[at]))
+        at++;
+    return at == a.size && !b[at];
 }
 
 /* The name's slot, or the free one that it would get. */
-static uint32_t *slot_of(const rs_names *names, const char *name) {
+static uint32_t *slot_of(const rs_names *names, const char *untrimmed) {
+    rs_bytes name = rs_without_blanks(rs_bytes_of(untrimmed));
     uint64_t hash = 0;
-    for (const char *at = name; *at; at++)
-        hash = (hash + (uint8_t)rs_lower(*at)) * 0x9E3779B97F4A7C15U;
+    for (size_t at = 0; at < name.size; at++)
+        hash = (hash + (uint8_t)rs_lower(name.data[at])) * 0x9E3779B97F4A7C15U;
     for (size_t slot = (size_t)(hash >> 32);; slot++) {
         uint32_t *place = &names->slots[slot & (names->slot_count - 1)];
         if (!*place || are_same(name, rs_names_at(names, *place - 1)))

@@ -20,7 +20,7 @@ void rs_names_free(rs_names *names);
 /* It lasts until the next is added. */
 const char *rs_names_at(const rs_names *names, size_t index);
 
-/* Its place, or RS_NO_NAME. */
+/* Its place once it is trimmed, or RS_NO_NAME. */
 size_t rs_names_find(const rs_names *names, const char *name);
 
 #endif

@@ -123,9 +123,12 @@ static bool take_digits(parser *self, rs_type *type) {
 }
 
 static bool has_conversion(const char *format, char letter) {
-    for (; (format = strchr(format, '%')) && format[1]; format += 2)
-        if (format[1] == letter)
+    for (; (format = strchr(format, '%')); format += *format != 0) {
+        /* strptime passes over flags, a width and a modifier. */
+        format += 1 + strspn(format + 1, "_-^#0123456789EO");
+        if (*format == letter)
             return true;
+    }
     return false;
 }
 

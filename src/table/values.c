@@ -98,14 +98,28 @@ static bool parse_integer(const rs_type *type, rs_bytes text, int64_t *value) {
     return true;
 }
 
+static bool parse_exponent(rs_bytes text, int64_t *exponent) {
+    return (take_byte(&text, 'e') || take_byte(&text, 'E')) &&
+           parse_integer(&(rs_type){RS_INT, .mark = '.'}, text, exponent);
+}
+
+/* Java and Python write a small decimal with an exponent, and a zero as 0E-10. */
 static bool parse_decimal(const rs_type *type, rs_bytes text, __int128 *value) {
     numeral number;
-    RS_TRY(take_apart(type, text, &number) && !number.rest.size);
-    rs_bytes whole = without_leading_zeros(number.whole);
+    int64_t exponent = 0;
+    RS_TRY(take_apart(type, text, &number) &&
+           (!number.rest.size || parse_exponent(number.rest, &exponent)));
+    /* With no zeros at their ends, the digits count in units of ten to the `exponent`. */
     rs_bytes fraction = without_trailing_zeros(number.fraction);
-    RS_TRY(whole.size + type->scale <= type->precision && fraction.size <= type->scale);
+    rs_bytes whole = fraction.size ? number.whole : without_trailing_zeros(number.whole);
+    exponent += (int64_t)(number.whole.size - whole.size) - (int64_t)fraction.size;
+    whole = without_leading_zeros(whole);
+    fraction = whole.size ? fraction : without_leading_zeros(fraction);
+    int64_t digits = (int64_t)(whole.size + fraction.size);
+    int64_t zeros = digits ? exponent + type->scale : 0;
+    RS_TRY(zeros >= 0 && digits + zeros <= type->precision);
     *value = add_digits(add_digits(0, whole), fraction);
-    for (size_t place = fraction.size; place < type->scale; place++)
+    while (zeros--)
         *value *= 10;
     *value = number.negative ? -*value : *value;
     return true;

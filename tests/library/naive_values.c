@@ -67,14 +67,26 @@ static bool take_apart(naive_type type, const char *text, numeral *it) {
 static bool read_scaled(naive_type type, const char *text, size_t precision, size_t scale,
                         __int128 *value) {
     numeral it;
-    if (!take_apart(type, text, &it) || *it.rest || (it.has_mark && !scale) ||
-        it.whole_size + scale > precision || it.fraction_size > scale)
+    if (!take_apart(type, text, &it) || (!scale && (*it.rest || it.has_mark)))
         return false;
+    long long exponent = 0;
+    if (*it.rest) {
+        char *end;
+        exponent = strtoll(it.rest + 1, &end, 10);
+        if (!strchr("eE", *it.rest) || !strspn(it.rest + 1, "+-" DIGITS) || *end ||
+            exponent != (int32_t)exponent)
+            return false;
+    }
     *value = 0;
-    for (size_t i = 0; i < it.whole_size; i++)
-        *value = *value * 10 + (it.whole[i] - '0');
-    for (size_t i = 0; i < scale; i++)
-        *value = *value * 10 + (i < it.fraction_size ? it.fraction[i] - '0' : 0);
+    for (size_t i = 0; i < it.whole_size + it.fraction_size; i++) {
+        __int128 worth = (i < it.whole_size ? it.whole[i] : it.fraction[i - it.whole_size]) - '0';
+        long long place = exponent + (long long)(it.whole_size + scale) - 1 - (long long)i;
+        if (worth && (place < 0 || place >= (long long)precision))
+            return false;
+        while (worth && place--)
+            worth *= 10;
+        *value += worth;
+    }
     *value *= *text == '-' ? -1 : 1;
     return true;
 }

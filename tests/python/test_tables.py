@@ -117,6 +117,37 @@ def test_days_of_every_century():
     assert [day for (day,) in recsep.read(text, table=True, schema={"day": date})] == days
 
 
+def column_of(kind, *texts):
+    data = "\n".join(["a,b", *(f"{text},x" for text in texts)]).encode()
+    return [row[0] for row in recsep.read_table(data, types={"a": kind}, bad_rows="keep")]
+
+
+def test_a_decimal_may_have_an_exponent():
+    fitting = ("0E-10", "1.000E-7", "-12e+1", "0.00999e5", "1200e-10", "0e999")
+    assert column_of("decimal(11,8)", *fitting) == list(map(Decimal, fitting))
+    unfit = ("1e3", "1e-9", "1e", "1e1.0", "1e99999999999", "e1")
+    assert column_of("decimal(11,8)", *unfit) == [None] * len(unfit)
+
+
+@pytest.mark.parametrize("form", ["%Y %j", "%Y %j %a"])
+def test_the_day_of_the_year(form):
+    days = [date(2031, 1, 1) + timedelta(count) for count in range(731)]
+    texts = [*(day.strftime(form) for day in days), days[-1].strftime(form).replace("32", "31")]
+    assert column_of(f"date '{form}'", *texts) == [*days, None]
+
+
+def test_flags_in_a_format_hide_no_conversion():
+    assert column_of("timestamp '%F %-I %p'", "2031-01-02 5 PM") == [datetime(2031, 1, 2, 17)]
+    for form in ("%Y %-W", "%Y %OU"):
+        with pytest.raises(ValueError, match="number of its week"):
+            column_of(f"date '{form}'", "2031 5")
+
+
+def test_a_name_is_found_with_the_spaces_that_its_header_has():
+    table = recsep.read_table(b"a, b\n1,2\n", types={" b": str}, columns=[" b"])
+    assert (table.schema, list(table)) == ({"b": "string"}, [("2",)])
+
+
 def test_options_take_python_values():
     text = b"a`b;c, d;e\n1;31/12/2024;007\n"
     table = recsep.read_table(text, types={"a`b": str, "e": "int"}, header=True)
