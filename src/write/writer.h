@@ -2,6 +2,7 @@
  *
  *   excerpts      chooses among them, for grep
  *   format        a batch becomes bytes, a bounded slice at a time; row_format does it for columns
+ *   send          adds headers and joints, and keeps the counts
  *   cutter        checks that they read back, and ends the parts; a descriptor has none
  *   destination   names and syncs files
  *   compressor    if there is a codec
@@ -52,11 +53,26 @@ struct recsep_writer {
     recsep_error error;
 };
 
-/* The writer starts zeroed. The rest are the public calls of the same names. */
+/* The writer starts zeroed. */
 void rs_writer_init(recsep_writer *writer);
 void rs_writer_free(recsep_writer *writer);
 
 bool rs_writer_check_unwritten(const recsep_writer *writer, recsep_error *error);
+
+/* Starts the reader of a writer that has been set up, and opens the destination. */
+bool rs_writer_start(recsep_writer *writer, rs_consumer consumer, recsep_error *error);
+
+/* Finishes if all went well, and lets go of the files and the threads' tasks either way. A failure
+ * of the writer's own is kept in its `error`. */
+void rs_writer_end(recsep_writer *writer, bool input_is_whole);
+
+/* Returns false, with that failure, if there was one. */
+bool rs_writer_report(const recsep_writer *writer, recsep_error *error);
+
+/* The message is a constant, and is given once. */
+void rs_writer_warn(recsep_writer *writer, const char *message);
+
+/* The rest are the public calls of the same names, in from_reader.c and from_caller.c. */
 
 bool rs_write_count_first(recsep_writer *writer, recsep_reader *reader, recsep_error *error);
 bool rs_write_all(recsep_writer *writer, recsep_reader *reader, const recsep_destination *to,
