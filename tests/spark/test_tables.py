@@ -129,6 +129,38 @@ def test_times_are_in_the_sessions_zone_unless_they_have_their_own(spark, agree,
     )
 
 
+def test_a_pattern_is_obeyed_or_refused(agree, load, write):
+    path = write("a", "2031-05-04 01:02:03")
+    assert agree(path, declared="d date", dateFormat="yyyy-MM-dd HH:mm:ss") == [(date(2031, 5, 4),)]
+    path = write("b", "05/04/2031\n13/04/2031\n")
+    assert agree(path, inferSchema=True, dateFormat="MM/dd/yyyy")[0] == ("05/04/2031",)
+    with pytest.raises(Exception, match="has no year"):
+        load(write("c", "May 04"), declared="d date", dateFormat="MMM dd").collect()
+
+
+def test_a_table_may_have_the_names_of_a_records_columns(agree, load, write):
+    path = write("a", "7,x\n9,y\n")
+    selected = load(path).select("number", "value").schema
+    for schema in ("number bigint, value string", selected):
+        assert agree(path, declared=schema) == [(7, "x"), (9, "y")]
+    assert load(path, declared=selected, columns="number,value").head() == (1, "7,x")
+    assert agree(write("b", "70\n"), declared="offset bigint") == [(70,)]
+
+
+def test_pruning_never_changes_which_column_a_field_is(load, write, tmp_path):
+    write("t/p=1/a", "a,b\n1,2\n")
+    write("t/p=2/a", "b,a\n4,3\n")
+
+    def read(schema, **options):
+        return in_any_order(load(tmp_path / "t", declared=schema, header=True, **options))
+
+    assert read("b int, A int", enforceSchema=False) == [(2, 1, 1), (4, 3, 2)]
+    with pytest.raises(Exception, match=r"p=2/a: .* in another order"):
+        read("x int, y int", ignoreCorruptFiles=True)
+    with pytest.raises(Exception, match="does not have the schema's names"):
+        read("x int, y int", enforceSchema=False)
+
+
 def test_modes(agree, load, write):
     path = write("a", "1,a\nx,b\n3\n4,d\n")
     schema = "id int, name string"
@@ -165,7 +197,7 @@ def test_types_are_inferred_from_all_rows_in_jobs(spark, load, write, tmp_path):
         date(2031, 2, 1),
         3002,
     )
-    write("in/c", "id;other;note;day\n1;1;x;\n")
+    write("in/b", "id;other;note;day\n1;1;x;\n")
     for options in ({}, {"declared": "a string, b string, c string, d string"}):
         with pytest.raises(Exception, match='has the name "other"'):
             load(tmp_path / "in", sep=";", header=True, **options).count()
@@ -206,6 +238,13 @@ TWO = "a string, b string"
         (b'"a\nb",c', {"declared": TWO}, [("a", None), ('b"', "c")], [("a\nb", "c")]),
         (b'"",c', {"declared": TWO}, [(None, "c")], [("", "c")]),
         (b'"a"|~|b', {"sep": "|~|"}, [("a", "b")], [('"a"', "b")]),
+        (b'"a,b"', {"declared": "a string"}, [("a,b",)], [('"a,b"',)]),
+        (b"a\n\nb\n", {"sep": ","}, [("a",), ("b",)], [("a",), (None,), ("b",)]),
+        (b"b,a\n1,2", {"declared": TWO, "header": True}, [("1", "2")], [("2", "1")]),
+        (b'"x",x', {"declared": TWO, "nullValue": "x"}, [(None, None)], [("x", None)]),
+        (b"sep=,\na,b", {"sep": ","}, [("sep=", None), ("a", "b")], [("a", "b")]),
+        (b"1,5;a", {"sep": ";", "inferSchema": True}, [("1,5", "a")], [(1.5, "a")]),
+        (b"2031-05-04 01:02", {"declared": "d date"}, [(date(2031, 5, 4),)], FAILS),
         (b"007,1", {"inferSchema": True}, [(7, 1)], [("007", 1)]),
         (b"NA,a", {"declared": "n int, s string", "mode": "FAILFAST"}, FAILS, [(None, "a")]),
         (b"1.25", {"declared": "n decimal(2,1)"}, [(Decimal("1.3"),)], FAILS),

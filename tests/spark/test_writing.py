@@ -106,7 +106,8 @@ def test_what_would_not_read_back_is_refused(spark, tmp_path):
             (["'a||b'"], {"delimiter": "||"}, "would not read back"),
             (["string(null)"], {}, "a null would read back as an empty record"),
             (["1", "'a\\u0001b'"], {"sep": "\x01"}, "it holds the separator"),
-            (["1L as number", "'a' as value"], {}, "set sep"),
+            (["1L as number", "'a' as value"], {"columns": "number,value"}, "set sep"),
+            (["date'2024-12-30'"], {"dateFormat": "YYYY-MM-dd"}, "'YYYY-MM-dd' pattern"),
             (["'a'"], {"compression": "brotli"}, "compress takes"),
             (["'a'"], {"delimeter": "x"}, "unknown option"),
         ]
@@ -114,6 +115,11 @@ def test_what_would_not_read_back_is_refused(spark, tmp_path):
         with pytest.raises(Exception, match=cause):
             saved(spark.range(0, 1, 1, 1).selectExpr(*columns), tmp_path / str(i), **options)
     assert not list(tmp_path.glob("**/part-*"))
+
+
+def test_selected_metadata_columns_are_written_as_a_table(load, write, tmp_path):
+    numbered = load(write("a", "x\ny\n")).select("number", "value")
+    assert values(saved(numbered, tmp_path / "out")) == ["1,x", "2,y"]
 
 
 def test_catalog_tables(spark, write, tmp_path):

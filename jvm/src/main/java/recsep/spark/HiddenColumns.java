@@ -15,6 +15,8 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import recsep.io.Columns;
@@ -30,16 +32,17 @@ import scala.runtime.BoxedUnit;
 final class HiddenColumns {
   private static final AtomicBoolean WARNED = new AtomicBoolean();
 
-  private HiddenColumns() {}
+  /** Spark's own mark would not do: it stays on a column that is selected, and then written. */
+  private static final String MARK = "recsep.hidden";
 
-  static boolean isHidden(StructField field) {
-    return MetadataAttribute.isValid(field.metadata());
-  }
+  private static final Metadata HIDDEN = new MetadataBuilder().putBoolean(MARK, true).build();
+
+  private HiddenColumns() {}
 
   static StructType without(StructType schema) {
     return new StructType(
         Arrays.stream(schema.fields())
-            .filter(field -> !isHidden(field))
+            .filter(field -> !field.metadata().contains(MARK))
             .toArray(StructField[]::new));
   }
 
@@ -123,8 +126,7 @@ final class HiddenColumns {
     List<String> known = Arrays.asList(relation.schema().fieldNames());
     for (Attribute column : Scala.<Attribute>list(node, "output")) {
       if (!known.contains(column.name()) && !(column.dataType() instanceof StructType)) {
-        schema =
-            schema.add(new StructField(column.name(), column.dataType(), true, column.metadata()));
+        schema = schema.add(new StructField(column.name(), column.dataType(), true, HIDDEN));
       }
     }
     return schema == relation.dataSchema()

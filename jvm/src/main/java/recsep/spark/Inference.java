@@ -35,7 +35,9 @@ final class Inference {
   /** The names of the columns that {@link #findSchema} found in the rows. */
   final List<String> fieldNames = new ArrayList<>();
 
-  private Path first;
+  /** That file, or null. */
+  Path first;
+
   private List<Tuple2<URI, Cuts.Share>> splits;
 
   private interface Look<R> extends Serializable {
@@ -152,6 +154,22 @@ final class Inference {
         tryFormat(TimePatterns.declaration(type == Types.DATE, pattern));
       }
     }
+    Map<String, Field> declared = TableColumns.declaredIn(reading.options);
+    List<String> unfit =
+        fields().stream()
+            .filter(field -> !declared.containsKey(field.name) && defiesPattern(field, options))
+            .map(field -> field.name)
+            .collect(Collectors.toList());
+    if (!unfit.isEmpty()) {
+      reading = reading.with(declaring(unfit, "string"), Columns.TYPED);
+    }
+  }
+
+  /** Whether the library chose an order of day and month, where a pattern was to say which. */
+  private static boolean defiesPattern(Field field, SourceOptions options) {
+    Types type = field.type.equals("date") ? Types.DATE : Types.TIMESTAMPTZ;
+    return field.declaration.matches("(?s).* '(dmy|mdy)'")
+        && TimePatterns.formatOf(options.patternFor(type)) != null;
   }
 
   /** Declares the columns in which the format leaves no more nulls than plain text does. */

@@ -70,18 +70,22 @@ final class RecordColumns implements Layout {
         : null;
   }
 
-  /** Whether records have all the columns of this schema. */
+  /**
+   * Whether this is a schema of records. Names such as `number` stand for a record's columns only
+   * if `columns` chose them, since a table may have them too.
+   */
   static boolean suit(StructType schema, boolean byName) {
-    List<String> names = Columns.allNames();
-    for (StructField field : HiddenColumns.without(schema).fields()) {
-      String name = nameOf(field.name());
-      Types type = Types.of(field.dataType());
-      if (!names.contains(name)
-          || (name.equals(Columns.VALUE) ? !type.isText() : type != Types.of(typeOf(name)))) {
-        return loneText(schema, byName) != null;
-      }
-    }
-    return true;
+    StructField[] shown = HiddenColumns.without(schema).fields();
+    return byName
+        ? Arrays.stream(shown).allMatch(RecordColumns::isOfRecords)
+        : shown.length == 0 || loneText(schema, false) != null;
+  }
+
+  private static boolean isOfRecords(StructField field) {
+    String name = nameOf(field.name());
+    Types type = Types.of(field.dataType());
+    return Columns.allNames().contains(name)
+        && (name.equals(Columns.VALUE) ? type.isText() : type == Types.of(typeOf(name)));
   }
 
   /** Has the library drop the records that Spark's filters would. Spark still applies them. */

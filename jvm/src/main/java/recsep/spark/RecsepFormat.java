@@ -84,23 +84,29 @@ public class RecsepFormat extends ColumnarFormat {
     BadFiles badFiles = new BadFiles(given);
     Layout layout;
     Reading asked;
+    RenamedHeader renamed = null;
     if (options.isTable) {
       TableColumns columns = new TableColumns(options, schema, required, inferredFields);
       Reading whole = inferred;
       if (whole == null) {
-        Options declared = columns.declare(options, schema);
+        Options declared = badFiles.addTo(columns.declare(options, schema).checked());
+        boolean hasHeader = !declared.get("header").matches("(?i)0|false");
+        boolean hasSchema = declared.get("schema") != null;
         // Other files must agree with the first one's header, and take its separator.
-        boolean goesByFirst =
-            !declared.get("header").matches("(?i)0|false")
-                || declared.get("schema") == null
-                || declared.isSet("table");
-        Inference names =
-            new Inference(
-                cluster,
-                badFiles.addTo(declared.checked()),
-                goesByFirst ? plan.files() : new ArrayList<>());
+        List<FileStatus> files =
+            hasHeader || !hasSchema || declared.isSet("table") ? plan.files() : new ArrayList<>();
+        Inference names = new Inference(cluster, declared, files);
         names.findNames();
         whole = names.reading;
+        if (hasHeader
+            && hasSchema
+            && names.first != null
+            && (files.size() > 1 || options.checksHeader())) {
+          renamed = RenamedHeader.find(cluster.conf, declared, names.first);
+        }
+      }
+      if (renamed != null && options.checksHeader()) {
+        throw renamed.refusal();
       }
       layout = columns;
       asked = columns.narrow(whole).withInstants(columns.instantsIn(schema), options.zone);
@@ -121,8 +127,12 @@ public class RecsepFormat extends ColumnarFormat {
     Broadcast<Cuts> shared =
         cuts.areLarge() ? JavaSparkContext.fromSparkContext(cluster.context).broadcast(cuts) : null;
     Cuts small = shared == null ? cuts : null;
+    RenamedHeader header = renamed;
     return (conf, split, vectors) -> {
       Path path = split.toPath();
+      if (header != null) {
+        header.checkOrder(conf, path);
+      }
       Cuts.Share share =
           (shared == null ? small : shared.value()).shareOf(path, split.start(), split.length());
       return share == null

@@ -5,16 +5,12 @@ import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigInteger;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
-import java.time.temporal.TemporalAccessor;
 import java.util.Arrays;
-import java.util.Locale;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.DateFormatter;
+import org.apache.spark.sql.catalyst.util.TimestampFormatter;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.unsafe.Platform;
@@ -34,34 +30,40 @@ final class RowBuffer {
     private final DataType type;
     private final Types kind;
 
-    /** The library writes times in one way only, so those with a pattern reach it as text. */
-    private final String pattern;
-
-    private final ZoneId zone;
+    // The library writes times in one way only, so those with a pattern reach it as text. Spark's
+    // formatters refuse letters that mislead, such as the Y of a week's year.
+    private final DateFormatter dates;
+    private final TimestampFormatter times;
 
     Column(DataType type, String pattern, ZoneId zone) {
       this.type = type;
       this.kind = Types.of(type);
-      this.pattern = pattern;
-      this.zone = zone;
-      formatter();
+      dates = pattern != null && kind == Types.DATE ? DateFormatter.apply(pattern, false) : null;
+      times =
+          pattern != null && kind != Types.DATE
+              ? TimestampFormatter.apply(
+                  pattern, kind == Types.TIMESTAMPTZ ? zone : ZoneOffset.UTC, false)
+              : null;
     }
 
-    private DateTimeFormatter formatter() {
-      return pattern == null ? null : DateTimeFormatter.ofPattern(pattern, Locale.US);
+    private boolean hasPattern() {
+      return dates != null || times != null;
+    }
+
+    private String format(InternalRow row, int i) {
+      return dates != null ? dates.format(row.getInt(i)) : times.format(row.getLong(i));
     }
 
     private boolean isText() {
-      return pattern != null || kind.isText();
+      return hasPattern() || kind.isText();
     }
 
     String arrowFormat() {
-      return pattern == null ? Types.arrowFormatOf(type) : "u";
+      return hasPattern() ? "u" : Types.arrowFormatOf(type);
     }
   }
 
   private final Column[] columns;
-  private final DateTimeFormatter[] formatters;
   private final Rows rows;
   private final int[] used;
   private final int capacity;
@@ -69,7 +71,6 @@ final class RowBuffer {
 
   RowBuffer(Column[] columns) {
     this.columns = columns;
-    formatters = Arrays.stream(columns).map(Column::formatter).toArray(DateTimeFormatter[]::new);
     rows = new Rows(columns.length);
     used = new int[rows.buffers.length];
     capacity = MOST_CELLS / columns.length + 1;
@@ -114,21 +115,13 @@ final class RowBuffer {
         if (columns[i].isText()) {
           addText(i, UTF8String.EMPTY_UTF8);
         }
-      } else if (formatters[i] != null) {
-        addText(i, UTF8String.fromString(formatters[i].format(timeOf(row, i))));
+      } else if (columns[i].hasPattern()) {
+        addText(i, UTF8String.fromString(columns[i].format(row, i)));
       } else {
         addValue(row, i);
       }
     }
     return ++rows.count == capacity || textSize >= MOST_TEXT;
-  }
-
-  private TemporalAccessor timeOf(InternalRow row, int i) {
-    if (columns[i].kind == Types.DATE) {
-      return LocalDate.ofEpochDay(row.getInt(i));
-    }
-    Instant instant = Instant.EPOCH.plus(row.getLong(i), ChronoUnit.MICROS);
-    return instant.atZone(columns[i].kind == Types.TIMESTAMPTZ ? columns[i].zone : ZoneOffset.UTC);
   }
 
   private void addValue(InternalRow row, int i) {

@@ -24,12 +24,12 @@ final class SourceOptions {
 
   /** Those of Spark's csv that set a limit which we lack, or ask for what we do anyway. */
   private static final Pattern NOT_NEEDED =
-      names("multiLine|enforceSchema|samplingRatio|maxColumns|maxCharsPerColumn");
+      names("multiLine|samplingRatio|maxColumns|maxCharsPerColumn");
 
   private static final Pattern READ_HERE =
       names(
           "dateFormat|timestampFormat|timestampNTZFormat|columnNameOfCorruptRecord",
-          "ignoreLeadingWhiteSpace|ignoreTrailingWhiteSpace");
+          "ignoreLeadingWhiteSpace|ignoreTrailingWhiteSpace|enforceSchema");
 
   /** It lacks `compression`, and for records `columns`. */
   final Options library = new Options();
@@ -151,6 +151,10 @@ final class SourceOptions {
 
   boolean isWholeText() {
     return flag("wholetext");
+  }
+
+  boolean checksHeader() {
+    return get("enforceSchema") != null && !flag("enforceSchema");
   }
 
   boolean keepsBadRows() {

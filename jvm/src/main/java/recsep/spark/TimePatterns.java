@@ -41,9 +41,15 @@ final class TimePatterns {
 
   /** Null if the library reads such values with no format, which is also faster. */
   static String formatOf(String pattern) {
-    if (pattern == null || ISO.matcher(pattern.replaceAll("[\\[\\]]", "")).matches()) {
-      return null;
-    }
+    boolean isUsual = pattern == null || ISO.matcher(pattern.replaceAll("[\\[\\]]", "")).matches();
+    return isUsual ? null : translate(pattern);
+  }
+
+  private static boolean holds(String format, String conversion) {
+    return format.replace("%%", "").contains(conversion);
+  }
+
+  private static String translate(String pattern) {
     StringBuilder format = new StringBuilder();
     Matcher token = TOKEN.matcher(pattern);
     for (int at = 0; at < pattern.length(); at = token.end()) {
@@ -64,13 +70,19 @@ final class TimePatterns {
         format.append(text.replace("%", "%%"));
       }
     }
+    // Spark would take 1970 for the year, and strptime 1900.
+    if (!holds(format.toString(), "%Y")) {
+      throw refusal(pattern, "no year");
+    }
     return format.toString();
   }
 
   /** A type with its format, as the option `schema` takes them. */
   static String declaration(boolean isDate, String pattern) {
-    String format = formatOf(pattern);
-    boolean hasOffset = format != null && format.replace("%%", "").contains("%z");
+    // With no format, a date takes no time of day.
+    boolean dropsTime = isDate && pattern != null && pattern.contains("HH");
+    String format = dropsTime ? translate(pattern) : formatOf(pattern);
+    boolean hasOffset = format != null && holds(format, "%z");
     String type = isDate ? "date" : hasOffset ? "timestamptz" : "timestamp";
     return format == null ? type : type + " '" + format.replace("'", "''") + "'";
   }
