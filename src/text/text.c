@@ -73,7 +73,7 @@ bool rs_text_check_encoding(const rs_settings *settings, recsep_error *error) {
 void rs_text_init(rs_text *text, const rs_settings *settings, const rs_kernel *kernel) {
     *text = (rs_text){.settings = settings,
                       .kernel = kernel,
-                      .mode = settings->is_unconverted ? RS_TEXT_AS_IS : RS_TEXT_UNDECIDED,
+                      .mode = settings->as_bytes ? RS_TEXT_AS_IS : RS_TEXT_UNDECIDED,
                       .encoding = named_encoding(settings)};
 }
 
@@ -124,6 +124,7 @@ static bool decide(rs_text *text, rs_piece *piece, recsep_error *error) {
     RS_TRY(release_held(text, piece, error));
     for (const struct mark *mark = marks; mark < marks + RS_LENGTH(marks); mark++) {
         if ((named && !rs_same_name(named, mark->family)) ||
+            (mark->encoding && text->settings->is_unconverted) ||
             memcmp(piece->data, mark->bytes, RS_MIN(piece->size, mark->size)) != 0)
             continue;
         if (piece->size < mark->size && !piece->last) {

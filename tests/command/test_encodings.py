@@ -161,4 +161,6 @@ def test_unconverted_skips_only_a_utf8_mark():
         (b"\xff\xfea\0\n\0", b"\xff\xfea\0|\0|"),
         (b"\xef\xbb\xbfa\n\xff", b"a|\xff|"),
     ]:
-        assert out("cat", "--encoding", "unconverted", "-o", "|", stdin=data) == wanted
+        for size in (1, 2, 99):
+            line = ("--encoding", "unconverted", "--chunk-size", size, "-o", "|")
+            assert out("cat", *line, stdin=data) == wanted
