@@ -10,12 +10,11 @@
 typedef struct search {
     recsep_reader *reader;
     uint64_t found;
-    bool met_fault; /* which the read itself will meet, in its place */
     recsep_error *error;
 } search;
 
 static bool has_enough(const search *self) {
-    return self->met_fault || self->found >= self->reader->plan.settings->tail;
+    return self->found >= self->reader->plan.settings->tail;
 }
 
 static bool add_count(void *context, recsep_batch *batch) {
@@ -28,7 +27,8 @@ static rs_range *range_of(const search *self, size_t input) {
     return (rs_range *)self->reader->plan.shard_ranges.data + input;
 }
 
-/* Counts the records from `start` up to where the input's range began, and then begins it there. */
+/* Counts the records from `start` up to where the input's range began, and then begins it there.
+ * The read itself will meet a fault in its place, so only the records before that count. */
 static bool widen(search *self, size_t input, uint64_t start) {
     rs_range *range = range_of(self, input);
     *range = (rs_range){start, range->start ? range->start : UINT64_MAX};
@@ -36,9 +36,11 @@ static bool widen(search *self, size_t input, uint64_t start) {
     rs_plan part = self->reader->plan;
     part.first_input = input;
     part.end_input = input + 1;
-    self->met_fault = !rs_read_ahead(self->reader, &part, add_count, self, self->error);
+    uint64_t later = self->found;
+    bool met_fault = !rs_read_ahead(self->reader, &part, add_count, self, self->error);
+    self->found -= met_fault ? later : 0;
     range->end = UINT64_MAX;
-    return !self->met_fault || rs_is_fault_in_data(self->error);
+    return !met_fault || rs_is_fault_in_data(self->error);
 }
 
 static bool search_input(search *self, size_t index) {

@@ -75,3 +75,12 @@ def test_the_last_records_precede_a_fault():
     assert done.stdout == b"b\nc\n"
     assert b"byte 6" in done.stderr
     assert "twice" in refusal("tail", "-n2", "--tail", 3)
+
+
+def test_a_fault_near_the_end_does_not_cut_the_tail_short(write):
+    lines = [b"%d~x\n" % i for i in range(20000)]
+    first, last = write("a", b"".join(lines[:-5])), write("b", b"".join(lines[-5:]) + b"bad\n1~x\n")
+    whole = write("c", b"".join(lines) + b"bad\n1~x\n")
+    for paths in ([whole], [first, last]):
+        done = run("tail", "-n5000", "-s~", "--header", 0, "--format", "text", *paths, status=2)
+        assert done.stdout == b"".join(lines[-5000:])
