@@ -124,24 +124,29 @@ static bool look_at_other_files(rs_follower *self, recsep_error *error) {
     return true;
 }
 
-/* Ends the stream if that is due. */
-static bool look(rs_follower *self, uint64_t offset, struct stat *status, recsep_error *error) {
+/* Ends the stream if that is due. A read tells whether there is more, as the size of a file under
+ * /proc or /sys does not. */
+static bool look(rs_follower *self, uint64_t offset, struct stat *status, bool *has_more,
+                 recsep_error *error) {
     int64_t now = rs_milliseconds(CLOCK_MONOTONIC);
     RS_TRY(look_at_other_files(self, error));
     bool may_leave = has_successor(self, now);
     if (fstat(descriptor_of(self), status) != 0)
         return rs_fail_system(error, errno, offset, "cannot read");
-    uint64_t size = (uint64_t)status->st_size;
-    if (size < self->skipped + offset)
-        end_by_truncation(self);
-    if (size != self->skipped + offset)
+    size_t got;
+    RS_TRY(read_at(self, &(uint8_t){0}, 1, offset, &got, error));
+    if ((*has_more = got))
         return true;
-    if (may_leave && RS_MAX(age_of(status), now - self->last_read_at) >= GRACE_MILLISECONDS) {
+    if (!self->sample_size && (uint64_t)status->st_size < self->skipped + offset)
+        end_by_truncation(self);
+    RS_TRY(check_sample(self, offset, error));
+    if (self->phase == RS_FOLLOWING && may_leave &&
+        RS_MAX(age_of(status), now - self->last_read_at) >= GRACE_MILLISECONDS) {
         self->phase = RS_ENDED_BY_ROTATION;
         forget_old_file(self);
-        self->old_size = size;
+        self->old_size = self->skipped + offset;
     }
-    return check_sample(self, offset, error);
+    return true;
 }
 
 static bool await(rs_follower *self, uint64_t offset, uint64_t milliseconds, bool tells_of_losses,
@@ -150,9 +155,10 @@ static bool await(rs_follower *self, uint64_t offset, uint64_t milliseconds, boo
     *arrival = RS_ARRIVED;
     for (int refusals = 0; self->phase == RS_FOLLOWING;) {
         struct stat status;
+        bool has_more;
         RS_TRY(self->stop_check.goes_on(self->stop_check.context) || rs_fail_stopped(error));
-        RS_TRY(look(self, offset, &status, error));
-        if (self->phase != RS_FOLLOWING || (uint64_t)status.st_size > self->skipped + offset)
+        RS_TRY(look(self, offset, &status, &has_more, error));
+        if (self->phase != RS_FOLLOWING || has_more)
             break;
         int64_t silence = rs_milliseconds(CLOCK_MONOTONIC) - began;
         /* A file may have been silent since long before it was opened. */

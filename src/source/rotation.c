@@ -1,7 +1,6 @@
 #include "source/rotation.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 /* The name is empty once it is deleted, and while or if it is moved away. */
 typedef struct unseen_file {
     char name[NAME_MAX + 1];
+    int watch;     /* of its directory */
     uint32_t move; /* inotify's cookie */
 } unseen_file;
 
@@ -42,22 +42,45 @@ static void close_from(rs_rotation *self, size_t index) {
     self->files.size = index * sizeof(rs_rotated_file);
 }
 
-static void path_beside(const rs_rotation *self, const char *name, char path[PATH_MAX]) {
-    if (snprintf(path, PATH_MAX, "%.*s%s", (int)(self->name - self->path), self->path, name) >=
-        PATH_MAX)
+static const char *name_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static void path_beside(const char *other, const char *name, char path[PATH_MAX]) {
+    if (snprintf(path, PATH_MAX, "%.*s%s", (int)(name_of(other) - other), other, name) >= PATH_MAX)
         *path = 0;
 }
 
+static bool is_at(rs_watched_path place, int watch, const char *name) {
+    return place.watch == watch && strcmp(name, name_of(place.path)) == 0;
+}
+
+static rs_watched_path watch_path(const rs_rotation *self, const char *path) {
+    char directory[PATH_MAX];
+    path_beside(path, ".", directory);
+    return (rs_watched_path){
+        path, inotify_add_watch(self->events, directory, IN_CREATE | IN_DELETE | IN_MOVE)};
+}
+
+static void watch_target(rs_rotation *self) {
+    char path[PATH_MAX];
+    if (!realpath(self->given.path, path))
+        return;
+    int before = self->target.watch;
+    self->target = watch_path(self, memcpy(self->target_path, path, strlen(path) + 1));
+    if (before >= 0 && before != self->target.watch && before != self->given.watch)
+        inotify_rm_watch(self->events, before);
+}
+
 bool rs_rotation_init(rs_rotation *self, const char *path, int descriptor, recsep_error *error) {
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    *self = (rs_rotation){.path = path, .name = slash ? slash + 1 : path, .events = -1};
+    *self = (rs_rotation){.given = {path, -1}, .target = {"", -1}, .events = -1};
     RS_TRY(add_if_new(self, descriptor, error));
     if (!rs_rotation_count(self))
         return rs_fail_changed(error, 0, "the file was replaced after it was listed");
     if (path && (self->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) >= 0) {
-        char directory[PATH_MAX];
-        path_beside(self, ".", directory);
-        inotify_add_watch(self->events, directory, IN_CREATE | IN_DELETE | IN_MOVE);
+        self->given = watch_path(self, path);
+        watch_target(self);
     }
     return true;
 }
@@ -77,19 +100,21 @@ static bool note_event(rs_rotation *self, const struct inotify_event *event, con
     if (!event->len)
         return true;
     unseen_file *files = (unseen_file *)self->unseen.data;
-    bool is_new = event->mask & (IN_CREATE | IN_MOVED_TO) && strcmp(name, self->name) == 0;
-    *matters |= strcmp(name, self->name) == 0;
+    bool is_the_name = is_at(self->given, event->wd, name) || is_at(self->target, event->wd, name);
+    bool is_new = event->mask & (IN_CREATE | IN_MOVED_TO) && is_the_name;
+    *matters |= is_the_name;
     for (size_t i = 0; i < self->unseen.size / sizeof *files; i++) {
-        if (strcmp(name, files[i].name) == 0) {
+        if (event->wd == files[i].watch && strcmp(name, files[i].name) == 0) {
             files[i] = (unseen_file){.move = event->mask & IN_MOVED_FROM ? event->cookie : 0};
             *matters = true;
         } else if (event->mask & IN_MOVED_TO && event->cookie == files[i].move) {
             snprintf(files[i].name, sizeof files[i].name, "%s", name);
+            files[i].watch = event->wd;
             *matters = true;
             is_new = false;
         }
     }
-    unseen_file file = {0};
+    unseen_file file = {.watch = event->wd};
     snprintf(file.name, sizeof file.name, "%s", name);
     return !is_new || rs_buffer_append(&self->unseen, &file, sizeof file, error);
 }
@@ -116,20 +141,21 @@ static int open_to_read(const char *path) {
 static bool open_new_files(rs_rotation *self, bool *missed, recsep_error *error) {
     const unseen_file *files = (const unseen_file *)self->unseen.data;
     for (size_t i = 0; i < self->unseen.size / sizeof *files; i++) {
-        if (strcmp(files[i].name, self->name) == 0)
+        if (is_at(self->given, files[i].watch, files[i].name))
             continue;
         char path[PATH_MAX];
-        path_beside(self, files[i].name, path);
+        path_beside(files[i].watch == self->given.watch ? self->given.path : self->target.path,
+                    files[i].name, path);
         int descriptor = *files[i].name ? open_to_read(path) : -1;
         *missed |= descriptor < 0;
         RS_TRY(descriptor < 0 || add_if_new(self, descriptor, error));
     }
     struct stat status;
     self->refusal = 0;
-    if (stat(self->path, &status) != 0 || !S_ISREG(status.st_mode) || is_known(self, &status))
+    if (stat(self->given.path, &status) != 0 || !S_ISREG(status.st_mode) || is_known(self, &status))
         return true;
     *missed |= self->lost_events;
-    int descriptor = open_to_read(self->path);
+    int descriptor = open_to_read(self->given.path);
     self->refusal = descriptor < 0 && !rs_means_absence(errno) ? errno : 0;
     return descriptor < 0 || add_if_new(self, descriptor, error);
 }
@@ -139,13 +165,15 @@ bool rs_rotation_look(rs_rotation *self, recsep_error *error) {
     size_t before = rs_rotation_count(self);
     bool changed = false;
     RS_TRY(read_events(self, &changed, error));
-    for (int tries = 0; self->path && tries < MOST_TRIES; tries++) {
+    for (int tries = 0; self->given.path && tries < MOST_TRIES; tries++) {
         bool missed = changed = false;
         RS_TRY(open_new_files(self, &missed, error) && read_events(self, &changed, error));
         if (!changed) {
             self->missed_file |= missed;
             self->lost_events = false;
             self->unseen.size = 0;
+            if (rs_rotation_count(self) > before && self->events >= 0)
+                watch_target(self);
             break;
         }
         close_from(self, before);

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 
+#include <limits.h>
 #include <sys/stat.h>
 
 typedef struct rs_rotated_file {
@@ -15,9 +16,16 @@ typedef struct rs_rotated_file {
     int64_t filled_at; /* the caller's; it starts as 0 */
 } rs_rotated_file;
 
+typedef struct rs_watched_path {
+    const char *path;
+    int watch; /* inotify's, of its directory; or -1 */
+} rs_watched_path;
+
 typedef struct rs_rotation {
-    const char *path, *name; /* the second is the end of the first */
-    int events;              /* or -1 */
+    /* Where the given path is a symbolic link, either may get a new file. */
+    rs_watched_path given, target;
+    char target_path[PATH_MAX];
+    int events; /* or -1 */
     rs_buffer files;
     rs_buffer unseen; /* files that took the name since the last look */
     bool lost_events; /* since then */

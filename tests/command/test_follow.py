@@ -134,6 +134,44 @@ def test_each_loss_is_warned_of_at_once(tmp_path):
         assert b"has grown" in process.stderr.readline()
 
 
+def test_rotations_behind_a_link_that_may_itself_move(tmp_path):
+    link = tmp_path / "current"
+    logs = [tmp_path / day / "log" for day in ("monday", "tuesday")]
+    for log in logs:
+        log.parent.mkdir()
+        log.write_bytes(b"a\n")
+    link.symlink_to(logs[0])
+    with running("cat", "-f", link) as process:
+        for log in logs:
+            expect(process.stdout, b"a\n")
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+            for text in "bc":
+                log.rename(log.with_name(f"before {text}"))
+                log.write_text(text + "\n")
+            process.send_signal(signal.SIGCONT)
+            expect(process.stdout, b"b\nc\n")
+            if log != logs[-1]:
+                (tmp_path / "next").symlink_to(logs[-1])
+                (tmp_path / "next").replace(link)
+        assert not select.select([process.stderr], [], [], 0)[0]
+
+
+def test_a_file_whose_size_is_untrue_is_read_once():
+    with running("cat", "-f", "/proc/version") as process:
+        expect(process.stdout, Path("/proc/version").read_bytes())
+        time.sleep(0.1)
+
+
+def test_half_a_row_at_the_end_does_not_cut_the_tail_short(tmp_path):
+    rows = [b"%d~x\n" % i for i in range(20000)]
+    (log := tmp_path / "log").write_bytes(b"".join(rows) + b"7")
+    with running("tail", "-fn5000", "-s~", "--header", 0, "--format", "text", log) as process:
+        expect(process.stdout, b"".join(rows[-5000:]))
+        add(log, b"~y\n")
+        expect(process.stdout, b"7~y\n")
+
+
 def test_each_file_of_a_table_has_its_header(tmp_path):
     (log := tmp_path / "log").write_bytes(b"a,b\n" + b"1,2\n" * 20000)
     with running("tail", "-fn1", "-t", log) as process:
