@@ -104,7 +104,7 @@ static bool make_member(rs_archive *self, const rs_entry *entry, rs_want want, r
 /* As with directories, a glob that led to this archive may have its matches in others. */
 static bool check_all_were_there(const rs_archive *self, recsep_error *error) {
     const rs_input *input = self->source->input;
-    const char *missing = rs_wanted_missing(&self->by_path);
+    const char *missing = rs_archive_missing_name(self);
     if (!missing && !self->as_member && rs_wanted_none_matched(&self->by_path))
         missing = input->members;
     if (!missing || input->found_length)

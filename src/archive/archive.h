@@ -32,9 +32,16 @@ void rs_archive_close(rs_archive *archive);
 /* Gives a member for the caller to release, or NULL at the end. */
 bool rs_archive_next(rs_archive *archive, rs_member **member, recsep_error *error);
 
-/* After the end. */
+/* After the end: a path that braces spelt out and that was not met, or NULL. */
+static inline const char *rs_archive_missing_name(const rs_archive *archive) {
+    const char *missing = rs_wanted_missing(&archive->by_path);
+    return missing ? missing : rs_wanted_missing(&archive->by_option);
+}
+
+/* After the end: whether a glob, or such a path in one, matched no member. */
 static inline bool rs_archive_none_matched(const rs_archive *archive) {
-    return rs_wanted_none_matched(&archive->by_path) || rs_wanted_none_matched(&archive->by_option);
+    return rs_wanted_none_matched(&archive->by_path) ||
+           rs_wanted_none_matched(&archive->by_option) || rs_archive_missing_name(archive);
 }
 
 #endif

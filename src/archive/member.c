@@ -15,10 +15,6 @@ static const uint8_t frame_head[10] = {0x1F, 0x8B, 8};
 
 /* ---- Reading ---- */
 
-static bool fail_corrupt(uint64_t offset, const char *detail, recsep_error *error) {
-    return rs_fail(error, RECSEP_BAD_DATA, offset, "the zip data is corrupt: %s", detail);
-}
-
 /* Keeps the fault for the read after this one. */
 static bool put_off(rs_member *self, recsep_error *error) {
     RS_TRY((self->fault = malloc(sizeof *self->fault)) || rs_fail_memory(error));
@@ -55,7 +51,7 @@ static bool check(rs_member *self, rs_bytes bytes, uint64_t offset, recsep_error
     if (bytes.size)
         self->crc = rs_checksum(true, self->crc, bytes.data, bytes.size);
     return offset + bytes.size < self->stored_size || self->crc == self->entry.crc ||
-           fail_corrupt(self->stored_size, "wrong checksum", error);
+           rs_fail_corrupt_zip(self->stored_size, "wrong checksum", error);
 }
 
 /* It fills the buffer, unless that might mean waiting. */
@@ -156,7 +152,8 @@ static bool find_in_zip(rs_member *self, recsep_error *error) {
     if (entry->method == RS_METHOD_STORED || !entry->size) {
         self->stored_size = entry->size ? entry->stored_size : 0;
         self->owes_checksum = true;
-        return entry->size == self->stored_size || fail_corrupt(0, "its two sizes differ", error);
+        return entry->size == self->stored_size ||
+               rs_fail_corrupt_zip(0, "its two sizes differ", error);
     }
     self->is_framed = entry->method == RS_METHOD_DEFLATE;
     return self->is_framed || start_unpacker(self, error);

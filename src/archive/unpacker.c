@@ -22,8 +22,9 @@ struct rs_unpacker {
     const rs_source *source;
     uint64_t start, offset; /* in the archive's own bytes */
     size_t read_size;
-    uint8_t header[RS_MADE_HEADER]; /* of one member of a zip, given before the input */
-    bool owes_header;
+    uint8_t header[RS_MADE_HEADER]; /* of one member of a zip */
+    rs_bytes owed[2];               /* given before the next block */
+    bool is_one_member;
     rs_buffer block;
     rs_buffer tail; /* of a zip */
     bool input_ended, input_failed;
@@ -66,12 +67,31 @@ static bool next_block(rs_unpacker *self, rs_bytes *block) {
     return !self->input_failed;
 }
 
+/* libarchive takes a zip only from its first member on. `start` becomes the script's size. */
+static bool pass_launch_script(rs_unpacker *self) {
+    const rs_bytes signature = RS_BYTES(RS_ZIP_HEADER);
+    rs_bytes *block = &self->owed[1];
+    RS_TRY(next_block(self, block));
+    if (!block->size || block->data[0] != '#')
+        return true;
+    size_t matched = 0;
+    while (matched < signature.size && block->size) {
+        uint8_t byte = *block->data++;
+        matched = byte == signature.data[matched] ? matched + 1 : byte == signature.data[0];
+        RS_TRY(--block->size || matched == signature.size || next_block(self, block));
+    }
+    self->owed[0] = (rs_bytes){signature.data, matched};
+    self->start = self->offset - block->size - matched;
+    return true;
+}
+
 static la_ssize_t read_for_library(struct archive *library, void *context, const void **data) {
     (void)library;
     rs_unpacker *self = context;
-    rs_bytes block = {self->header, sizeof self->header};
-    bool ok = self->owes_header || next_block(self, &block);
-    self->owes_header = false;
+    rs_bytes *owed = &self->owed[!self->owed[0].size];
+    rs_bytes block = *owed;
+    owed->size = 0;
+    bool ok = block.size || next_block(self, &block);
     *data = block.data;
     return ok ? (la_ssize_t)block.size : ARCHIVE_FATAL;
 }
@@ -79,7 +99,7 @@ static la_ssize_t read_for_library(struct archive *library, void *context, const
 static la_int64_t skip_for_library(struct archive *library, void *context, la_int64_t wanted) {
     (void)library;
     rs_unpacker *self = context;
-    if (self->feed || wanted <= 0)
+    if (self->feed || wanted <= 0 || self->owed[1].size)
         return 0;
     uint64_t size = RS_MIN((uint64_t)wanted, self->source->size - self->offset);
     self->offset += size;
@@ -103,6 +123,13 @@ static bool fail_cut_short(const rs_unpacker *self, recsep_error *error) {
                    "the %s data is cut short", kind_name(self));
 }
 
+/* Under any method but deflate, libarchive takes a member whose size follows it to have no bytes.
+ * It also gives an empty LZMA member no room to decode into. */
+static bool needs_directory(const rs_unpacker *self, const char *cause) {
+    return self->kind == RS_ZIP && !self->is_one_member && !self->given && !strstr(cause, "ZIP") &&
+           (strstr(cause, "Truncated") || strstr(cause, "error 10"));
+}
+
 static bool fail(const rs_unpacker *self, recsep_error *error) {
     const char *cause = archive_error_string(self->library);
     if (self->input_failed) {
@@ -119,6 +146,10 @@ static bool fail(const rs_unpacker *self, recsep_error *error) {
     if (self->input_ended)
         return fail_cut_short(self, error);
     cause = cause ? cause : "no cause is known";
+    if (needs_directory(self, cause))
+        return rs_fail(error, RECSEP_BAD_DATA, 0,
+                       "with its method of compression, this member can be read only by the "
+                       "directory at the zip's end; save the zip to a file, and read that");
     return rs_fail(error, RECSEP_BAD_DATA, self->feed ? self->feed->reached : position(self),
                    "the %s data cannot be read: %.*s", kind_name(self), (int)strcspn(cause, "\n"),
                    cause);
@@ -141,6 +172,12 @@ static bool choose_format(rs_unpacker *self) {
                ARCHIVE_OK;
 }
 
+static bool open_library(rs_unpacker *self) {
+    RS_TRY(self->kind != RS_ZIP || self->is_one_member || pass_launch_script(self));
+    return self->is_open = archive_read_open2(self->library, self, NULL, read_for_library,
+                                              skip_for_library, NULL) == ARCHIVE_OK;
+}
+
 rs_unpacker *rs_unpacker_open(rs_archive_kind kind, rs_feed *feed, const rs_source *source,
                               const rs_entry *member, uint64_t start, recsep_error *error) {
     rs_unpacker *self = malloc(sizeof *self);
@@ -152,14 +189,15 @@ rs_unpacker *rs_unpacker_open(rs_archive_kind kind, rs_feed *feed, const rs_sour
                               .start = start,
                               .offset = start,
                               .read_size = HEADER_READ,
-                              .owes_header = member};
-    if (self && member)
+                              .is_one_member = member};
+    if (self && member) {
         rs_zip_make_header(member, self->header);
+        self->owed[0] = (rs_bytes){self->header, sizeof self->header};
+    }
     errno = 0;
     if (!self || !self->library || !choose_format(self))
         (void)rs_fail_memory(error);
-    else if (!(self->is_open = archive_read_open2(self->library, self, NULL, read_for_library,
-                                                  skip_for_library, NULL) == ARCHIVE_OK))
+    else if (!open_library(self))
         fail(self, error);
     else
         return self;
@@ -186,7 +224,7 @@ static bool check_end(rs_unpacker *self, uint64_t last_end, recsep_error *error)
     for (rs_bytes block; !self->input_ended;)
         RS_TRY(next_block(self, &block) || fail(self, error));
     return self->kind == RS_TAR ||
-           rs_zip_check_tail(rs_buffer_bytes(&self->tail), self->offset, self->entries,
+           rs_zip_check_tail(rs_buffer_bytes(&self->tail), self->offset, self->start, self->entries,
                              self->feed ? self->feed->reached : self->offset, error);
 }
 

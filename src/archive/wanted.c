@@ -6,6 +6,7 @@
 typedef struct choice {
     char *text;
     char *names; /* the same, with a NUL after each name */
+    char *lead;  /* its names before any wildcard, with no backslashes and a slash after each */
     size_t count;
     bool is_owed; /* it was spelt out in braces, and has not been met */
     bool is_as_typed;
@@ -68,14 +69,45 @@ static rs_want match(const choice *one, char *path) {
                : RS_UNWANTED;
 }
 
-rs_want rs_wanted_ask(rs_wanted *wanted, char *path) {
-    rs_want best = wanted->choices.size ? RS_UNWANTED : match(&(choice){0}, path);
-    for (size_t i = 0; i < choice_count(wanted); i++) {
-        choice *one = choice_at(wanted, i);
+/* Compares a lead with so many bytes of a path and a slash, as far as those go. */
+static int compare_lead(const char *lead, const char *path, size_t length) {
+    int order = strncmp(lead, path, length);
+    return order || !length ? order : (uint8_t)lead[length] - '/';
+}
+
+/* Asks the choices whose lead is so many bytes of the path, or with `or_longer` starts with them.
+ */
+static rs_want ask_choices(rs_wanted *wanted, char *path, size_t length, bool or_longer) {
+    size_t at = 0;
+    for (size_t end = choice_count(wanted); at < end;) {
+        size_t middle = at + (end - at) / 2;
+        if (compare_lead(choice_at(wanted, middle)->lead, path, length) < 0)
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    rs_want best = RS_UNWANTED;
+    for (; at < choice_count(wanted); at++) {
+        choice *one = choice_at(wanted, at);
+        if (compare_lead(one->lead, path, length) || (!or_longer && one->lead[length + !!length]))
+            break;
         rs_want want = match(one, path);
         one->is_owed &= !want;
         best = RS_MAX(best, want);
         wanted->exists_as_typed |= want && one->is_as_typed;
+    }
+    return best;
+}
+
+/* Braces may spell out many names, so only the choices that start as the path does are asked. */
+rs_want rs_wanted_ask(rs_wanted *wanted, char *path) {
+    rs_want best =
+        wanted->choices.size ? ask_choices(wanted, path, 0, false) : match(&(choice){0}, path);
+    for (size_t length = 0; wanted->choices.size && path[length];) {
+        length += 1 + strcspn(path + length + 1, "/");
+        rs_want want =
+            ask_choices(wanted, path, length, !path[length] && rs_names_an_archive(path, length));
+        best = RS_MAX(best, want);
     }
     wanted->has_matched |= best != RS_UNWANTED;
     return best;
@@ -86,10 +118,25 @@ typedef struct parser {
     recsep_error *error;
 } parser;
 
+static void write_lead(const choice *one) {
+    char *out = one->lead;
+    const char *name = one->names;
+    for (size_t i = 0; i < one->count && !has_wildcard(name); i++, name++) {
+        for (; *name; name++)
+            *out++ = *(name += name[0] == '\\' && name[1]);
+        *out++ = '/';
+    }
+    *out = 0;
+}
+
+static int by_lead(const void *a, const void *b) {
+    return strcmp(((const choice *)a)->lead, ((const choice *)b)->lead);
+}
+
 static bool add_choice(void *context, const char *pattern, size_t last_brace) {
     const parser *job = context;
     size_t size = strlen(pattern) + 1;
-    choice one = {.text = malloc(2 * size),
+    choice one = {.text = malloc(3 * size + 1),
                   .is_owed = last_brace != SIZE_MAX && !has_wildcard(pattern)};
     RS_TRY(one.text || rs_fail_memory(job->error));
     char *out = one.names = mempcpy(one.text, pattern, size);
@@ -101,6 +148,8 @@ static bool add_choice(void *context, const char *pattern, size_t last_brace) {
         *out++ = 0;
         one.count++;
     }
+    one.lead = out;
+    write_lead(&one);
     if (one.count <= RS_MOST_LEVELS
             ? rs_buffer_append(&job->wanted->choices, &one, sizeof one, job->error)
             : rs_fail_option(job->error, "a glob may go at most %d levels deep", RS_MOST_LEVELS))
@@ -135,9 +184,12 @@ static bool enter(rs_wanted *wanted, const char *archive, recsep_error *error) {
 
 bool rs_wanted_init(rs_wanted *wanted, const char *glob, const char *archive, recsep_error *error) {
     parser job = {wanted, error};
-    return !glob || ((!rs_is_glob(glob) || add_as_typed(&job, glob)) &&
-                     rs_braces_expand(glob, add_choice, &job, error) &&
-                     (!*archive || enter(wanted, archive, error)));
+    if (!glob)
+        return true;
+    RS_TRY((!rs_is_glob(glob) || add_as_typed(&job, glob)) &&
+           rs_braces_expand(glob, add_choice, &job, error));
+    qsort(wanted->choices.data, choice_count(wanted), sizeof(choice), by_lead);
+    return !*archive || enter(wanted, archive, error);
 }
 
 const char *rs_wanted_missing(const rs_wanted *wanted) {

@@ -9,7 +9,7 @@ typedef enum rs_want { RS_UNWANTED, RS_MAY_HOLD_WANTED, RS_WANTED } rs_want;
 
 /* It starts zeroed, and then wants all that is not hidden. */
 typedef struct rs_wanted {
-    rs_buffer choices; /* that the braces give */
+    rs_buffer choices; /* that the braces give, sorted by their plain start */
     bool has_matched, exists_as_typed;
 } rs_wanted;
 

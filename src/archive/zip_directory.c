@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 /* The records' signatures, and their sizes less any names and comments. */
-#define HEADER "PK\3\4"
+#define HEADER RS_ZIP_HEADER
 #define HEADER_SIZE 30
 #define LISTING "PK\1\2"
 #define LISTING_SIZE 46
@@ -29,10 +29,6 @@ static uint64_t field(const uint8_t *record, size_t at, size_t size) {
 
 static bool is_record(const uint8_t *data, const char *signature) {
     return memcmp(data, signature, 4) == 0;
-}
-
-static bool fail_corrupt(uint64_t offset, const char *detail, recsep_error *error) {
-    return rs_fail(error, RECSEP_BAD_DATA, offset, "the zip data is corrupt: %s", detail);
 }
 
 /* ---- The end ---- */
@@ -68,18 +64,19 @@ static bool find_end(rs_bytes tail, zip_end *end) {
 /* Some writers let the count wrap, or stick at its greatest value. */
 static bool check_count(uint64_t stated, uint64_t count, uint64_t offset, recsep_error *error) {
     return stated == count || stated == count % 0x10000 || (stated == 0xFFFF && count > stated) ||
-           fail_corrupt(offset, "its end gives another number of members", error);
+           rs_fail_corrupt_zip(offset, "its end gives another number of members", error);
 }
 
-bool rs_zip_check_tail(rs_bytes tail, uint64_t size, uint64_t entries, uint64_t offset,
-                       recsep_error *error) {
+bool rs_zip_check_tail(rs_bytes tail, uint64_t size, uint64_t script_size, uint64_t entries,
+                       uint64_t offset, recsep_error *error) {
     zip_end end;
     if (!find_end(tail, &end))
         return rs_fail(error, RECSEP_BAD_DATA, offset,
                        "the zip data is cut short, or other bytes follow it");
-    /* Some writers let positions wrap too. */
-    if ((uint32_t)(size - tail.size + end.at - end.size) != (uint32_t)end.position)
-        return fail_corrupt(offset, "its end is that of another zip", error);
+    /* Some writers let positions wrap too, and only some count a script. */
+    uint32_t uncounted = (uint32_t)(size - tail.size + end.at - end.size - end.position);
+    if (uncounted && uncounted != script_size)
+        return rs_fail_corrupt_zip(offset, "its end is that of another zip", error);
     return check_count(end.count, entries, offset, error);
 }
 
@@ -112,7 +109,7 @@ bool rs_zip_directory_open(rs_zip_directory *directory, const rs_source *source,
         RS_TRY(rs_read_buffer_want(input, size, error));
         *found = !is_record(head, HEADER);
         if (*found && find_end((rs_bytes){input->data, size}, &end))
-            return fail_corrupt(directory->shift, "another zip follows it", error);
+            return rs_fail_corrupt_zip(directory->shift, "another zip follows it", error);
     }
     rs_read_buffer_skip_to(input, directory->start);
     return true;
@@ -164,7 +161,7 @@ static bool want_listing(rs_zip_directory *directory, size_t size, recsep_error 
     rs_read_buffer *input = &directory->input;
     return size <= directory->end - input->offset
                ? rs_read_buffer_want(input, size, error)
-               : fail_corrupt(input->offset, "its directory ends within an entry", error);
+               : rs_fail_corrupt_zip(input->offset, "its directory ends within an entry", error);
 }
 
 /* Members that share their bytes could make a small zip give text without end. */
@@ -172,9 +169,9 @@ static bool claim_bytes(rs_zip_directory *directory, rs_entry *entry, recsep_err
     uint64_t room = directory->start - directory->shift;
     uint64_t offset = directory->input.offset;
     if (entry->position > room || entry->stored_size > room - entry->position)
-        return fail_corrupt(offset, "a member lies outside it", error);
+        return rs_fail_corrupt_zip(offset, "a member lies outside it", error);
     if (entry->stored_size + HEADER_SIZE > directory->unclaimed)
-        return fail_corrupt(offset, "its members overlap", error);
+        return rs_fail_corrupt_zip(offset, "its members overlap", error);
     directory->unclaimed -= entry->stored_size + HEADER_SIZE;
     entry->position += directory->shift;
     return true;
@@ -187,7 +184,7 @@ bool rs_zip_directory_next(rs_zip_directory *directory, rs_entry *entry, recsep_
         return check_count(directory->stated_count, directory->count, input->offset, error);
     RS_TRY(want_listing(directory, LISTING_SIZE, error));
     if (!is_record(input->data, LISTING))
-        return fail_corrupt(input->offset, "its directory has no entry here", error);
+        return rs_fail_corrupt_zip(input->offset, "its directory has no entry here", error);
     size_t extra_at = LISTING_SIZE + (size_t)field(input->data, 28, 2);
     size_t extra_size = (size_t)field(input->data, 30, 2);
     size_t size = extra_at + extra_size + (size_t)field(input->data, 32, 2);
@@ -261,5 +258,5 @@ bool rs_zip_find_data(const rs_source *source, const rs_entry *entry, uint64_t *
     RS_TRY(rs_source_read(source, header, sizeof header, entry->position, &(size_t){0}, error));
     *start = entry->position + header_size(header);
     return (is_record(header, HEADER) && *start + entry->stored_size <= source->size) ||
-           fail_corrupt(0, "this member has no header", error);
+           rs_fail_corrupt_zip(0, "this member has no header", error);
 }

@@ -9,6 +9,12 @@
 /* The record that ends a zip, with the longest comment, lies within so many bytes of its end. */
 #define RS_ZIP_TAIL (66 * RS_KIB)
 
+#define RS_ZIP_HEADER "PK\3\4" /* the signature that starts a member */
+
+static inline bool rs_fail_corrupt_zip(uint64_t offset, const char *detail, recsep_error *error) {
+    return rs_fail(error, RECSEP_BAD_DATA, offset, "the zip data is corrupt: %s", detail);
+}
+
 typedef struct rs_zip_directory {
     rs_read_buffer input, small_members;
     uint64_t start, end;
@@ -34,9 +40,9 @@ bool rs_zip_find_data(const rs_source *source, const rs_entry *entry, uint64_t *
                       recsep_error *error);
 
 /* For a zip that was read from its start: fails unless its tail agrees with its size and its number
- * of entries. */
-bool rs_zip_check_tail(rs_bytes tail, uint64_t size, uint64_t entries, uint64_t offset,
-                       recsep_error *error);
+ * of entries. The size includes that of any launch script. */
+bool rs_zip_check_tail(rs_bytes tail, uint64_t size, uint64_t script_size, uint64_t entries,
+                       uint64_t offset, recsep_error *error);
 
 /* A header that states what the directory does. A member's own may leave its sizes to follow it. */
 #define RS_MADE_HEADER 51

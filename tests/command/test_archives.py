@@ -161,11 +161,16 @@ def test_rarer_methods_with_sizes_that_follow_and_an_empty_member(write, method)
             raise OSError
 
     members = {"a": b"".join(LARGE.splitlines(True)[:9000]), "empty": b"", "b": b"last\n"}
-    for stream in (io.BytesIO(), Unseekable()):
+    for stream, refused in [(io.BytesIO(), "empty"), (Unseekable(), "a")]:
         with zipfile.ZipFile(stream, "w", method) as archive:
             for name, text in members.items():
                 archive.writestr(name, text)
         assert out("cat", write("a.zip", stream.getvalue())) == b"".join(members.values())
+        if (method, refused) == (zipfile.ZIP_BZIP2, "empty"):
+            assert out("cat", stdin=stream.getvalue()) == b"".join(members.values())
+        else:
+            said = refusal("cat", stdin=stream.getvalue())
+            assert f"/{refused}: byte 0: " in said and "save the zip to a file" in said
 
 
 @pytest.mark.parametrize("flags", ["--format=v7", "--label=backup"])
@@ -178,6 +183,21 @@ def test_zips_behind_a_launch_script(write):
     data = b"#!/bin/sh\n" + zipped(SMALL)
     assert out("cat", write("a.jar", data)) == b"1\n2\n3\n"
     assert "another zip follows" in refusal("cat", write("b.zip", data + zipped(SMALL)))
+
+
+@pytest.mark.parametrize("length", [0, 4084, 4085, 4087, 9000])
+def test_a_launch_script_before_a_zip_that_is_read_in_order(write, length):
+    script = b"#!/bin/sh\n" + b"P" * length
+    with zipfile.ZipFile(write("counted.jar", script), "a") as archive:
+        for name, text in SMALL.items():
+            archive.writestr(name, text)
+    with open("counted.jar", "rb") as counted:
+        for data in (script + zipped(SMALL), counted.read()):
+            assert out("cat", write("a.jar.gz", gzip.compress(data))) == b"1\n2\n3\n"
+            done = run("cat", write("a.jar", data[:-5]), status=2)
+            assert done.stdout == b"1\n2\n3\n" and b"cut short" in done.stderr
+    assert "another zip" in refusal("cat", write("b.jar.gz", gzip.compress(data + zipped(SMALL))))
+    assert "not zip data" in refusal("cat", write("c.jar", script))
 
 
 def test_rare_but_sound_archives(write):
@@ -233,6 +253,7 @@ NAMED = dict.fromkeys(["b.csv", "a.csv", "d/c.csv", "d/e/f.log", "d/_h", "[x]", 
         ("**/*.csv", "b.csv a.csv d/c.csv"),
         ("{a,b,a}.csv", "b.csv a.csv"),
         ("d", "d/c.csv d/e/f.log"),
+        (r"{d/e,d/*.csv,d.*,\a.csv,?.csv}", "b.csv a.csv d/c.csv d/e/f.log"),
         ("d/*/?.log", "d/e/f.log"),
         ("**/_h", "d/_h"),
         ("[x]", "[x]"),
@@ -255,6 +276,9 @@ def test_globs_of_archives_and_what_is_missing(write):
     assert paths("--members", "b", "a.zip/*") == ["a.zip/b"]
     assert 'a.zip: no member matches "c*"' in refusal("cat", "a.zip/c*")
     assert 'a.zip: no member matches "c"' in refusal("cat", "a.zip/{a,c}")
+    assert 'a.zip: no member matches "c"' in refusal("cat", "--members", "{a,c}", "a.zip")
+    for line in (["--members", "{a,b}", "[ab].zip"], ["[ab].zip/{a,b}"]):
+        assert run("cat", *line).stderr.startswith(b"recsep: warning: b.zip: no member matches")
     assert out("cat", *SKIP, "a.zip/c", "gone.zip/a", "a.zip/b") == b"3\n"
     assert b"no member matches" in run("cat", "--members", "c", "a.zip").stderr
     assert "not read as an archive" in refusal("cat", "--compression", "none", "a.zip/a")
@@ -383,3 +407,5 @@ def test_members_that_overlap_are_refused(write):
 def test_more_members_than_a_zips_count_can_hold(write):
     write("f", zipped({str(i): b"%d\n" % i for i in range(66000)}, zipfile.ZIP_STORED))
     assert out("cat", "-j3", "f") == b"".join(b"%d\n" % i for i in range(66000))
+    names = [str(i) for i in range(0, 66000, 4)]
+    assert out("cat", "--members", "{" + ",".join(names) + "}", "f").decode().split() == names
