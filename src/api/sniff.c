@@ -16,7 +16,7 @@ typedef struct sniffing {
     rs_buffer text;
     size_t preview_size;
     recsep_options *options[2], *for_preview;
-    char descriptions[2][200];
+    char descriptions[2][256];
 } sniffing;
 
 static bool suits_sniffing(rs_option_id id) {

@@ -64,7 +64,10 @@ static bool stands_alone(const rs_sample_text *sample, const rs_mark *mark, size
     if (mark->starts_line > 0.3 && !is_control && !(is_last && mark->oddness >= RS_ODD_MARK))
         return false;
     /* Prose draws its rules and banners with these. */
-    if (!is_last && rs_holds_only(mark->text, "-=_*"))
+    if ((!is_last || mark->starts_line > 0.3) && rs_holds_only(mark->text, "-=_*"))
+        return false;
+    /* A manual has placeholders, as in "set <NAME>_PATH". */
+    if (mark->in_phrase > 0.5 && !is_last && !is_control && !ends_lines(mark))
         return false;
     bool is_frequent = count >= 5 && count >= lines / 4;
     if (mark->oddness < RS_ODD_MARK)

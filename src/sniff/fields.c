@@ -72,13 +72,18 @@ static void judge(const shapes *self, bool has_end, bool takes_comments, rs_fiel
     size_t width = usual_width(self);
     size_t first = 0, end = self->count;
     size_t titles = 0;
-    for (; first < end && (list[first].width != width || list[first].is_padded); first++)
+    bool has_text_above = false;
+    for (; first < end && (list[first].width != width || list[first].is_padded); first++) {
         titles += list[first].width && !list[first].is_comment;
+        has_text_above |= list[first].width != 0;
+    }
+    /* Blank lines need no skipping. */
+    fields->titles = fields->sure_titles = has_text_above ? first : 0;
     /* A title may happen to hold the separator, but a header has no blank line below it. */
     for (size_t i = first + 1; i < RS_MIN(first + 4, end / 2); i++)
         if (!list[i].width && list[i + 1].width == width && list[i + 2].width &&
             list[i + 3 < end ? i + 3 : i + 2].width)
-            titles++, first = i + 1;
+            titles++, fields->titles = first = i + 1;
     size_t footers = 0;
     for (; has_end && end > first && list[end - 1].width != width; end--)
         footers += list[end - 1].width && !list[end - 1].is_comment;
@@ -100,10 +105,7 @@ static void judge(const shapes *self, bool has_end, bool takes_comments, rs_fiel
     fields->fit = is_table ? rs_share(fitting, fitting + others) : 0;
     fields->has_comments = comments;
     fields->has_bad_rows = others;
-    fields->titles = first;
     fields->footers = has_text_below ? self->count - end : 0;
-    for (size_t i = 0; !comments && !titles && i < first && !list[i].width; i++)
-        fields->titles -= i + 1 == first ? first : 0; /* blank lines need no skipping */
 }
 
 static bool fit_layout(const rs_sample_text *sample, rs_layout *layout, size_t most, size_t *work,
@@ -299,5 +301,11 @@ bool rs_settle_fields(const rs_sample_text *sample, rs_layout *layout, recsep_er
     else
         layout->fields.has_bad_rows = true;
     layout->is_sure = !layout->fields.has_bad_rows;
+    RS_TRY(rs_study_columns(sample, layout, error));
+    /* With no header below them, what looked like rows were rows, and must not be skipped. */
+    rs_fields_layout *fields = &layout->fields;
+    if (fields->titles == fields->sure_titles || fields->has_header)
+        return true;
+    fields->titles = fields->sure_titles;
     return rs_study_columns(sample, layout, error);
 }

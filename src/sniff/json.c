@@ -2,13 +2,14 @@
  * array that holds most of the one. */
 #include "sniff/rules.h"
 
+#include "simd/json.h"
 #include "table/values.h"
 
 #define DEEPEST 8 /* at which an array is sought */
 #define NOT_JSON SIZE_MAX
 
 static size_t past_space(rs_bytes text, size_t at) {
-    while (at < text.size && (rs_is_space(text.data[at]) || text.data[at] == 0x1E))
+    while (at < text.size && rs_is_json_space(text.data[at]))
         at++;
     return at;
 }
@@ -43,9 +44,9 @@ static size_t past_value(rs_bytes text, size_t at) {
     bool after_value = false;
     do {
         uint8_t byte = text.data[at];
-        bool closes = byte == ']' || byte == '}';
+        bool closes = rs_closes_json(byte);
         bool joins = byte == ',' || byte == ':';
-        bool opens = byte == '[' || byte == '{';
+        bool opens = rs_opens_json(byte);
         if (closes ? !depth : joins != after_value)
             return NOT_JSON;
         depth = depth + opens - closes;
@@ -101,7 +102,7 @@ void rs_sniff_json(const rs_sample_text *sample, rs_layout *layout) {
     size_t count = 0;
     bool are_lines = !rs_holds(text, 0x1E);
     for (size_t at = past_space(text, 0), next; at < text.size; at = next) {
-        size_t end = rs_is_one_of(text.data[at], "[{") ? past_value(text, at) : NOT_JSON;
+        size_t end = rs_opens_json(text.data[at]) ? past_value(text, at) : NOT_JSON;
         if (end == NOT_JSON)
             return;
         rs_bytes value = {text.data + at, end - at};

@@ -79,7 +79,9 @@ void rs_layout_describe(const rs_layout *layout, char *out, size_t capacity) {
     if (!fields->separator.data)
         snprintf(out, capacity, "%s", layout->records);
     else
-        snprintf(out, capacity, "a table of %zu columns with %s header%s%s, in %s", fields->width,
-                 fields->has_header ? "a" : "no", fields->titles ? ", below a title" : "",
+        snprintf(out, capacity, "a table of %zu columns with %s header%s%s%s%s, in %s",
+                 fields->width, fields->has_header ? "a" : "no",
+                 fields->titles ? ", below a title" : "", fields->footers ? ", above a footer" : "",
+                 fields->has_comments ? ", among comments" : "",
                  fields->has_bad_rows ? ", and some rows that do not fit" : "", layout->records);
 }

@@ -13,6 +13,7 @@ typedef struct rs_fields_layout {
     uint8_t quote;      /* or 0 */
     const char *null;   /* or NULL */
     size_t width, titles, footers;
+    size_t sure_titles; /* less those that look like rows, and only have a blank line below */
     bool has_header, has_comments;
     bool has_bad_rows;
 

@@ -10,6 +10,7 @@
 #define MOST_PLACES 200
 #define LONGEST_WORD 24
 #define AGREEMENT 0.9
+#define PHRASE_BYTES " _`"
 /* Each ASCII byte is its own kind. The other symbols share the rest. */
 #define KINDS ((size_t)192)
 
@@ -108,7 +109,7 @@ static bool holds_line_end(rs_bytes text) {
 }
 
 static void measure(rs_bytes text, rs_mark *mark) {
-    size_t starts = 0, ends = 0, spaces = 0, end = 0;
+    size_t starts = 0, ends = 0, spaces = 0, in_phrases = 0, end = 0;
     for (size_t at; (at = rs_find_from(text, end, mark->text)) < text.size;) {
         mark->lines += !end || holds_line_end((rs_bytes){text.data + end, at - end});
         end = at + mark->text.size;
@@ -116,12 +117,15 @@ static void measure(rs_bytes text, rs_mark *mark) {
         starts += !at || rs_is_line_end(text.data[at - 1]);
         ends += end == text.size || rs_is_line_end(text.data[end]);
         spaces += text.data[end - 1] == ' ' || (end < text.size && text.data[end] == ' ');
+        in_phrases += (at && rs_is_one_of(text.data[at - 1], PHRASE_BYTES)) ||
+                      (end < text.size && rs_is_one_of(text.data[end], PHRASE_BYTES));
     }
     size_t count = mark->spread.count;
     mark->is_even = rs_is_even(mark->spread, text.size);
     mark->starts_line = rs_share(starts, count);
     mark->ends_line = rs_share(ends, count);
     mark->before_space = rs_share(spaces, count);
+    mark->in_phrase = rs_share(in_phrases, count);
     mark->shares_line = rs_share(count - mark->lines, count);
 }
 

@@ -21,6 +21,7 @@ typedef struct rs_mark {
     bool is_even;
     double starts_line, ends_line; /* shares of its occurrences */
     double before_space;
+    double in_phrase;   /* beside a space, or what joins or quotes a name */
     double shares_line; /* with the occurrence before it */
     size_t lines;       /* that hold it */
 } rs_mark;

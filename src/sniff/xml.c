@@ -57,8 +57,8 @@ static size_t end_of_tag(rs_bytes text, size_t at, bool is_declaration) {
 static size_t end_of_other_markup(rs_bytes text, size_t at) {
     static const char *const pairs[][2] = {{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}};
     for (size_t i = 0; i < RS_LENGTH(pairs); i++) {
-        rs_bytes opening = {(const uint8_t *)pairs[i][0], strlen(pairs[i][0])};
-        rs_bytes closing = {(const uint8_t *)pairs[i][1], strlen(pairs[i][1])};
+        rs_bytes opening = rs_bytes_of(pairs[i][0]);
+        rs_bytes closing = rs_bytes_of(pairs[i][1]);
         if (rs_begins_with(rs_bytes_from(text, at), opening))
             return rs_find_from(text, at + opening.size, closing) + closing.size;
     }

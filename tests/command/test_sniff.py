@@ -125,6 +125,26 @@ def test_an_encoding_is_found(data, options):
     assert guesses(stdin=data)[0] == options
 
 
+def test_placeholders_and_banners_are_no_delimiters():
+    manual = "".join(f"Set {'a ' * i}BUILD_<LANG>_{i},\nor use ``<LANG>``.\n\n" for i in range(6))
+    assert guesses(stdin=manual.encode())[0] == {"paragraphs": True}
+    end = "\n-----END KEY-----\n"
+    keys = "".join(f"Key {i}\n-----BEGIN KEY-----\n{'AbC9' * (i + 9)}{end}\n" for i in range(9))
+    assert guesses(stdin=keys.encode())[0] == {"delimiter": end}
+
+
+@pytest.mark.parametrize("above", ["id,name,day\n", "id,name,day\n0,name,2031-04-30\n"])
+def test_rows_above_a_blank_line_are_no_title(above):
+    assert guesses(stdin=(above + "\n" + ROWS).encode()) == [{"separator": ",", "header": 1}]
+    titled = "Sales, by day, 2031\n\n" + above + ROWS
+    assert guesses(stdin=titled.encode())[0]["skip-header"] == 2
+
+
+def test_it_says_what_its_command_leaves_out():
+    printed = out("sniff", stdin=f"Sales\nid,name,day\n{ROWS}# more\n{ROWS}48 rows\n".encode())
+    assert b"below a title, above a footer, among comments" in printed
+
+
 def test_the_runner_up_comes_only_where_it_is_unsure():
     assert len(commands(out("sniff", stdin=("id,name,day\n" + ROWS).encode()))) == 1
     unsure = out("sniff", stdin=b"Ada,London\nBob,Lagos\nCyd,Cork\n")
