@@ -217,14 +217,28 @@ static void set_own_option(request *asked, const own_option *option, const char 
         die("%s is given twice, as \"%s\" and as \"%s\"; choose one", info->name, earlier, value);
 }
 
+_Noreturn static void refuse_name(const request *asked, const char *name) {
+    die("%s has no option --%s; see recsep %s --help", asked->command->name, name,
+        asked->command->name);
+}
+
+/* getopt_long takes the start of a name for all of it, but split's --compress must not become
+ * --compression. */
+static void check_short_form(const request *asked, const char *word, const char *full_name) {
+    size_t length = strcspn(word, "=");
+    const recsep_option_info *info;
+    for (size_t i = 0; length < strlen(full_name) && (info = option_at(i).info); i++)
+        if (strncmp(info->name, word, length) == 0 && !info->name[length])
+            refuse_name(asked, info->name);
+}
+
 /* getopt_long knows each option by one spelling; the library knows the others. */
 static void set_by_other_name(request *asked, int count, char **words) {
     char *value = words[optind - 1] + 2;
     const char *name = strsep(&value, "=");
     const recsep_option_info *info = recsep_option_find(name);
     if (!info)
-        die("%s has no option --%s; see recsep %s --help", asked->command->name, name,
-            asked->command->name);
+        refuse_name(asked, name);
     if (!value && info->argument && optind == count)
         die("--%s needs a value", name);
     set_reading_option(asked, info->name,
@@ -304,6 +318,9 @@ static bool parse_options(int count, char **words, request *asked) {
          code != 'h';
          long_index = -1) {
         const char *word = words[optind - 1];
+        if (long_index >= 0)
+            check_short_form(asked, words[optind - 1 - (optarg == word)] + 2,
+                             known.long_options[long_index].name);
         if (code == 1)
             asked->paths[asked->path_count++] = optarg;
         else if (code == ':')
@@ -344,9 +361,10 @@ static void set_tail(request *asked) {
 
 static void check_format(const request *asked) {
     const char *format = recsep_writer_get(asked->writer, "format");
-    if (command_bit(asked->command) & (COUNT | STATS | SCHEMA | SNIFF) && format &&
+    const char *flag = asked->names_files ? " -l" : asked->count ? " -c" : "";
+    if ((*flag || command_bit(asked->command) & (COUNT | STATS | SCHEMA | SNIFF)) && format &&
         !is_choice(format, "text|jsonl"))
-        die("%s takes the format text or jsonl, not %s", asked->command->name, format);
+        die("%s%s takes the format text or jsonl, not %s", asked->command->name, flag, format);
 }
 
 static const command *find_command(const char *name) {
@@ -392,12 +410,12 @@ void parse_arguments(int count, char **words, request *asked) {
     if (!parse_options(count - 1, words + 1, asked)) {
         print_help(chosen);
         asked->command = NULL;
-    } else if (bit == GREP) {
-        settle_grep(asked);
-    } else {
-        if (bit == TAIL)
-            set_tail(asked);
-        set_headers(asked);
-        check_format(asked);
+        return;
     }
+    if (bit == GREP)
+        settle_grep(asked);
+    if (bit == TAIL)
+        set_tail(asked);
+    set_headers(asked);
+    check_format(asked);
 }

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -65,7 +66,16 @@ static ssize_t write_waiting(void *descriptor, const char *data, size_t size) {
     return recsep_write_fully(*(const int *)descriptor, data, size) ? (ssize_t)size : 0;
 }
 
+/* A file would take the number of a closed stream, and be read or written in its place. This
+ * stand-in fails at both, as the stream would. */
+static void fill_closed_streams(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            (void)open("/", O_PATH);
+}
+
 void open_standard_streams(void) {
+    fill_closed_streams();
     static int descriptors[] = {STDOUT_FILENO, STDERR_FILENO};
     cookie_io_functions_t functions = {.write = write_waiting};
     FILE *output = fopencookie(&descriptors[0], "w", functions);

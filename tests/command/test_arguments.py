@@ -1,6 +1,9 @@
+import os
+import subprocess
+
 import pytest
 
-from support import out, refusal
+from support import COMMAND, out, refusal
 
 LINES = b"ab\nac\nbc\nabc\nd\n"
 
@@ -68,3 +71,27 @@ def test_each_command_takes_the_writing_options_that_its_help_lists():
     for command, option in (("cat", "--suffix"), ("count", "--with"), ("split", "--overwrite")):
         assert option.encode() not in out(command, "--help")
         assert f"no option {option}" in refusal(command, f"{option}=x")
+
+
+def test_another_commands_option_is_not_taken_for_a_short_form():
+    for line in (["--compress", "gzip"], ["--compress=gzip"], ["--to", "skip"]):
+        assert f"cat has no option {line[0].split('=')[0]};" in refusal("cat", *line)
+    assert out("cat", "--delim", "|", "--output-d=,", stdin=b"a|b") == b"a,b,"
+
+
+@pytest.mark.parametrize("flag", ["-c", "-l"])
+def test_greps_counts_and_paths_are_text_or_jsonl(flag):
+    assert f"grep {flag} takes the format" in refusal("grep", flag, "--format", "json", "a")
+
+
+def test_no_file_takes_the_place_of_a_closed_stream(write):
+    log = write("log", "a\n")
+    line = ["sh", "-c", 'exec "$0" cat -f "$1" <&- 2>&-', COMMAND, log]
+    with subprocess.Popen(line, stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout.readline() == b"a\n"
+            assert [os.readlink(f"/proc/{process.pid}/fd/{i}") for i in (0, 2)] == ["/", "/"]
+        finally:
+            process.kill()
+    done = subprocess.run(["sh", "-c", '"$0" count "$1" - <&-', COMMAND, log], capture_output=True)
+    assert (done.returncode, done.stdout) == (2, b"") and b"(standard input)" in done.stderr
