@@ -67,7 +67,8 @@ static bool stands_alone(const rs_sample_text *sample, const rs_mark *mark, size
     if ((!is_last || mark->starts_line > 0.3) && rs_holds_only(mark->text, "-=_*"))
         return false;
     /* A manual has placeholders, as in "set <NAME>_PATH". */
-    if (mark->in_phrase > 0.5 && !is_last && !is_control && !ends_lines(mark))
+    if (mark->in_phrase > 0.4 && !(is_last && mark->oddness >= RS_ODD_MARK) && !is_control &&
+        !ends_lines(mark))
         return false;
     bool is_frequent = count >= 5 && count >= lines / 4;
     if (mark->oddness < RS_ODD_MARK)
@@ -90,7 +91,8 @@ static bool makes_table(const rs_sample_text *sample, const rs_mark *mark,
     return fields->separator.data && !(has_extras && (fields->width == 2 || fields->rows < 8)) &&
            (mark->oddness >= RS_ODD_MARK ||
             (fields->fit == 1 && (!has_extras || has_few_lines(sample, lines)))) &&
-           (ends_file(sample, mark) || has_few_lines(sample, lines) ||
+           ((ends_file(sample, mark) && mark->oddness >= RS_COMMON_MARK) ||
+            has_few_lines(sample, lines) ||
             (separators >= 6 && mark->spread.count * fields->width >= lines / 2));
 }
 

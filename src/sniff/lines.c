@@ -102,6 +102,13 @@ typedef struct marker {
     size_t underlines; /* the line above it was as long */
 } marker;
 
+static bool has_word_that_starts(rs_bytes text, const char *start) {
+    for (size_t at = 0; (at = rs_find_from(text, at, rs_bytes_of(start))) < text.size; at++)
+        if (!at || !rs_is_capital(text.data[at - 1]))
+            return true;
+    return false;
+}
+
 /* Symbols, other than those that code has alone in a line; or a word for an end. */
 static bool could_be_marker(rs_bytes text) {
     RS_TRY(text.size && text.size <= LONGEST_MARKER && !rs_is_blank(text.data[0]));
@@ -115,9 +122,10 @@ static bool could_be_marker(rs_bytes text) {
     }
     if (!has_word)
         return !is_code && !rs_holds(text, ' ') && !rs_same_bytes(text, RS_BYTES("*/")) &&
-               !rs_begins_with(text, RS_BYTES("/*")) && !rs_same_bytes(text, RS_BYTES("#"));
-    return rs_holds_bytes(text, RS_BYTES("END")) || rs_holds_bytes(text, RS_BYTES("EOR")) ||
-           rs_holds_bytes(text, RS_BYTES("EOM")) || rs_same_bytes(text, RS_BYTES("GO"));
+               !rs_begins_with(text, RS_BYTES("/*")) && !rs_same_bytes(text, RS_BYTES("#")) &&
+               !rs_same_bytes(text, RS_BYTES("-->")) && !rs_same_bytes(text, RS_BYTES("[...]"));
+    return has_word_that_starts(text, "END") || has_word_that_starts(text, "EOR") ||
+           has_word_that_starts(text, "EOM") || rs_same_bytes(text, RS_BYTES("GO"));
 }
 
 static size_t find_markers(const rs_sample_text *sample, marker *markers) {

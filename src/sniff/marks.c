@@ -79,7 +79,8 @@ static double oddness_of(rs_bytes mark) {
     /* A usual separator and what a field starts with, or an empty one; and the stuff of code. */
     if (rs_holds_only(mark, ",\t") || (rs_is_one_of(first, ",\t") && first != last) ||
         rs_holds_only(mark, "./_\\()[]{},`: ") ||
-        (!is_mirrored && (rs_holds(mark, '`') || rs_holds(mark, '(') || rs_holds(mark, ')'))))
+        (!is_mirrored && (rs_holds(mark, '`') || rs_holds(mark, '(') || rs_holds(mark, ')') ||
+                          rs_holds_bytes(mark, RS_BYTES("${")))))
         return rs_holds_only(mark, ":") ? RS_UNUSUAL_MARK : 0;
     if (letters) {
         /* A field that never changes stands between two separators just so, as does part of a name.

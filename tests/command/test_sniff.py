@@ -128,6 +128,9 @@ def test_an_encoding_is_found(data, options):
 def test_placeholders_and_banners_are_no_delimiters():
     manual = "".join(f"Set {'a ' * i}BUILD_<LANG>_{i},\nor use ``<LANG>``.\n\n" for i in range(6))
     assert guesses(stdin=manual.encode())[0] == {"paragraphs": True}
+    for line in ("ON ANY THEORY OF IT", "[...]", "-->"):
+        prose = "".join(f"Clause {'a ' * i}holds\n{line}\n\nand so on\n\n" for i in range(5))
+        assert guesses(stdin=prose.encode())[0] == {"paragraphs": True}, line
     end = "\n-----END KEY-----\n"
     keys = "".join(f"Key {i}\n-----BEGIN KEY-----\n{'AbC9' * (i + 9)}{end}\n" for i in range(9))
     assert guesses(stdin=keys.encode())[0] == {"delimiter": end}
