@@ -1,6 +1,7 @@
 /* The benchmarks that need a program of their own. Each prints its answer.
  *
  *   recsep-bench floor FILE THREADS             only pread the file, 256 KiB at a time
+ *   recsep-bench drain BYTES                    only read standard input, a pipe of that size
  *   recsep-bench pull|push FILE [NAME=VALUE...]  sum the lengths of the records
  */
 #include "recsep.h"
@@ -42,6 +43,18 @@ static bool only_read(const char *path, long threads) {
     return descriptor >= 0 && started + 1 == threads;
 }
 
+static bool only_drain(long pipe_size) {
+    static char buffer[PIECE];
+    if (fcntl(STDIN_FILENO, F_SETPIPE_SZ, (int)pipe_size) < 0) {
+        perror("cannot set the pipe's size");
+        return false;
+    }
+    ssize_t got;
+    while ((got = read(STDIN_FILENO, buffer, PIECE)) > 0)
+        total += (uint64_t)got;
+    return got == 0;
+}
+
 static bool add_lengths(void *unused, recsep_batch *batch) {
     (void)unused;
     uint32_t sum = 0;
@@ -73,10 +86,16 @@ static bool sum_lengths(bool pull, const char *path, char **settings) {
     return reader && !status;
 }
 
+static bool run(int count, char **words) {
+    if (strcmp(words[1], "floor") == 0)
+        return count == 4 && only_read(words[2], strtol(words[3], NULL, 10));
+    if (strcmp(words[1], "drain") == 0)
+        return only_drain(strtol(words[2], NULL, 10));
+    return sum_lengths(strcmp(words[1], "pull") == 0, words[2], words + 3);
+}
+
 int main(int count, char **words) {
-    bool ok = count > 2 && (strcmp(words[1], "floor") == 0
-                                ? count == 4 && only_read(words[2], strtol(words[3], NULL, 10))
-                                : sum_lengths(strcmp(words[1], "pull") == 0, words[2], words + 3));
+    bool ok = count > 2 && run(count, words);
     printf("%" PRIu64 "\n", (uint64_t)total);
     return !ok;
 }
