@@ -1,46 +1,57 @@
 """The targets for tail, and for grep's context."""
 
-import subprocess
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from harness import MIB, RECSEP, Contender, Corpus, Input, compare, heading
+from answers import digest_texts
+from commands import command, into_cat, printer, recsep
+from inputs import GIB, MIB, Corpus, Input, once
+from report import compare, heading
 
-HUGE = 10240 * MIB
+HUGE = 10 * GIB
+CONTEXT = 2
 
 
-def with_hole(log: Input) -> Path:
+def with_hole(log: Input) -> Input:
     """The log, a hole, and the log again. Reading the hole would take seconds."""
-    path = log.path.with_suffix(".sparse")
-    if not path.exists():
+
+    def make(path: Path) -> None:
         text = log.path.read_bytes()
         with path.open("wb") as file:
             file.write(text)
             file.seek(HUGE - len(text))
             file.write(text)
-    return path
+
+    path = once(log.path.with_suffix(".sparse"), make)
+    return replace(log, path=path, size=HUGE, form="around a hole")
 
 
-def printed(*line: object) -> bytes:
-    return subprocess.run([str(word) for word in line], capture_output=True, check=True).stdout
-
-
-def printer(name: str, answer: bytes, *line: object) -> Contender:
-    return Contender(name, lambda: printed(*line), answer)
+def errors_in_context(log: Input) -> Iterator[str]:
+    lines = list(log.cut_at("\n"))
+    matches = {i for i, line in enumerate(lines) if "ERROR" in line}
+    near = {i + step for i in matches for step in range(-CONTEXT, CONTEXT + 1)}
+    shown = sorted(i for i in near if 0 <= i < len(lines))
+    for i in shown:
+        if i != shown[0] and i - 1 not in near:
+            yield "--"
+        yield f"{i + 1}{':' if i in matches else '-'}{lines[i]}"
 
 
 def logs(corpus: Corpus) -> None:
     heading("Logs")
-    small = corpus.shape("logs", 10 * MIB)
-    ends = printed(RECSEP, "cat", *small.flags, "-o", r"\0", small.path).split(b"\0")[-11:-1]
-    last = b"".join(record + b"\n" for record in ends)
-    line = [RECSEP, "tail", "-j2", *small.flags]
-    ours = printer("tail", last, *line, with_hole(small))
-    compare(
-        "tail by starts-with", "10 GiB", ours, [printer("on 10 MiB", last, *line, small.path)], 0.9
+    small = corpus.sized(10 * MIB).shape("logs")
+    huge = with_hole(small)
+    last = "".join(event + "\n" for event in small.values().block[-10:])
+    ours, on_small = (
+        command(name, 2, recsep("tail", file, 2), last, bytes.decode)
+        for name, file in (("recsep", huge), (f"recsep on {small.label}", small))
     )
+    compare("tail by starts-with", huge.label, ours, [on_small], 0.9)
 
-    log = corpus.shape("logs", corpus.size // 4)
-    line = ["grep", "-n", "-C2", "ERROR", log.path]
-    lines = printed(*line)
-    ours = printer("grep", lines, RECSEP, *line, "-j2")
-    compare("grep -n -C2", "logs", ours, [printer("GNU grep", lines, *line)], None)
+    log = replace(corpus.part(4).shape("logs"), options={})
+    right = digest_texts(errors_in_context(log))
+    flags = ["-n", f"-C{CONTEXT}", "ERROR"]
+    ours = printer("recsep", 2, into_cat(recsep("grep", log, 2, *flags)), right)
+    peers = [printer(name, 1, into_cat([name, *flags, log.path]), right) for name in ("grep", "rg")]
+    compare("grep -n -C2, into a pipe", log.label, ours, peers, None)

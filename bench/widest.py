@@ -2,264 +2,221 @@
 
 import bz2
 import gzip
+import itertools
 import lzma
-import subprocess
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import IO
+from typing import Any
 
-import peers
-import targets_python
-import targets_spark
-from harness import (
-    MIB,
-    PROGRAMS,
-    RECSEP,
-    Contender,
-    Corpus,
-    Input,
-    command,
-    count,
-    duration,
-    evict,
-    floor,
-    heading,
-    race,
-    row,
-    warm,
-)
+import commands
+import python_records
+import spark_jobs
+import works
+from answers import Digest, digest_texts
+from commands import Line, awk_count, command, count, only, printer, tool
+from harness import Contender
+from inputs import KIB, MIB, RECSEP, Corpus, Input
+from report import THREAD_COLUMNS, compare_threads, heading, row
 
-SECONDS_EACH = 0.25
+COLUMNS = (*THREAD_COLUMNS, "The floor")
+BEHIND = 0.9
+COUNTS_STRING = "counts a fixed string"
+CUTS_AT_STRING = "cuts at a fixed string"
 
 
 @dataclass(frozen=True)
 class Job:
-    """A peer that cannot follow the rule does less work: it only finds what ends a record."""
-
     shape: str
-    tools: list[list[str]]
+    form: str = ""
+    tools: Callable[[Input], list[Contender]] = commands.decoders
+    # These start no process, so they meet the command only where starting is not most of its time.
+    libraries: Callable[[Input], list[Contender]] = lambda _: []
     python_pattern: str | None = None
-    codec: str | None = None
-    script: str = ""
-    opener: Callable[..., IO[str]] | None = None
+    opener: python_records.Opener | None = open
     shrink: int = 1  # slow codecs get less than the largest size
     spark_reads: bool = True
 
 
-def awk(separator: str) -> list[str]:
-    return ["mawk", "-v", f"RS={separator}", "END {print NR}"]
+def matches(file: Input, text: str) -> list[Contender]:
+    return [only(COUNTS_STRING, tool("rg --count-matches", file, "-F", text))]
 
 
-def matches(pattern: str) -> list[str]:
-    return ["rg", "--count-matches", pattern]
+def by_string(shape: str, text: str) -> Job:
+    def in_process(file: Input) -> list[Contender]:
+        return [only(COUNTS_STRING, python_records.stringzilla_count(file, text))]
+
+    return Job(shape, tools=partial(matches, text=text), libraries=in_process)
 
 
-def by_split(codec: str) -> str:
-    split = f'"$3" split --parts 1 --compress {codec} --to "$2.d" "$1"'
-    return f'{split}; mv "$2.d"/part-* "$2"; rm -r "$2.d"'
+def first_lines(file: Input) -> list[Contender]:
+    return [tool("rg -c", file, "^>"), tool("grep -c", file, "^>")]
 
 
-# GNU grep stops at its first match if it writes to /dev/null.
+def bzip2_decoders(file: Input) -> list[Contender]:
+    """lbzip2 is the slower on a large file, but starts sooner."""
+    return [*commands.decoders(file), commands.decoder(file, 2, ["lbzip2", "-n2", "-dc"])]
+
+
 JOBS = [
-    Job("jsonl", [["wc", "-l"]]),
-    Job("tildes", [matches(r"~\|~")]),
-    Job("edi", [matches("~"), awk("~")]),
-    Job("fasta", [["rg", "-c", "^>"], ["bash", "-c", 'grep -c "^>" "$0" | cat']], r"\n(?=>)"),
-    Job("mail", [["rg", "-c", r"^From \S+ "]], r"\n(?=From \S+ )"),
-    Job("subtitles", [awk(r"\r\n\r\n")]),
-    Job("escaped", [["rg", "-cv", r"\\$"]], r"\n(?<!\\\n)"),
-    Job("all-quoted", [awk(r"\n")]),
-    Job("items", [matches("</i>")]),
-    Job("posts", [matches("<row ")]),
-    Job("jsonl", [["igzip", "-dc"]], codec="gz", script='igzip -c < "$1" > "$2"', opener=gzip.open),
+    Job("jsonl", tools=lambda file: [tool("wc -l", file)], libraries=python_records.counters),
     Job(
-        "jsonl",
-        [["bgzip", "-@2", "-dc"]],
-        codec="bgzf.gz",
-        script='bgzip -@2 -l2 < "$1" > "$2"',
-        opener=gzip.open,
-        shrink=4,
+        "tildes",
+        tools=lambda file: [tool("rg --count-matches", file, "-F", file.ending)],
+        libraries=python_records.counters,
     ),
-    Job("jsonl", [], codec="deflate", script=by_split("zlib"), shrink=4),
-    Job("jsonl", [["zstd", "-dc"]], codec="zst", script='zstd -q -T2 < "$1" > "$2"'),
+    by_string("edi", "~"),
+    Job("fasta", tools=first_lines, python_pattern=works.FASTA_START),
+    Job("mail", tools=commands.first_line_counters, python_pattern=works.MAIL_START),
     Job(
-        "jsonl", [["lz4", "-dc"]], codec="frames.lz4", script='lz4 < "$1" > "$2"', spark_reads=False
-    ),
-    Job("jsonl", [], codec="lz4", script=by_split("hadoop-lz4")),
-    Job("jsonl", [], codec="snappy", script=by_split("snappy")),
-    Job(
-        "jsonl",
-        [["lbzip2", "-dc"]],
-        codec="bz2",
-        script='lbzip2 < "$1" > "$2"',
-        opener=bz2.open,
-        shrink=32,
+        "subtitles",
+        tools=lambda file: [only(COUNTS_STRING, awk_count(file, r"\r\n\r\n"))],
+        libraries=lambda file: [only(COUNTS_STRING, python_records.stringzilla_count(file))],
     ),
     Job(
-        "jsonl",
-        [["xz", "-T2", "-dc"]],
-        codec="xz",
-        script='xz -1 -T2 < "$1" > "$2"',
-        opener=lzma.open,
-        shrink=16,
-        spark_reads=False,
+        "escaped", tools=lambda file: [tool("rg -cv", file, r"\\$")], python_pattern=r"\n(?<!\\\n)"
     ),
     Job(
-        "jsonl",
-        [["iconv", "-f", "UTF-16", "-t", "UTF-8"]],
-        codec="utf-16",
-        script='iconv -f UTF-8 -t UTF-16 "$1" > "$2"',
-        opener=open,
-        shrink=4,
-        spark_reads=False,
+        "all-quoted",
+        tools=lambda file: [only(COUNTS_STRING, tool("wc -l", file))],
+        libraries=lambda file: [python_records.polars_count(file)],
     ),
+    by_string("items", "</i>"),
+    by_string("posts", "<row "),
+    Job("jsonl", "gzip by igzip", opener=gzip.open),
+    Job("jsonl", "BGZF", opener=gzip.open, shrink=4),
+    Job("jsonl", "zlib", opener=None, shrink=4),
+    Job("jsonl", "zstd", opener=None),
+    Job("jsonl", "LZ4", opener=None, spark_reads=False),
+    Job("jsonl", "Hadoop's LZ4", opener=None),
+    Job("jsonl", "Snappy", opener=None),
+    Job("jsonl", "bzip2", bzip2_decoders, opener=bz2.open, shrink=32),
+    Job("jsonl", "xz", opener=lzma.open, shrink=16, spark_reads=False),
+    Job("jsonl", "UTF-16", shrink=4, spark_reads=False),
 ]
 
 
-def size_name(size: int) -> str:
-    return f"{size // MIB} MiB" if size >= MIB else f"{size // 1024} KiB"
+@dataclass
+class Table:
+    behind: list[tuple[object, ...]] = field(default_factory=list)
+
+    def add(
+        self,
+        work: str,
+        file: Input,
+        ours: Callable[[int], Contender],
+        peers: Sequence[Contender],
+        floor: Contender | None = None,
+    ) -> None:
+        ratio, cells = compare_threads(work, file.label, ours, peers, floor or commands.floor(file))
+        if ratio < BEHIND:
+            self.behind.append(cells)
 
 
-def report(
-    work: str, file: Input, size: int, make: Callable[[int], Contender], rivals: list[Contender]
-) -> None:
-    ours = [make(threads) for threads in (1, 2)]
-    bottom = replace(floor(file.path), before=ours[0].before)
-    race(*ours, *rivals, bottom, seconds=SECONDS_EACH)
-    peer = min(rivals, key=lambda one: one.seconds, default=None)
-    ratio = peer.seconds / ours[1].seconds if peer else 1
-    beside = (
-        (peer.name, duration(peer.seconds), f"{ratio:.2f}" if ratio >= 1 else f"**{ratio:.2f}**")
-        if peer
-        else ("",) * 3
-    )
-    row(
-        work,
-        file.name,
-        size_name(size),
-        *(duration(one.seconds) for one in ours),
-        *beside,
-        duration(bottom.seconds),
-    )
+def run_job(table: Table, corpus: Corpus, job: Job) -> None:
+    file = corpus.shape(job.shape)
+    file = file.stored(job.form) if job.form else file
+    tools = job.tools(file) + (job.libraries(file) if corpus.size > MIB else [])
+    table.add("count", file, partial(count, file), tools)
+    counters = [one if one.lesser_work else only("counts", one) for one in tools]
+    table.add("C batches", file, partial(commands.summed_lengths, file, call="pull"), counters)
+
+    pattern = job.python_pattern
+    loops = [python_records.split_loop(file, job.opener, pattern)] if job.opener else []
+    if job.form or pattern:
+        tables = [only("makes strings", one) for one in loops]
+    else:
+        tables = python_records.arrow_tables(file)
+    if not pattern and set(file.options) - {"delimiter"}:
+        loops, tables = ([only(CUTS_AT_STRING, one) for one in peers] for peers in (loops, tables))
+    table.add("Python loop", file, partial(python_records.loop, file), loops)
+    table.add("Arrow table", file, partial(python_records.table, file), tables)
+    stock = [spark_jobs.frame_lengths(file, False)] if job.spark_reads else []
+    table.add("Spark lengths", file, partial(spark_jobs.frame_lengths, file, True), stock)
 
 
-def in_spark(file: Input, ours: bool, threads: int) -> Contender:
-    def set_up() -> None:
-        conf = targets_spark.session().conf
-        conf.set("spark.sql.files.minPartitionNum", threads)
-        conf.set("spark.sql.files.maxPartitionBytes", 128 * MIB if threads > 1 else 1 << 40)
-
-    return replace(targets_spark.frame_lengths(file, ours), before=set_up)
+def shown_values(output: bytes) -> list[str]:
+    return [line.strip("| ") for line in output.decode().splitlines() if line[0] == "|"][1:]
 
 
-def run_job(corpus: Corpus, job: Job, size: int) -> None:
-    file = corpus.shape(job.shape, size)
-    if job.codec:
-        file = corpus.derived(file, job.codec, job.script)
-    warm(file.path)
-    tools = [
-        command("grep" if tool[0] == "bash" else tool[0], *tool, file.path) for tool in job.tools
-    ]
-    report("count", file, size, lambda threads: count(file, threads=threads), tools)
-    report(
-        "C batches",
-        file,
-        size,
-        lambda threads: command(
-            "C", PROGRAMS, "pull", file.path, f"threads={threads}", *file.settings
-        ),
-        tools,
-    )
+def stated_totals(output: bytes) -> list[int]:
+    totals = dict(line.split() for line in output.splitlines()[:5])
+    return [int(totals[name]) for name in (b"records", b"bytes", b"longest")]
 
-    def opened() -> IO[str]:
-        return (job.opener or open)(
-            file.path, "rt", encoding="utf-16" if job.codec == "utf-16" else "utf-8", newline=""
+
+def run_outputs(table: Table, corpus: Corpus) -> None:
+    """Each contender has the file as its standard input. All but the first row read it as lines."""
+    file = corpus.shape("edi")
+    lines = file.cut_at("\n")
+
+    def prints(flags: Line, output: Digest, peer: Line, peer_output: Digest | None = None) -> None:
+        def ours(threads: int) -> Contender:
+            return printer("recsep", threads, [RECSEP, *flags, f"-j{threads}"], output, file.path)
+
+        work = " ".join(str(word) for word in flags if word not in (*file.flags, *patterns))
+        table.add(
+            work, file, ours, [printer(str(peer[0]), 1, peer, peer_output or output, file.path)]
         )
 
-    loops = (
-        [peers.python_loop(file, opened, job.python_pattern)] if job.opener or not job.codec else []
-    )
-    report("Python loop", file, size, lambda threads: targets_python.loop(file, threads), loops)
-    tables = loops if job.codec or job.python_pattern else peers.arrow_tables(file)
-    report("Arrow table", file, size, lambda threads: targets_python.table(file, threads), tables)
-    stock = replace(
-        file, options={} if job.python_pattern or job.codec else {"delimiter": file.ending}
-    )
-    report(
-        "Spark lengths",
-        file,
-        size,
-        lambda threads: in_spark(file, True, threads),
-        [in_spark(stock, False, 2)] * job.spark_reads,
-    )
+    def says(verb: str, answer: object, judge: Callable[[Any], object], peer: Contender) -> None:
+        def ours(threads: int) -> Contender:
+            line = [RECSEP, verb, f"-j{threads}"]
+            return command("recsep", threads, line, answer, judge, file.path)
+
+        table.add(verb, file, ours, [peer])
+
+    def numbered(width: int) -> Digest:
+        return digest_texts(f"{number:{width}}\t{line}" for number, line in enumerate(lines, 1))
+
+    def head(number: int) -> Contender:
+        first = list(itertools.islice(lines, number))
+        line = ["head", f"-n{number}"]
+        return command("head", 1, line, first, lambda out: out.decode().splitlines(), file.path)
+
+    word = lines.block[0].split("*")[1]
+    patterns = pattern, capitals = rf"{word}\*\w+", word.upper()
+    prints(["cat", *file.flags], file.values().digest(), ["tr", "-d", "~"])
+    prints(["cat", "--with", "number"], numbered(1), ["cat", "-n"], numbered(6))
+    quoting = ["mawk", r'{print "{\"value\":\"" $0 "\"}"}']
+    prints(["cat", "--format", "jsonl"], commands.as_json(lines), quoting)
+    prints(["grep", pattern], lines.filter(re.compile(pattern).search).digest(), ["rg", pattern])
+    with_word = lines.filter(lambda line: capitals in line.upper()).digest()
+    prints(["grep", "-iF", capitals], with_word, ["rg", "-iF", capitals])
+
+    says("head", head(10).answer, head(10).judge, head(10))
+    cut = [line if len(line) <= 20 else line[:17] + "..." for line in lines.block[:20]]
+    says("show", cut, shown_values, only("prints the lines", head(20)))
+    longest = command("wc -L", 1, ["wc", "-L"], lines.longest(), source=file.path)
+    totals = [len(lines), lines.size(), lines.longest()]
+    says("stats", totals, stated_totals, only("finds the longest", longest))
 
 
-def run_outputs(corpus: Corpus, size: int) -> None:
-    file = corpus.shape("edi", size)
-    warm(file.path)
-    word = file.path.read_bytes()[:200].split(b"*")[1].decode()
-    outputs: list[tuple[str, list[str], list[list[str]]]] = [
-        ("cat", ["cat", *file.flags], [["tr", "-d", "~"]]),
-        ("cat --with number", ["cat", "--with", "number"], [["cat", "-n"]]),
-        (
-            "cat as JSON",
-            ["cat", "--format", "jsonl"],
-            [["mawk", r'{print "{\"value\":\"" $0 "\"}"}']],
-        ),
-        ("head", ["head"], [["head"]]),
-        ("show", ["show"], [["head"]]),
-        ("stats", ["stats"], [["wc", "-L"]]),
-        ("grep", ["grep", rf"{word}\*\w+"], [["rg", rf"{word}\*\w+"]]),
-        ("grep -i", ["grep", "-iF", word], [["rg", "-iF", word]]),
-    ]
-
-    for name, arguments, tools in outputs:
-        rivals = [from_standard_input(file, tool) for tool in tools]
-        report(
-            name, file, size, partial(from_standard_input, file, [str(RECSEP), *arguments]), rivals
-        )
-
-
-def from_standard_input(file: Input, line: list[str], threads: int = 0) -> Contender:
-    def run() -> None:
-        with file.path.open("rb") as source:
-            words = [*line, f"-j{threads}"] if threads else line
-            subprocess.run(words, stdin=source, stdout=subprocess.DEVNULL, check=True)
-
-    return Contender(line[0], run)
-
-
-def run_cold(corpus: Corpus) -> None:
+def run_cold(table: Table, corpus: Corpus) -> None:
     file = corpus.shape("jsonl")
 
-    chill = partial(evict, file.path)
+    def evict() -> None:
+        with file.path.open("rb") as opened:
+            os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
-    def cold(mapped: str, threads: int) -> Contender:
-        return replace(count(file, f"--mmap={mapped}", threads=threads), before=chill)
+    def cold(flags: Line, threads: int) -> Contender:
+        return replace(count(file, threads, *flags), before=evict)
 
-    wc = replace(command("wc", "wc", "-l", file.path, answer=file.records), before=chill)
-    report("count, cold", file, corpus.size, partial(cold, "true"), [wc])
-    report("count, cold, pread", file, corpus.size, partial(cold, "false"), [wc])
+    wc, floor = (replace(one, before=evict) for one in (tool("wc -l", file), commands.floor(file)))
+    table.add("count, cold", file, partial(cold, []), [wc], floor)
+    table.add("count, cold, pread", file, partial(cold, ["--mmap=false"]), [wc], floor)
 
 
 def widest(corpus: Corpus) -> None:
-    heading(
-        "Everything",
-        "Work",
-        "Input",
-        "Size",
-        "1 thread",
-        "2 threads",
-        "Fastest peer",
-        "Its time",
-        "Speed ratio",
-        "Floor",
-    )
-    corpus = replace(corpus, seed=corpus.seed + 1)
-    targets_spark.warm_up(corpus, targets_spark.frame_lengths)
-    for size in (1024, MIB, corpus.size):
+    heading("Every rule, codec and interface", COLUMNS)
+    corpus, table = replace(corpus, seed=corpus.seed + 1), Table()
+    spark_jobs.warm_up(spark_jobs.frame_lengths, spark_jobs.small(corpus).shape("jsonl"))
+    for size in sorted({KIB, MIB, corpus.size}):
         for job in JOBS:
-            run_job(corpus, job, size if size <= MIB else size // job.shrink)
-        run_outputs(corpus, size)
-    run_cold(corpus)
+            run_job(table, corpus.sized(size if size <= MIB else size // job.shrink), job)
+        run_outputs(table, corpus.sized(size))
+    run_cold(table, corpus)
+    heading("Where two threads are behind the peer by more than a tenth", COLUMNS)
+    for cells in table.behind:
+        row(*cells)
