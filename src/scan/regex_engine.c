@@ -138,6 +138,21 @@ static bool write_pattern(const rs_regex *regex, rs_buffer *out, recsep_error *e
             append_text(out, regex->tries_every_start ? "|(?!)" : "", error));
 }
 
+static bool append_atom(const rs_item *item, const char *quantifier, rs_buffer *out,
+                        recsep_error *error) {
+    return rs_buffer_append(out, item->text.data, item->atom_size, error) &&
+           append_text(out, quantifier, error);
+}
+
+pcre2_code *rs_regex_compile_run(const rs_regex *regex, const rs_item *item, recsep_error *error) {
+    rs_buffer text = {0};
+    pcre2_code *code = append_atom(item, "+", &text, error)
+                           ? compile(regex, (rs_bytes){text.data, text.size}, 0, error)
+                           : NULL;
+    rs_buffer_free(&text);
+    return code;
+}
+
 /* The DFA matcher counts the repeats of one character, and so keeps a state for each start. It does
  * not count those of a group. The callout lets a long pass be stopped. */
 static bool append_repeat_for_dfa(const rs_item *item, rs_buffer *out, recsep_error *error) {
@@ -145,8 +160,7 @@ static bool append_repeat_for_dfa(const rs_item *item, rs_buffer *out, recsep_er
     bool groups = item->kind != RS_ITEM_GROUPING &&
                   (quantifier.data[0] == '+' || rs_holds_text(quantifier, ",}"));
     return append_text(out, groups ? "(?:" : "", error) &&
-           rs_buffer_append(out, item->text.data, item->atom_size, error) &&
-           append_text(out, groups ? ")" : "", error) &&
+           append_atom(item, groups ? ")" : "", out, error) &&
            rs_buffer_append(out, quantifier.data, quantifier.size, error) &&
            append_text(out, "(?C)", error);
 }
@@ -165,33 +179,57 @@ static bool write_pattern_for_dfa(const rs_regex *regex, rs_buffer *out, recsep_
     return append_text(out, ")", error);
 }
 
-static bool write_head(const rs_regex *regex, rs_buffer *out, recsep_error *error) {
+/* Any one item can then match alone, under the options that it had. */
+static bool append_as_optional(const rs_item *item, rs_buffer *out, recsep_error *error) {
+    bool takes_text = item->kind == RS_ITEM_CHARACTER || item->kind == RS_ITEM_SET;
+    return item->kind == RS_ITEM_EDGE || append_atom(item, takes_text ? "?" : "", out, error);
+}
+
+static bool write_head(const rs_regex *regex, rs_form_id id, rs_buffer *out, recsep_error *error) {
+    bool with_run = id < RS_FORM_HEAD_CHARACTER;
     const rs_item *item = regex->items.list;
+    const rs_item *repeat =
+        item + regex->sure_repeats[id - (with_run ? RS_FORM_RUN : RS_FORM_HEAD_CHARACTER)].item;
     size_t depth = 0;
-    for (; item < regex->items.list + regex->leading_repeat; item++) {
+    for (; item < repeat; item++) {
         depth = depth + rs_item_opens_group(item) - rs_item_starts_with(item, ")");
-        RS_TRY(append_item(regex, item, out, error));
+        RS_TRY(with_run ? append_item(regex, item, out, error)
+                        : append_as_optional(item, out, error));
     }
-    RS_TRY(append_text(out, "\\K", error) &&
-           rs_buffer_append(out, item->text.data, item->atom_size, error) &&
-           append_text(out, "*+", error));
+    RS_TRY(!with_run || (append_text(out, "\\K", error) && append_atom(repeat, "*+", out, error)));
     for (; depth; depth--)
         RS_TRY(append_text(out, ")", error));
     return true;
 }
 
-typedef bool write_fn(const rs_regex *regex, rs_buffer *out, recsep_error *error);
+static uint32_t options_of(rs_form_id id) {
+    switch (id) {
+    case RS_FORM_SEARCH:
+        return 0;
+    case RS_FORM_ONE_START:
+        return PCRE2_ANCHORED;
+    case RS_FORM_METERED:
+        return PCRE2_ANCHORED | PCRE2_AUTO_CALLOUT;
+    case RS_FORM_DFA:
+        return PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS | PCRE2_NO_START_OPTIMIZE;
+    default: /* the shortest head gives the longest run */
+        return PCRE2_ANCHORED | PCRE2_UNGREEDY;
+    }
+}
 
-static bool compile_code(const rs_regex *regex, write_fn *write, uint32_t options, bool partial,
+static bool compile_code(const rs_regex *regex, rs_form_id id, uint32_t options, bool partial,
                          rs_regex_code *out, recsep_error *error) {
     rs_buffer text = {0};
     options |= regex->tries_every_start ? PCRE2_NO_START_OPTIMIZE : 0;
     options |= rs_misjudges_repeats(regex->pattern) ? PCRE2_NO_AUTO_POSSESS : 0;
-    bool written = write(regex, &text, error);
+    options |= options_of(id) | (regex->flags & RS_REGEX_ANCHORED ? PCRE2_ANCHORED : 0);
+    bool written = id >= RS_FORM_RUN   ? write_head(regex, id, &text, error)
+                   : id == RS_FORM_DFA ? write_pattern_for_dfa(regex, &text, error)
+                                       : write_pattern(regex, &text, error);
     *out = (rs_regex_code){
         .code = written ? compile(regex, (rs_bytes){text.data, text.size}, options, error) : NULL};
     rs_buffer_free(&text);
-    if (out->code && write != write_pattern_for_dfa &&
+    if (out->code && id != RS_FORM_DFA &&
         !pcre2_jit_compile(out->code,
                            PCRE2_JIT_COMPLETE | (partial ? PCRE2_JIT_PARTIAL_HARD : 0))) {
         size_t machine_size = 0;
@@ -201,8 +239,7 @@ static bool compile_code(const rs_regex *regex, write_fn *write, uint32_t option
     if (RS_START_SEARCH_IS_FAULTY && out->is_machine_code &&
         !(options & (PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE))) {
         rs_regex_code twin;
-        RS_TRY(
-            compile_code(regex, write, options | PCRE2_NO_START_OPTIMIZE, partial, &twin, error));
+        RS_TRY(compile_code(regex, id, options | PCRE2_NO_START_OPTIMIZE, partial, &twin, error));
         out->every_start = twin.code;
         out->is_machine_code = twin.is_machine_code;
     }
@@ -221,23 +258,11 @@ static void free_form(rs_regex_code *form) {
 }
 
 const rs_regex_code *rs_regex_form(const rs_regex *regex, rs_form_id id, recsep_error *error) {
-    static const struct {
-        write_fn *write;
-        uint32_t options;
-    } forms[RS_FORMS] = {[RS_FORM_PARTIAL] = {write_pattern, 0},
-                         [RS_FORM_ONE_START] = {write_pattern, PCRE2_ANCHORED},
-                         [RS_FORM_METERED] = {write_pattern, PCRE2_ANCHORED | PCRE2_AUTO_CALLOUT},
-                         [RS_FORM_DFA] = {write_pattern_for_dfa, PCRE2_ANCHORED |
-                                                                     PCRE2_NO_AUTO_POSSESS |
-                                                                     PCRE2_NO_START_OPTIMIZE},
-                         [RS_FORM_HEAD] = {write_head, PCRE2_ANCHORED}};
     rs_regex_code *form = regex->forms->list[id];
     if (form)
         return form;
     rs_regex_code *made = calloc(1, sizeof *made);
-    uint32_t anchored = regex->flags & RS_REGEX_ANCHORED ? PCRE2_ANCHORED : 0;
-    bool ok = (made || rs_fail_memory(error)) &&
-              compile_code(regex, forms[id].write, forms[id].options | anchored, true, made, error);
+    bool ok = (made || rs_fail_memory(error)) && compile_code(regex, id, 0, true, made, error);
     if (ok && atomic_compare_exchange_strong(&regex->forms->list[id], &form, made))
         return made;
     free_form(made);
@@ -293,8 +318,8 @@ static void learn_shortcuts(rs_regex *regex, const pcre2_code *as_typed) {
     regex->ignores_context = (is_literal || (regex->is_regular && !has_edge)) &&
                              !rs_pattern_number(as_typed, PCRE2_INFO_MAXLOOKBEHIND) &&
                              !rs_pattern_number(as_typed, PCRE2_INFO_MATCHEMPTY);
-    regex->leading_repeat =
-        regex->is_regular ? rs_items_leading_repeat(&regex->items, &regex->longest_head) : SIZE_MAX;
+    regex->sure_repeat_count =
+        regex->is_regular ? rs_items_sure_repeats(&regex->items, regex->sure_repeats) : 0;
     regex->repeats = is_literal ? 0 : rs_count_repeats(regex->pattern);
     regex->nests_repeats = !is_literal && rs_may_nest_repeats(regex->pattern);
     regex->look_behind = look_behind(as_typed, regex->pattern);
@@ -328,8 +353,7 @@ bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const c
     learn_shortcuts(regex, as_typed);
     pcre2_code_free(as_typed);
     return ok && ((regex->forms = calloc(1, sizeof *regex->forms)) || rs_fail_memory(error)) &&
-           compile_code(regex, write_pattern, flags & RS_REGEX_ANCHORED ? PCRE2_ANCHORED : 0,
-                        flags & RS_REGEX_PARTIAL, &regex->main, error);
+           compile_code(regex, RS_FORM_SEARCH, 0, flags & RS_REGEX_PARTIAL, &regex->main, error);
 }
 
 void rs_regex_free(rs_regex *regex) {

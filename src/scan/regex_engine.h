@@ -40,7 +40,8 @@ typedef struct rs_regex {
     unsigned flags;
     size_t repeats;
     bool nests_repeats;
-    size_t leading_repeat, longest_head; /* see rs_items_leading_repeat */
+    rs_sure_repeat sure_repeats[RS_MOST_SURE_REPEATS];
+    size_t sure_repeat_count;
     rs_regex_starts starts;
     bool tries_every_start; /* as PCRE2 might rule out one that matches */
     /* Whether it matches does not depend on the order in which choices are tried. */

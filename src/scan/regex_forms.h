@@ -16,12 +16,16 @@ static inline uint32_t rs_pattern_number(const pcre2_code *code, uint32_t what) 
 
 /* Other ways to compile a pattern, which few searches need. */
 typedef enum rs_form_id {
-    RS_FORM_PARTIAL,   /* for a long subject, of which one call sees only some */
+    RS_FORM_SEARCH, /* as the main one, but always fit for a call that sees only some of a subject
+                     */
     RS_FORM_ONE_START, /* anchored */
     RS_FORM_METERED,   /* anchored, with a callout before each item */
     RS_FORM_DFA,       /* for pcre2_dfa_match; only if the regex `is_regular` */
-    RS_FORM_HEAD,      /* anchored; its match is the longest run of the leading repeat */
-    RS_FORMS
+    /* These are anchored, and there is one of each for each sure repeat. The first matches the
+     * repeat's longest run. The second is not empty at a character that its head could take. */
+    RS_FORM_RUN,
+    RS_FORM_HEAD_CHARACTER = RS_FORM_RUN + RS_MOST_SURE_REPEATS,
+    RS_FORMS = RS_FORM_HEAD_CHARACTER + RS_MOST_SURE_REPEATS
 } rs_form_id;
 
 /* In the DFA's form, this callout comes before each start but the first. */
@@ -30,6 +34,9 @@ typedef enum rs_form_id {
 /* Compiles it on first use, which any thread may make. NULL on failure, with RECSEP_BAD_OPTION if
  * this form is too large for PCRE2. */
 const rs_regex_code *rs_regex_form(const rs_regex *regex, rs_form_id id, recsep_error *error);
+
+/* Compiles one or more of an item's character, with none of the options that the pattern sets. */
+pcre2_code *rs_regex_compile_run(const rs_regex *regex, const rs_item *item, recsep_error *error);
 
 /* A search within a subject's valid stretch. */
 typedef struct rs_regex_search {

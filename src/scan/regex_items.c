@@ -121,8 +121,7 @@ bool rs_items_list(rs_items *items, const void *code, rs_bytes pattern, recsep_e
     return ok || rs_fail_memory(error);
 }
 
-/* Whether a choice or a quantifier further on can leave out the item at `at`, or repeat it. */
-static bool can_be_avoided(const rs_items *items, size_t at) {
+bool rs_items_can_avoid(const rs_items *items, size_t at) {
     size_t depth = 0;
     for (const rs_item *item = items->list + at; item < items->list + items->count; item++) {
         bool closes = item->text.data[0] == ')';
@@ -145,8 +144,13 @@ static bool follows_a_branch(const rs_items *items, size_t at) {
     return false;
 }
 
-/* How often an item can match, or SIZE_MAX if there is no bound. */
-static size_t most_times(const rs_item *item) {
+size_t rs_item_least_times(const rs_item *item) {
+    rs_bytes quantifier = rs_item_quantifier(item);
+    return is_one_of(quantifier, 0, "{") ? strtoul((const char *)quantifier.data + 1, NULL, 10)
+                                         : !is_one_of(quantifier, 0, "?*");
+}
+
+size_t rs_item_most_times(const rs_item *item) {
     rs_bytes quantifier = rs_item_quantifier(item);
     if (!quantifier.size || is_one_of(quantifier, 0, "?"))
         return 1;
@@ -156,20 +160,20 @@ static size_t most_times(const rs_item *item) {
     return strtoul((const char *)(comma ? comma : quantifier.data) + 1, NULL, 10);
 }
 
-size_t rs_items_leading_repeat(const rs_items *items, size_t *longest_head) {
-    *longest_head = 0;
-    for (size_t i = 0; i < items->count; i++) {
-        size_t times = most_times(&items->list[i]);
-        if (times > 1 && items->list[i].kind == RS_ITEM_GROUPING)
-            break;
-        if (times == SIZE_MAX)
-            return can_be_avoided(items, i) || follows_a_branch(items, i) ||
-                           !is_one_of(rs_item_quantifier(&items->list[i]), 0, "*+")
-                       ? SIZE_MAX
-                       : i;
-        *longest_head += times * LONGEST_CHARACTER;
+size_t rs_items_sure_repeats(const rs_items *items, rs_sure_repeat *repeats) {
+    size_t count = 0;
+    size_t longest_head = 0;
+    for (size_t i = 0; i < items->count && count < RS_MOST_SURE_REPEATS; i++) {
+        const rs_item *item = &items->list[i];
+        bool is_group = item->kind == RS_ITEM_GROUPING;
+        if (!is_group && is_one_of(rs_item_quantifier(item), 0, "*+") &&
+            !rs_items_can_avoid(items, i) && !follows_a_branch(items, i))
+            repeats[count++] = (rs_sure_repeat){i, longest_head};
+        size_t times = rs_item_most_times(item);
+        bool is_bounded = longest_head != SIZE_MAX && times <= (is_group ? 1 : SIZE_MAX - 1);
+        longest_head = is_bounded ? longest_head + times * LONGEST_CHARACTER : SIZE_MAX;
     }
-    return SIZE_MAX;
+    return count;
 }
 
 /* As in (?R), (?1) or \g<name>. */

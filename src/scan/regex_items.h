@@ -30,9 +30,25 @@ typedef struct rs_items {
  * cover all of it. Free `list`, even if this fails. */
 bool rs_items_list(rs_items *items, const void *code, rs_bytes pattern, recsep_error *error);
 
-/* The index of a repeat of one character that every match reaches within `longest_head` bytes, as
- * the .* of (\d{4}|dog)s? .*zebra; or SIZE_MAX. No item may be RS_ITEM_OTHER. */
-size_t rs_items_leading_repeat(const rs_items *items, size_t *longest_head);
+/* Whether a choice or a quantifier further on can leave out the item at `at`, or repeat it. No item
+ * may be RS_ITEM_OTHER. */
+bool rs_items_can_avoid(const rs_items *items, size_t at);
+
+/* How often an item matches. The most is SIZE_MAX if there is no bound. */
+size_t rs_item_least_times(const rs_item *item);
+size_t rs_item_most_times(const rs_item *item);
+
+/* A * or + of one character that every match passes once, as the .* of (\d+|dog)s? .*zebra. Its
+ * head is the part of the pattern before it. */
+typedef struct rs_sure_repeat {
+    size_t item;
+    size_t longest_head; /* in bytes, or SIZE_MAX */
+} rs_sure_repeat;
+
+#define RS_MOST_SURE_REPEATS 4
+
+/* Lists the first few, and returns how many. No item may be RS_ITEM_OTHER. */
+size_t rs_items_sure_repeats(const rs_items *items, rs_sure_repeat *repeats);
 
 /* The unbounded and counted repeats in a pattern, or more. */
 size_t rs_count_repeats(rs_bytes pattern);

@@ -99,7 +99,7 @@ static rs_outcome search_some(rs_regex_search *search) {
     int64_t end = rs_search_end(search, regex->repeats ? rs_quick_reach(search) : INT64_MAX);
     const rs_regex_code *form = end == subject->valid_end || regex->flags & RS_REGEX_PARTIAL
                                     ? &regex->main
-                                    : rs_regex_form(regex, RS_FORM_PARTIAL, search->error);
+                                    : rs_regex_form(regex, RS_FORM_SEARCH, search->error);
     if (!form || !rs_matcher_goes_on(matcher, end - search->from + 1, search->error))
         return RS_MATCH_FAILED;
     int64_t until = RS_MIN(end, search->from + rs_quick_reach(search) / REUSED_FRACTION + 1);

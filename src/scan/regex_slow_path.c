@@ -17,6 +17,8 @@
 /* One step of a plain call can pass over all that it sees. This bounds the product. */
 #define MOST_UNCOUNTED ((int64_t)1 << 29)
 #define MOST_PLAIN_STEPS 40000000
+/* A head is nearly always found at once. Giving up on one only costs a shortcut. */
+#define MOST_HEAD_STEPS 256
 #define DFA_WORKSPACE 8192
 
 #define TOO_COSTLY PCRE2_ERROR_MATCHLIMIT
@@ -213,23 +215,57 @@ static void move_to_next_start(rs_regex_search *search) {
     move_to(search, at + 1);
 }
 
-/* After a start with no match, a later one that enters the leading repeat within the same run tries
- * nothing new. Sets `futile` to the starts that are sure to. */
-static int find_futile_starts(const rs_regex_search *search, rs_span *futile) {
+/* Starts that are sure to have no match. */
+typedef struct futile_starts {
+    rs_span spans[RS_MOST_SURE_REPEATS];
+    int64_t last_before; /* the last start that comes before some span */
+} futile_starts;
+
+static int call_head(rs_regex_search search, size_t id, int64_t from, uint32_t options) {
+    const rs_regex_code *form = rs_regex_form(search.regex, (rs_form_id)id, search.error);
+    int64_t end = search.subject->valid_end;
+    search.from = from;
+    search.options = (search.options & (PCRE2_NOTBOL | PCRE2_NOTEOL)) | options;
+    return form ? call_with_steps(&search, form, end, MOST_HEAD_STEPS) : RS_CALL_FAILED;
+}
+
+/* After a start with no match, a later one that enters a sure repeat within the same run tries
+ * nothing new. It must enter there if it is far from the run's end, or its head cannot pass that.
+ */
+static int find_futile_starts(const rs_regex_search *search, futile_starts *futile) {
     const rs_regex *regex = search->regex;
-    const rs_regex_code *head = rs_regex_form(regex, RS_FORM_HEAD, search->error);
-    if (!head)
-        return RS_CALL_FAILED;
-    rs_regex_search whole = *search;
-    whole.options &= PCRE2_NOTBOL | PCRE2_NOTEOL;
-    if (call_with_steps(&whole, head, search->subject->valid_end, UINT32_MAX) >= 0)
-        *futile =
-            (rs_span){search->match->start, search->match->end - (int64_t)regex->longest_head};
+    for (size_t i = 0; i < regex->sure_repeat_count; i++) {
+        int result = call_head(*search, RS_FORM_RUN + i, search->from, 0);
+        if (result < 0)
+            return result == RS_CALL_FAILED ? result : PCRE2_ERROR_NOMATCH;
+        rs_span run = *search->match;
+        size_t head = regex->sure_repeats[i].longest_head;
+        if (head != SIZE_MAX)
+            run.end -= (int64_t)head;
+        else if (run.end < search->subject->valid_end)
+            result = call_head(*search, RS_FORM_HEAD_CHARACTER + i, run.end, PCRE2_NOTEMPTY);
+        else
+            result = PCRE2_ERROR_NOMATCH;
+        if (result == RS_CALL_FAILED)
+            return result;
+        if (head == SIZE_MAX && result != PCRE2_ERROR_NOMATCH)
+            continue;
+        futile->spans[i] = run;
+        futile->last_before = run.start - 1;
+        if (run.end - run.start > rs_quick_reach(search))
+            break;
+    }
     return PCRE2_ERROR_NOMATCH;
 }
 
+static void pass_futile_starts(rs_regex_search *search, const futile_starts *futile) {
+    for (size_t i = 0; i < search->regex->sure_repeat_count; i++)
+        if (futile->spans[i].start <= search->from && search->from < futile->spans[i].end)
+            move_to(search, futile->spans[i].end);
+}
+
 static rs_outcome pass_costly_start(rs_regex_search *search, const rs_regex_code *plain,
-                                    rs_span *futile) {
+                                    futile_starts *futile) {
     const rs_regex *regex = search->regex;
     rs_subject *subject = search->subject;
     const rs_regex_limits *quick = &search->matcher->limits;
@@ -248,8 +284,8 @@ static rs_outcome pass_costly_start(rs_regex_search *search, const rs_regex_code
             return outcome_of(search, result);
         result = try_costly_start(search, plain, reserve);
     }
-    if (result == PCRE2_ERROR_NOMATCH && regex->leading_repeat != SIZE_MAX &&
-        !(regex->flags & RS_REGEX_ANCHORED) && !futile->start)
+    if (result == PCRE2_ERROR_NOMATCH && !(regex->flags & RS_REGEX_ANCHORED) &&
+        futile->last_before < search->from)
         result = find_futile_starts(search, futile);
     if (result == PCRE2_ERROR_NOMATCH)
         move_to_next_start(search);
@@ -265,7 +301,7 @@ rs_outcome rs_search_slowly(rs_regex_search *search) {
         return RS_MATCH_FAILED;
     /* Only PCRE2's search may have met a limit, and no start alone. */
     int64_t last = rs_search_end(search, rs_quick_reach(search));
-    rs_span futile = {0, 0};
+    futile_starts futile = {.last_before = INT64_MIN};
     do {
         int64_t end = rs_search_end(search, rs_quick_reach(search));
         bool can_start = search->from == end || regex->first[subject->data[search->from]];
@@ -274,16 +310,15 @@ rs_outcome rs_search_slowly(rs_regex_search *search) {
             rs_outcome outcome = pass_costly_start(search, plain, &futile);
             if (outcome != RS_NO_MATCH)
                 return outcome;
-            last = futile.start - 1;
-            continue;
-        }
-        if (result != PCRE2_ERROR_NOMATCH)
+            last = futile.last_before;
+        } else if (result != PCRE2_ERROR_NOMATCH) {
             return outcome_of(search, result);
-        if (!rs_matcher_goes_on(matcher, 1, search->error))
+        } else if (rs_matcher_goes_on(matcher, 1, search->error)) {
+            move_to_next_start(search);
+        } else {
             return RS_MATCH_FAILED;
-        move_to_next_start(search);
+        }
+        pass_futile_starts(search, &futile);
     } while (search->from <= last && !(regex->flags & RS_REGEX_ANCHORED));
-    if (search->from < futile.end)
-        move_to(search, futile.end);
     return RS_NO_MATCH;
 }

@@ -117,6 +117,10 @@ def test_a_long_run_before_a_match_is_linear(write, pattern):
         ("xy[^y]*z", "xy~xyz-"),
         ("x[ay]{20}[^y]*z", "x~x" + "a" * 19 + "yz-"),
         ("x[ay]{1,20}[^y]*z", "x~x" + "a" * 19 + "yz-"),
+        ("x[ay]+b[^y]*z", "xab~x" + "a" * 999 + "ybz-"),
+        ("(?i:xY*a)[^y]*z", "xa~x" + "y" * 999 + "az-"),
+        (r"(x\n*|dog)b.*z", "xb~x" + "\n" * 999 + "bz-"),
+        ("(x+|dog).*z1", "xx~x\ndogz1~"),
         ("(z1|x.*z2)", "x~z1~"),
         ("(x.*z2|z1)", "x~z1~"),
     ],
@@ -126,6 +130,20 @@ def test_a_start_that_fails_on_a_long_run_hides_no_later_one(pattern, text):
     wanted = re.sub(pattern, "/", text).split("/")
     assert len(wanted) == 2
     assert values("-e", pattern, stdin=text.encode()) == wanted
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lines"),
+    [
+        (r"(\d+|dog).*zebra", ["1 zebra", "dog zebra"]),
+        (r"(dog )?zebra|cat", ["zebra", "1 zebra", "dog zebra", "cat"]),
+        (r"dog( zebra)?", ["dog zebra", "dog ZEBRA", "dog"]),
+        (r"(cat|dog) (?i)zebra", ["dog zebra", "dog ZEBRA"]),
+    ],
+)
+def test_only_the_words_that_every_match_holds_are_required(pattern, lines):
+    text = b"zebra\n1 zebra\ndog zebra\ndog ZEBRA\ndog\ncat\n"
+    assert values("--match", pattern, stdin=text) == lines
 
 
 def test_a_pattern_too_large_for_shortcuts_still_matches():
