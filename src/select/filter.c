@@ -5,36 +5,43 @@
 #define STRIDE 48
 /* What a search of one record costs to start, in bytes of a batch's search. */
 #define BYTES_PER_CALL 32
+/* A shorter needle has so many false hits that a regex's search of the batch is faster. */
+#define SHORTEST_TO_BEAT_REGEX 3
 
-/* Finds the longest run of plain characters before the first group or class. */
+/* Finds the longest run of plain characters that lies in no group, up to the first item whose
+ * effect on the rest is not known. */
 static void find_required_bytes(rs_filter *filter) {
     const rs_items *items = &filter->regex.items;
-    if (rs_holds(filter->regex.pattern, '|'))
-        return;
     uint8_t run[sizeof filter->literal];
     size_t length = 0;
     size_t best = 0;
     size_t taken = 0;
+    size_t depth = 0;
     for (const rs_item *item = items->list; item < items->list + items->count; item++) {
-        bool is_character = item->kind == RS_ITEM_CHARACTER;
-        if ((!is_character && item->kind != RS_ITEM_SET && item->kind != RS_ITEM_EDGE) ||
-            item->text.data[0] == '[')
+        uint8_t first = item->text.data[0];
+        depth = depth + rs_item_opens_group(item) - (first == ')' && depth);
+        if (item->kind == RS_ITEM_OTHER ||
+            (!depth && (item->kind == RS_ITEM_OPTIONS || first == '|'))) {
+            best = rs_holds(filter->regex.pattern, '|') ? 0 : best;
             break;
-        size_t backslash = item->text.data[0] == '\\';
+        }
+        size_t backslash = first == '\\';
         size_t size = item->atom_size - backslash;
-        if (!is_character || rs_item_quantifier(item).size || length + size > sizeof run) {
+        if (depth || item->kind != RS_ITEM_CHARACTER || rs_item_quantifier(item).size ||
+            length + size > sizeof run) {
             length = 0;
             continue;
         }
         memcpy(run + length, item->text.data + backslash, size);
         length += size;
         taken++;
-        if (length > best)
+        if (length >= best)
             memcpy(filter->literal, run, best = length);
     }
-    filter->has_needle = best > 0;
     filter->needle_decides = best > 0 && taken == items->count;
-    if (best)
+    filter->has_needle = filter->needle_decides ||
+                         best >= (filter->regex_spans_records ? SHORTEST_TO_BEAT_REGEX : 1);
+    if (filter->has_needle)
         rs_needle_init(&filter->needle, (rs_bytes){filter->literal, best});
 }
 
@@ -69,15 +76,15 @@ bool rs_filter_init(rs_filter *filter, const char *option, bool keeps, rs_bytes 
     if (literal && rs_utf8_valid(kernel, pattern.data, pattern.size, &ascii) < pattern.size)
         flags |= RS_REGEX_BYTES;
     RS_TRY(rs_regex_compile(&filter->regex, pattern, flags, option, kernel, error));
+    /* A match within a record is then a match within the batch, and with no repeat a search of the
+     * batch is as linear as one of each record. */
+    filter->regex_spans_records = filter->regex.ignores_context && !filter->regex.repeats &&
+                                  (literal || !rs_holds(pattern, '{'));
     if (!literal)
         find_required_bytes(filter);
     if (flags & RS_REGEX_CASELESS)
         fold_needle(filter, literal ? pattern : filter->needle.bytes,
                     literal || filter->needle_decides);
-    /* A match within a record is then a match within the batch, and with no repeat a search of the
-     * batch is as linear as one of each record. */
-    filter->regex_spans_records = filter->regex.ignores_context && !filter->regex.repeats &&
-                                  (literal || !rs_holds(pattern, '{'));
     return true;
 }
 
