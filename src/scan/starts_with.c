@@ -1,6 +1,7 @@
 /* A line that matches, and the lines up to the next that does. */
 #include "base/utf8.h"
 #include "scan/needle.h"
+#include "scan/regex_prefix.h"
 #include "scan/rule.h"
 
 /* At a line's start, `end` is where the line before it ended, if there is one. Padding is the NULs
@@ -16,6 +17,8 @@ static const rs_probe line_probe = {.kind = RS_PROBE_LINE_END};
 typedef struct starts_with_rule {
     rs_rule rule;
     rs_regex regex;
+    rs_regex_prefix prefix;
+    bool likely_first[256]; /* of a line that may match, or is empty or padded */
 } starts_with_rule;
 
 static rs_outcome try_line(const rs_scan *scan, rs_subject *line) {
@@ -49,8 +52,8 @@ static rs_outcome try_long_line(const rs_scan *scan, int64_t start) {
 }
 
 /* `end` is the line's, or RS_NOT_FOUND. The text before `valid_end` is known to be UTF-8. */
-static inline rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor, int64_t start,
-                                    int64_t end, int64_t *valid_end) {
+static rs_outcome judge_by_regex(const rs_scan *scan, const rs_cursor *cursor, int64_t start,
+                                 int64_t end, int64_t *valid_end) {
     const rs_regex *regex = &((const starts_with_rule *)scan->rule)->regex;
     const uint8_t *data = scan->window.data;
     if (!regex->first[data[start]] && start != end)
@@ -67,8 +70,17 @@ static inline rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor
     return try_line(scan, &line);
 }
 
-static bool may_start_padding(uint8_t byte) {
-    return !byte || byte == (uint8_t)RS_UTF8_MARK[0];
+RS_INLINE rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor, int64_t start,
+                                int64_t end, int64_t *valid_end) {
+    rs_outcome outcome = RS_NEEDS_MORE;
+    if (end != RS_NOT_FOUND && scan->window.size - start >= (int64_t)RS_LONGEST_PREFIX)
+        outcome = rs_regex_prefix_test(&((const starts_with_rule *)scan->rule)->prefix,
+                                       scan->window.data + start, (size_t)(end - start));
+    return outcome == RS_NEEDS_MORE ? judge_by_regex(scan, cursor, start, end, valid_end) : outcome;
+}
+
+static bool may_start_padding(const rs_rule *rule, uint8_t byte) {
+    return (!byte || byte == (uint8_t)RS_UTF8_MARK[0]) && !rule->settings->as_bytes;
 }
 
 /* Goes to the end of the line's padding, and returns true; or as far as the limit and the window
@@ -101,46 +113,82 @@ static inline bool begin_record(const rs_scan *scan, rs_state *state) {
     return true;
 }
 
+/* Deals with the start of the line that the state is in, if that is still to do. */
+RS_INLINE rs_outcome take_line(const rs_scan *scan, const rs_cursor *cursor, rs_state *state,
+                               int64_t end, int64_t limit, int64_t *valid_end) {
+    rs_outcome outcome = state->mode == AT_LINE_START
+                             ? judge_line(scan, cursor, state->position, end, valid_end)
+                             : RS_NO_MATCH;
+    if (outcome == RS_NO_MATCH &&
+        (state->mode == AT_LINE_START
+             ? may_start_padding(scan->rule, scan->window.data[state->position])
+             : state->mode != IN_LINE)) {
+        rs_state moved = *state; /* so that the state itself can stay in registers */
+        bool passed = pass_padding(&scan->window, &moved, limit);
+        *state = moved;
+        outcome =
+            passed ? judge_line(scan, cursor, state->position, end, valid_end) : RS_NEEDS_MORE;
+    }
+    return outcome == RS_MATCH && !begin_record(scan, state) ? RS_MATCH_FAILED : outcome;
+}
+
+/* For a line end that some byte follows. */
+static inline uint32_t next_line(const uint8_t *data, uint32_t end) {
+    return end + 1 + (memcmp(data + end, "\r\n", 2) == 0);
+}
+
+/* Takes the cursor's hits, and lists those that end a line worth a look. It has no branch, since
+ * which lines those are cannot be predicted. The cursor must have handed out a hit. */
+static size_t list_likely_lines(const starts_with_rule *self, rs_cursor *cursor, uint16_t *likely) {
+    const uint8_t *data = cursor->search.data;
+    size_t count = 0;
+    for (size_t i = cursor->next; i < cursor->count; i++) {
+        likely[count] = (uint16_t)i;
+        count += self->likely_first[data[next_line(data, cursor->hits[i - 1])]] ? 1 : 0;
+    }
+    cursor->next = cursor->count;
+    return count;
+}
+
+static inline void move_past(rs_state *state, int64_t end, int64_t next) {
+    state->mode = AT_LINE_START;
+    state->end = end;
+    state->position = next;
+}
+
 static bool scan_lines(const rs_scan *scan, rs_state *shared, int64_t limit) {
     const rs_window window = scan->window;
     rs_state state = *shared; /* a copy stays in registers */
     int64_t stop = RS_MIN(limit, rs_settled_size(&window));
     int64_t valid_end = 0;
-    bool ok = true;
+    rs_outcome outcome = RS_NO_MATCH;
+    uint16_t likely[RS_CURSOR_SLICE];
     rs_cursor cursor;
     rs_cursor_init(&cursor, scan->rule->kernel, &line_probe, window.data, stop, window.size);
     while (state.position < limit) {
         int64_t end = rs_cursor_next(&cursor, state.position);
-        rs_outcome outcome = state.mode == AT_LINE_START
-                                 ? judge_line(scan, &cursor, state.position, end, &valid_end)
-                                 : RS_NO_MATCH;
-        if (outcome == RS_NO_MATCH &&
-            (state.mode == AT_LINE_START
-                 ? may_start_padding(window.data[state.position]) && !scan->rule->settings->as_bytes
-                 : state.mode != IN_LINE)) {
-            *shared = state;
-            bool passed = pass_padding(&scan->window, shared, limit);
-            state = *shared;
-            outcome =
-                passed ? judge_line(scan, &cursor, state.position, end, &valid_end) : RS_NEEDS_MORE;
-        }
-        if (outcome != RS_NO_MATCH) {
-            ok = outcome != RS_MATCH_FAILED && (outcome != RS_MATCH || begin_record(scan, &state));
-            if (!ok || outcome == RS_NEEDS_MORE)
-                break;
-        }
+        outcome = take_line(scan, &cursor, &state, end, limit, &valid_end);
+        if (outcome > RS_MATCH)
+            break;
         if (end == RS_NOT_FOUND) {
             state.mode = IN_LINE;
             state.end = RS_NOWHERE;
             state.position = RS_MAX(state.position, stop);
             break;
         }
-        state.mode = AT_LINE_START;
-        state.end = end;
-        state.position = rs_after_line_end(&window, end);
+        size_t count = list_likely_lines((const starts_with_rule *)scan->rule, &cursor, likely);
+        for (size_t i = 0; i < count && outcome <= RS_MATCH; i++) {
+            const uint32_t *hit = &cursor.hits[likely[i]];
+            move_past(&state, hit[-1], next_line(window.data, hit[-1]));
+            outcome = take_line(scan, &cursor, &state, *hit, limit, &valid_end);
+        }
+        if (outcome > RS_MATCH)
+            break;
+        end = cursor.hits[cursor.count - 1];
+        move_past(&state, end, rs_after_line_end(&window, end));
     }
     *shared = state;
-    return ok;
+    return outcome != RS_MATCH_FAILED;
 }
 
 static bool finish_lines(const rs_scan *scan, rs_state *state) {
@@ -168,16 +216,21 @@ static void free_rule(rs_rule *rule) {
 }
 
 static bool init(rs_rule *rule, recsep_error *error) {
+    starts_with_rule *self = (starts_with_rule *)rule;
     const rs_settings *settings = rule->settings;
     rule->scan = scan_lines;
     rule->finish = finish_lines;
     rule->pin = pin_in_line;
     rule->free = free_rule;
     rule->initial.mode = AT_LINE_START;
-    return rs_regex_compile(&((starts_with_rule *)rule)->regex, settings->starts_with,
+    RS_TRY(rs_regex_compile(&self->regex, settings->starts_with,
                             RS_REGEX_ANCHORED | RS_REGEX_PARTIAL | RS_REGEX_ONE_LINE |
                                 (settings->as_bytes ? RS_REGEX_BYTES : 0),
-                            "starts-with", rule->kernel, error);
+                            "starts-with", rule->kernel, error));
+    for (size_t byte = 0; byte < RS_LENGTH(self->likely_first); byte++)
+        self->likely_first[byte] = self->regex.first[byte] || rs_is_line_end((uint8_t)byte) ||
+                                   may_start_padding(rule, (uint8_t)byte);
+    return rs_regex_prefix_init(&self->prefix, &self->regex, error);
 }
 
 const rs_rule_type rs_starts_with_rule = {sizeof(starts_with_rule), init};

@@ -54,7 +54,7 @@ static void choose_rule(dice *chance, enum rule rule, test_case *one, char *word
     if (rule == STARTS_WITH)
         set(one, "starts-with",
             PICK(chance, "a", "[ab]{2}", "\\|+x", "\\S", "b\\s*$", "$", "x+a", ".*\\|$", "(?!x)",
-                 "(?i)A|B", "\\x00a", "[^x]b"));
+                 "(?i)A|B", "\\x00a", "[^x]b", "^(\\w)[^a]+", "..[ax]"));
 }
 
 static void choose_filters(dice *chance, test_case *one, bool with_regexes) {

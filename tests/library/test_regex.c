@@ -1,6 +1,7 @@
 /* No shortcut and no slow path may change what a regex matches. Random patterns, from most of
  * PCRE2's grammar, are held to one plain call of PCRE2 on each record alone. */
 #include "scan/regex_forms.h"
+#include "scan/regex_prefix.h"
 #include "select/filter.h"
 #include "unit.h"
 
@@ -297,6 +298,41 @@ TEST(short_calls_callouts_and_the_dfa_find_what_one_call_would) {
     assert_in_range(both.gave_up, 0, seeds() / 50);
 }
 
+TEST(a_prefix_says_of_a_line_only_what_the_regex_would) {
+    size_t verdicts[RS_NEEDS_MORE + 1] = {0};
+    rs_matcher matcher = {.limits = high_limits};
+    for (uint64_t seed = 0; seed < seeds() / 4; seed++) {
+        dice chance = {.state = seed * 0xD1B54A32D192ED03U};
+        bytes pattern = {0};
+        append_text(&pattern, roll(&chance, 8) ? "" : PICK(&chance, ".{14}", ".{30}", "(*UCP)"));
+        add_pattern(&chance, &pattern, 0, roll(&chance, 8));
+        unsigned flags =
+            RS_REGEX_ANCHORED | RS_REGEX_ONE_LINE | (roll(&chance, 8) ? 0 : RS_REGEX_BYTES);
+        rs_regex regex;
+        rs_regex_prefix prefix;
+        recsep_error error;
+        bool ok = rs_regex_compile(&regex, view_of(&pattern), flags, "regex", kernel(), &error);
+        assert_true(!ok || rs_regex_prefix_init(&prefix, &regex, &error));
+        bytes text = random_text(&chance, 200, roll(&chance, 4));
+        const uint8_t *data = view_of(&text).data;
+        for (size_t start = 0; ok && start + RS_LONGEST_PREFIX <= text.size; start++) {
+            size_t size = strcspn(text.data + start, "\r\n");
+            rs_outcome verdict = rs_regex_prefix_test(&prefix, data + start, size);
+            rs_subject line = rs_subject_of(data + start, 0, (int64_t)size, false);
+            rs_span match;
+            verdicts[verdict]++;
+            if (verdict != RS_NEEDS_MORE &&
+                verdict != rs_regex_find(&regex, &matcher, &line, 0, &match, &error))
+                report(seed, "a prefix", flags, &pattern, &text, start, start + size);
+        }
+        rs_regex_free(&regex);
+        clear(&pattern);
+        clear(&text);
+    }
+    rs_matcher_free(&matcher);
+    assert_true(verdicts[RS_MATCH] > seeds() / 10 && verdicts[RS_NO_MATCH] > seeds());
+}
+
 static bool stop_at_the_fourth(void *calls) {
     return ++*(int *)calls < 4;
 }
@@ -364,6 +400,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_filter_gives_what_each_record_alone_would),
         cmocka_unit_test(short_calls_callouts_and_the_dfa_find_what_one_call_would),
+        cmocka_unit_test(a_prefix_says_of_a_line_only_what_the_regex_would),
         cmocka_unit_test(every_kind_of_long_search_asks_whether_to_go_on),
         cmocka_unit_test(a_tick_stops_a_regex_under_each_option),
     };
