@@ -1,5 +1,6 @@
 /* Compiles a pattern, and learns what shortcuts it allows. regex_search.c runs it. */
 #include "scan/regex_forms.h"
+#include "scan/regex_prefix.h"
 #include "scan/regex_workarounds.h"
 
 #include <assert.h>
@@ -7,6 +8,7 @@
 
 struct rs_regex_forms {
     _Atomic(rs_regex_code *) list[RS_FORMS];
+    uint8_t pattern[];
 };
 
 /* Invalid bytes cut a subject into stretches that are matched apart, with NOTBOL and NOTEOL at the
@@ -335,9 +337,19 @@ static void learn_shortcuts(rs_regex *regex, const pcre2_code *as_typed) {
         regex->starts = RS_STARTS_AT_LINES;
 }
 
-bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const char *option,
-                      const rs_kernel *kernel, recsep_error *error) {
-    *regex = (rs_regex){.pattern = pattern, .kernel = kernel, .option = option, .flags = flags};
+static bool learn_prefix(rs_regex *regex, recsep_error *error) {
+    if (!(regex->flags & RS_REGEX_ANCHORED && regex->flags & RS_REGEX_ONE_LINE))
+        return true;
+    return ((regex->prefix = malloc(sizeof *regex->prefix)) || rs_fail_memory(error)) &&
+           rs_regex_prefix_init(regex->prefix, regex, error);
+}
+
+bool rs_regex_build(rs_regex *regex, rs_bytes pattern, recsep_error *error) {
+    unsigned flags = regex->flags;
+    RS_TRY((regex->forms = calloc(1, sizeof *regex->forms + pattern.size + 1)) ||
+           rs_fail_memory(error));
+    regex->pattern = pattern =
+        (rs_bytes){memcpy(regex->forms->pattern, pattern.data, pattern.size), pattern.size};
     pcre2_code *as_typed = compile(regex, pattern, 0, error);
     if (!as_typed)
         return false;
@@ -352,16 +364,17 @@ bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const c
     bool ok = flags & RS_REGEX_LITERAL || list_items(regex, error);
     learn_shortcuts(regex, as_typed);
     pcre2_code_free(as_typed);
-    return ok && ((regex->forms = calloc(1, sizeof *regex->forms)) || rs_fail_memory(error)) &&
+    return ok && learn_prefix(regex, error) &&
            compile_code(regex, RS_FORM_SEARCH, 0, flags & RS_REGEX_PARTIAL, &regex->main, error);
 }
 
-void rs_regex_free(rs_regex *regex) {
+void rs_regex_destroy(rs_regex *regex) {
     for (size_t id = 0; regex->forms && id < RS_FORMS; id++)
         free_form(regex->forms->list[id]);
     if (regex->main.code)
         free_code(&regex->main);
     free(regex->forms);
+    free(regex->prefix);
     free(regex->items.list);
     *regex = (rs_regex){0};
 }

@@ -33,8 +33,9 @@ typedef enum rs_regex_starts {
 typedef struct rs_regex {
     rs_regex_code main;
     struct rs_regex_forms *forms;
-    rs_bytes pattern;
-    rs_items items; /* none if the pattern is literal, or too large to list */
+    struct rs_regex_prefix *prefix; /* if it is anchored, and for one line */
+    rs_bytes pattern;               /* its own copy */
+    rs_items items;                 /* none if the pattern is literal, or too large to list */
     const rs_kernel *kernel;
     const char *option;
     unsigned flags;
@@ -91,8 +92,7 @@ typedef struct rs_span {
     int64_t start, end;
 } rs_span;
 
-/* `option` names the pattern in messages, and both must outlive the regex. Free the regex even if
- * this fails. */
+/* `option` names the pattern in messages, and must outlive the regex. */
 bool rs_regex_compile(rs_regex *regex, rs_bytes pattern, unsigned flags, const char *option,
                       const rs_kernel *kernel, recsep_error *error);
 void rs_regex_free(rs_regex *regex);

@@ -14,6 +14,10 @@ static inline uint32_t rs_pattern_number(const pcre2_code *code, uint32_t what) 
     return number;
 }
 
+/* For a regex that has only its kernel, option and flags. Destroy it even if this fails. */
+bool rs_regex_build(rs_regex *regex, rs_bytes pattern, recsep_error *error);
+void rs_regex_destroy(rs_regex *regex);
+
 /* Other ways to compile a pattern, which few searches need. */
 typedef enum rs_form_id {
     RS_FORM_SEARCH, /* as the main one, but always fit for a call that sees only some of a subject
@@ -48,6 +52,8 @@ typedef struct rs_regex_search {
     rs_span *match;
     recsep_error *error;
 } rs_regex_search;
+
+#define RS_LARGEST_STACK (128 * RS_MIB)
 
 /* Beside PCRE2's own results. The search's error is filled. */
 #define RS_CALL_FAILED (-1000)

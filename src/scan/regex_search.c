@@ -2,8 +2,6 @@
  * each is kept small by the matcher's limits. A start that needs more goes to regex_slow_path.c. */
 #include "scan/regex_forms.h"
 
-#define FIRST_STACK (32 * RS_KIB)
-#define LARGEST_STACK (128 * RS_MIB)
 #define BYTES_BETWEEN_ASKING 2048
 /* Searches share a call's end until they have passed this fraction of its reach. */
 #define REUSED_FRACTION 8
@@ -34,10 +32,8 @@ static __attribute__((noinline)) bool prepare(rs_matcher *matcher, recsep_error 
     }
     if (!matcher->limits.reach)
         matcher->limits = usual_limits;
-    matcher->stack = pcre2_jit_stack_create(FIRST_STACK, LARGEST_STACK, NULL);
-    pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
     pcre2_set_match_limit(matcher->context, (uint32_t)matcher->limits.steps);
-    pcre2_set_heap_limit(matcher->context, LARGEST_STACK / RS_KIB);
+    pcre2_set_heap_limit(matcher->context, RS_LARGEST_STACK / RS_KIB);
     matcher->found = pcre2_get_ovector_pointer(matcher->data);
     return true;
 }

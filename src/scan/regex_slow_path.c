@@ -13,6 +13,7 @@
 /* Enough for a few passes over all of a subject, however long. */
 #define PASSES 16
 
+#define FIRST_STACK (32 * RS_KIB)
 #define WIDENING 8
 /* One step of a plain call can pass over all that it sees. This bounds the product. */
 #define MOST_UNCOUNTED ((int64_t)1 << 29)
@@ -299,6 +300,11 @@ rs_outcome rs_search_slowly(rs_regex_search *search) {
     const rs_regex_code *plain = rs_regex_form(regex, RS_FORM_ONE_START, search->error);
     if (!plain)
         return RS_MATCH_FAILED;
+    /* Until now, the machine code had a small stack that costs nothing to set up. */
+    if (!matcher->stack) {
+        matcher->stack = pcre2_jit_stack_create(FIRST_STACK, RS_LARGEST_STACK, NULL);
+        pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
+    }
     /* Only PCRE2's search may have met a limit, and no start alone. */
     int64_t last = rs_search_end(search, rs_quick_reach(search));
     futile_starts futile = {.last_before = INT64_MIN};

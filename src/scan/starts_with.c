@@ -17,7 +17,6 @@ static const rs_probe line_probe = {.kind = RS_PROBE_LINE_END};
 typedef struct starts_with_rule {
     rs_rule rule;
     rs_regex regex;
-    rs_regex_prefix prefix;
     bool likely_first[256]; /* of a line that may match, or is empty or padded */
 } starts_with_rule;
 
@@ -74,7 +73,7 @@ RS_INLINE rs_outcome judge_line(const rs_scan *scan, const rs_cursor *cursor, in
                                 int64_t end, int64_t *valid_end) {
     rs_outcome outcome = RS_NEEDS_MORE;
     if (end != RS_NOT_FOUND && scan->window.size - start >= (int64_t)RS_LONGEST_PREFIX)
-        outcome = rs_regex_prefix_test(&((const starts_with_rule *)scan->rule)->prefix,
+        outcome = rs_regex_prefix_test(((const starts_with_rule *)scan->rule)->regex.prefix,
                                        scan->window.data + start, (size_t)(end - start));
     return outcome == RS_NEEDS_MORE ? judge_by_regex(scan, cursor, start, end, valid_end) : outcome;
 }
@@ -230,7 +229,7 @@ static bool init(rs_rule *rule, recsep_error *error) {
     for (size_t byte = 0; byte < RS_LENGTH(self->likely_first); byte++)
         self->likely_first[byte] = self->regex.first[byte] || rs_is_line_end((uint8_t)byte) ||
                                    may_start_padding(rule, (uint8_t)byte);
-    return rs_regex_prefix_init(&self->prefix, &self->regex, error);
+    return true;
 }
 
 const rs_rule_type rs_starts_with_rule = {sizeof(starts_with_rule), init};

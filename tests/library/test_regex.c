@@ -309,15 +309,13 @@ TEST(a_prefix_says_of_a_line_only_what_the_regex_would) {
         unsigned flags =
             RS_REGEX_ANCHORED | RS_REGEX_ONE_LINE | (roll(&chance, 8) ? 0 : RS_REGEX_BYTES);
         rs_regex regex;
-        rs_regex_prefix prefix;
         recsep_error error;
         bool ok = rs_regex_compile(&regex, view_of(&pattern), flags, "regex", kernel(), &error);
-        assert_true(!ok || rs_regex_prefix_init(&prefix, &regex, &error));
         bytes text = random_text(&chance, 200, roll(&chance, 4));
         const uint8_t *data = view_of(&text).data;
         for (size_t start = 0; ok && start + RS_LONGEST_PREFIX <= text.size; start++) {
             size_t size = strcspn(text.data + start, "\r\n");
-            rs_outcome verdict = rs_regex_prefix_test(&prefix, data + start, size);
+            rs_outcome verdict = rs_regex_prefix_test(regex.prefix, data + start, size);
             rs_subject line = rs_subject_of(data + start, 0, (int64_t)size, false);
             rs_span match;
             verdicts[verdict]++;
@@ -331,6 +329,28 @@ TEST(a_prefix_says_of_a_line_only_what_the_regex_would) {
     }
     rs_matcher_free(&matcher);
     assert_true(verdicts[RS_MATCH] > seeds() / 10 && verdicts[RS_NO_MATCH] > seeds());
+}
+
+/* There are more patterns than are kept, so some take the place of others. */
+TEST(a_freed_regex_serves_again_only_for_the_same_pattern_and_flags) {
+    rs_matcher matcher = {0};
+    for (size_t turn = 0; turn < 1200; turn++) {
+        char pattern[16];
+        char text[16];
+        unsigned flags = turn / 2 % 2 ? RS_REGEX_CASELESS : 0;
+        size_t size = (size_t)snprintf(pattern, sizeof pattern, "a%zu", turn / 4 % 100);
+        snprintf(text, sizeof text, "A%s", pattern + 1);
+        rs_regex regex;
+        recsep_error error;
+        assert_true(rs_regex_compile(&regex, (rs_bytes){(const uint8_t *)pattern, size}, flags,
+                                     turn % 2 ? "match" : "exclude", kernel(), &error));
+        assert_string_equal(regex.option, turn % 2 ? "match" : "exclude");
+        assert_int_equal(
+            rs_regex_test(&regex, &matcher, (const uint8_t *)text, 0, (int64_t)size, &error),
+            flags ? RS_MATCH : RS_NO_MATCH);
+        rs_regex_free(&regex);
+    }
+    rs_matcher_free(&matcher);
 }
 
 static bool stop_at_the_fourth(void *calls) {
@@ -401,6 +421,7 @@ int main(void) {
         cmocka_unit_test(a_filter_gives_what_each_record_alone_would),
         cmocka_unit_test(short_calls_callouts_and_the_dfa_find_what_one_call_would),
         cmocka_unit_test(a_prefix_says_of_a_line_only_what_the_regex_would),
+        cmocka_unit_test(a_freed_regex_serves_again_only_for_the_same_pattern_and_flags),
         cmocka_unit_test(every_kind_of_long_search_asks_whether_to_go_on),
         cmocka_unit_test(a_tick_stops_a_regex_under_each_option),
     };
