@@ -14,6 +14,9 @@ _Static_assert(RS_COMPACT_SLACK < SLACK, "the kernel writes past a value");
 #define MOST_HIGHLIGHTS 256
 #define HIGHLIGHT "\033[1;31m"
 #define PLAIN "\033[0m"
+#define JSON_OPENING "{\"value\":\""
+#define JSON_CLOSING "\"}"
+#define JSON_AT_A_TIME 256
 
 #define PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
 
@@ -213,7 +216,7 @@ RS_INLINE void put_records(const rs_format *shared, const recsep_batch *shared_b
             out = PUT(out, "\"value\":\"");
             out = PUT(format.terminal ? rs_put_printable_json(out, data, value.size)
                                       : rs_put_json(out, data, value.size, readable_end),
-                      "\"}");
+                      JSON_CLOSING);
         } else if (format.terminal || format.highlighted) {
             out = put_highlighted(out, shared, value);
         } else {
@@ -236,6 +239,33 @@ RS_INLINE void put_records(const rs_format *shared, const recsep_batch *shared_b
 
 static void put_json_records(const rs_format *format, const recsep_batch *batch, rs_formatted *to) {
     put_records(format, batch, to, true, false);
+}
+
+/* With no columns, all that lies between two values is the same, and is written in one move. */
+static void put_bare_json_records(const rs_format *format, const recsep_batch *batch,
+                                  rs_formatted *to) {
+    rs_json_texts texts = {.data = batch->data, .readable_end = batch->data + batch->size};
+    if (to->starts ||
+        format->separator.size + strlen(JSON_OPENING JSON_CLOSING) > sizeof texts.after) {
+        put_json_records(format, batch, to);
+        return;
+    }
+    char *end =
+        mempcpy(PUT(texts.after, JSON_CLOSING), format->separator.data, format->separator.size);
+    texts.after_size = (size_t)(PUT(end, JSON_OPENING) - texts.after);
+    for (size_t most = JSON_AT_A_TIME; (texts.count = RS_MIN(most, to->stop - to->next));) {
+        texts.starts = batch->starts + to->next;
+        texts.ends = batch->ends + to->next;
+        size_t span = texts.ends[texts.count - 1] - texts.starts[0];
+        if (span * format->growth + (texts.count - 1) * texts.after_size + format->overhead >
+            to->capacity - to->size) {
+            most = texts.count / 2;
+            continue;
+        }
+        end = rs_put_json_texts(PUT(to->data + to->size, JSON_OPENING), &texts);
+        to->size = (size_t)(end - to->data) - strlen(JSON_OPENING);
+        to->next += texts.count;
+    }
 }
 
 static void put_text_records(const rs_format *format, const recsep_batch *batch, rs_formatted *to) {
@@ -407,6 +437,7 @@ bool rs_format_init(rs_format *format, const rs_write_options *options, const rs
     bool bare = !format->columns.count && !format->terminal && !format->highlighted;
     bool whole = from_input && !may_lose_kept_delimiters(plan->settings);
     format->put = compact                                ? put_json_values
+                  : format->json && bare                 ? put_bare_json_records
                   : format->json                         ? put_json_records
                   : own                                  ? put_with_own_delimiters
                   : bare && !format->joints_within_batch ? put_values
@@ -417,7 +448,8 @@ bool rs_format_init(rs_format *format, const rs_write_options *options, const rs
                                                                           : 0U);
     format->growth = format->json ? RS_JSON_GROWTH : format->terminal ? PRINTABLE_GROWTH : 1;
     size_t joint = format->delimiting.delimiter.size * format->growth + 1;
-    format->overhead = joint + format->columns.count * LONGEST_COLUMN + sizeof "{\"value\":\"\"}" +
+    format->overhead = joint + format->columns.count * LONGEST_COLUMN +
+                       sizeof JSON_OPENING JSON_CLOSING +
                        (format->highlighted ? MOST_HIGHLIGHTS * sizeof HIGHLIGHT PLAIN : 0) +
                        format->separator.size + SLACK;
     return true;
@@ -435,6 +467,8 @@ size_t rs_format_room(const rs_format *format, const recsep_batch *batch, size_t
 size_t rs_format_estimate(const rs_format *format, const recsep_batch *batch) {
     size_t span = batch->ends[batch->count - 1] - batch->starts[0];
     size_t added = format->put == put_values ? batch->count * format->separator.size : span / 2;
+    if (format->put == put_bare_json_records)
+        added += batch->count * (strlen(JSON_OPENING JSON_CLOSING) + format->separator.size);
     if (format->rows)
         added += batch->count * format->rows->keys.size;
     return span + added + overhead_for(format, batch);

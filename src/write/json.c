@@ -5,6 +5,8 @@
 #endif
 
 #define STRIDE 64
+/* Where texts are shorter than this on average, nearly all fit in half a stride. */
+#define SHORT_TEXT 20
 
 static bool is_special(unsigned char byte) {
     return byte < 0x20 || byte == '"' || byte == '\\' || byte == 0x7F;
@@ -12,10 +14,10 @@ static bool is_special(unsigned char byte) {
 
 typedef uint8_t vector __attribute__((vector_size(16)));
 
-/* A bit for each special byte of 64. */
-static inline uint64_t find_special(const char *data) {
+/* A bit for each special byte of a stride. */
+RS_INLINE uint64_t find_special(const char *data, size_t stride) {
     uint64_t mask = 0;
-    for (size_t at = 0; at < STRIDE; at += sizeof(vector)) {
+    for (size_t at = 0; at < stride; at += sizeof(vector)) {
         vector bytes;
         memcpy(&bytes, data + at, sizeof bytes);
         vector found =
@@ -45,19 +47,20 @@ static inline char *put_escape(char *out, unsigned char byte) {
     return out + RS_JSON_GROWTH;
 }
 
-char *rs_put_json(char *out, const char *data, size_t size, const char *readable_end) {
+RS_INLINE char *put_json(char *out, const char *data, size_t size, const char *readable_end,
+                         size_t stride) {
     const char *end = data + size;
     /* Each copy is of a whole stride, and the next one overwrites its excess. */
-    while (data < end && readable_end - data >= (ptrdiff_t)2 * STRIDE) {
-        size_t length = RS_MIN((size_t)(end - data), STRIDE);
+    while (data < end && readable_end - data >= (ptrdiff_t)(2 * stride)) {
+        size_t length = RS_MIN((size_t)(end - data), stride);
         size_t done = 0;
-        memcpy(out, data, STRIDE);
-        for (uint64_t mask = find_special(data) & ~0ULL >> (STRIDE - length); mask;
+        memcpy(out, data, stride);
+        for (uint64_t mask = find_special(data, stride) & ~0ULL >> (64 - length); mask;
              mask &= mask - 1) {
             size_t at = (size_t)__builtin_ctzll(mask);
             out = put_escape(out + (at - done), (unsigned char)data[at]);
             done = at + 1;
-            memcpy(out, data + done, STRIDE);
+            memcpy(out, data + done, stride);
         }
         out += length - done;
         data += length;
@@ -69,6 +72,25 @@ char *rs_put_json(char *out, const char *data, size_t size, const char *readable
             *out++ = *data;
     }
     return out;
+}
+
+char *rs_put_json(char *out, const char *data, size_t size, const char *readable_end) {
+    return put_json(out, data, size, readable_end, STRIDE);
+}
+
+RS_INLINE char *put_all(char *out, const rs_json_texts *shared, size_t stride) {
+    const rs_json_texts texts = *shared; /* no write to the output can be taken to change a copy */
+    for (size_t i = 0; i < texts.count; i++) {
+        out = put_json(out, texts.data + texts.starts[i], texts.ends[i] - texts.starts[i],
+                       texts.readable_end, stride);
+        out = (char *)memcpy(out, texts.after, sizeof texts.after) + texts.after_size;
+    }
+    return out;
+}
+
+char *rs_put_json_texts(char *out, const rs_json_texts *texts) {
+    bool are_short = texts->ends[texts->count - 1] - texts->starts[0] < texts->count * SHORT_TEXT;
+    return are_short ? put_all(out, texts, STRIDE / 2) : put_all(out, texts, STRIDE);
 }
 
 char *rs_put_printable_json(char *out, const char *data, size_t size) {
