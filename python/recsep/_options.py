@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+_found_options: dict[str, tuple[str, bool]] = {}
 _PAIR_MARKS = {"range": b":", "shard": b"/"}
 _TYPE_NAMES = {
     "builtins.bool": "boolean",
@@ -53,11 +54,11 @@ def _declarations(columns: Any) -> str:
 
 
 def encode_value(name: str, value: object) -> bytes:
+    if isinstance(value, str):
+        return value.encode("utf-8", "surrogateescape")
     if isinstance(value, bool):
         return b"true" if value else b"false"
-    if isinstance(value, str):
-        return value.encode(errors="surrogateescape")
-    if isinstance(value, bytes | bytearray):
+    if isinstance(value, (bytes, bytearray)):
         return bytes(value)
     if hasattr(value, "__index__") and not getattr(value, "ndim", 0):  # NumPy arrays have one too
         return b"%d" % value.__index__()
@@ -76,16 +77,21 @@ def encode_value(name: str, value: object) -> bytes:
     raise TypeError(f"{name} takes str, bytes, int or bool, not {type(value).__name__}")
 
 
+def _find_option(given: str) -> tuple[str, bool]:
+    option = _native.find_option(given)
+    if option is None:
+        raise TypeError(f"recsep has no option {given!r}")
+    _found_options[given] = option
+    return option
+
+
 def encode(
     conf: Mapping[str, object] | None, options: Mapping[str, object]
 ) -> list[tuple[str, bytes]]:
     """Every value under the table's own name, for the library to compare. None is no value."""
     pairs = []
     for given, value in (*(conf or {}).items(), *options.items()):
-        option = _native.find_option(given)
-        if option is None:
-            raise TypeError(f"recsep has no option {given!r}")
-        name, repeats = option
+        name, repeats = _found_options.get(given) or _find_option(given)
         if repeats and isinstance(value, list | tuple):
             pairs += [(name, encode_value(name, one)) for one in value]
         elif value is not None:

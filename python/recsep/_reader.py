@@ -57,7 +57,7 @@ class Reader(_native.Reader, Generic[Record_co]):
         **options: object,
     ) -> None:
         self._start(_options.encode(conf, options), columns, binary)
-        for one in source if isinstance(source, list | tuple) else [source]:
+        for one in source if isinstance(source, (list, tuple)) else [source]:
             self._add_source(one, storage_options)
         if progress:
             from recsep._progress import ProgressLine
@@ -69,7 +69,7 @@ class Reader(_native.Reader, Generic[Record_co]):
         self, options: list[tuple[str, bytes]], columns: str | Sequence[str] | None, binary: bool
     ) -> None:
         self._columns = None if columns is None else _options.column_list(columns)
-        self._must_seek = any(name in ("range", "shard") for name, _ in options)
+        self._must_seek = not {"range", "shard"}.isdisjoint(dict(options))
         self._remote_files: list[RemoteFile] = []
         self._open(options, self._columns, binary)
 
@@ -79,7 +79,7 @@ class Reader(_native.Reader, Generic[Record_co]):
 
             for file in Finder(source, storage_options, must_seek=self._must_seek).find(self):
                 self._add_remote(file)
-        elif isinstance(source, str | os.PathLike):
+        elif isinstance(source, str) or hasattr(source, "__fspath__"):
             self._add_path(local_path(source), not isinstance(source, str))
         else:
             self._add_object(source)
