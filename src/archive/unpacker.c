@@ -124,7 +124,8 @@ static bool fail_cut_short(const rs_unpacker *self, recsep_error *error) {
 }
 
 /* Under any method but deflate, libarchive takes a member whose size follows it to have no bytes.
- * It also gives an empty LZMA member no room to decode into. */
+ * It also gives an empty LZMA member no room to decode into. Those causes name the method, where
+ * those about a header say "ZIP". */
 static bool needs_directory(const rs_unpacker *self, const char *cause) {
     return self->kind == RS_ZIP && !self->is_one_member && !self->given && !strstr(cause, "ZIP") &&
            (strstr(cause, "Truncated") || strstr(cause, "error 10"));
