@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 
 import recsep
 import recsep.dask
-from support import quoted_rows, rows
+from support import quoted_rows, rows, tarred, zipped
 
 RECORDS = rows(20000)
 TEXT = "||".join(RECORDS).encode()
@@ -205,3 +205,18 @@ def test_s3(s3):
     s3.rm("data/out/part-1.gz")
     with pytest.raises(FileNotFoundError):
         next(reader)
+
+
+def test_archives_on_s3(s3):
+    members = {"a": TEXT, "d/b.log": "y||z"}
+    s3.pipe("data/packed/a.zip", zipped(members))
+    s3.pipe("data/packed/b.tgz", tarred(members, "gz"))
+    options = {"delimiter": "||", "storage_options": s3.storage_options}
+    wanted = [*RECORDS, "y", "z"] * 2
+    assert list(recsep.read("s3://data/packed", **options)) == wanted
+    bag = recsep.dask.read_bag("s3://data/packed", blocksize=30000, **options)
+    assert bag.compute(scheduler="sync") == wanted
+    found = recsep.read("s3://data/packed/*.zip/d/*.log", columns=("path", "value"), **options)
+    assert list(found) == [("s3://data/packed/a.zip/d/b.log", value) for value in "yz"]
+    with pytest.raises(FileNotFoundError, match='no member matches "gone"'):
+        recsep.count("s3://data/packed/b.tgz/gone", **options)

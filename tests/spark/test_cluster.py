@@ -8,7 +8,7 @@ import pytest
 
 import recsep.spark
 from spark.helpers import DELIMITER, in_any_order, settings
-from support import quoted_rows, rows
+from support import quoted_rows, rows, tarred, zipped
 
 MASTER = "local-cluster[2,1,512]"
 RECORDS = rows(20000)
@@ -87,6 +87,22 @@ def test_tables_and_path_rules_on_hdfs(spark, load, hdfs):
     with pytest.raises(Exception, match="nothing matches"):
         recsep.spark.text_file(spark.sparkContext, f"{url}t/top/*").collect()
     check_tables(spark, load, f"{url}table")
+
+
+def test_archives_on_hdfs(spark, load, hdfs):
+    long = [f"{i:01000}" for i in range(BLOCK // 500)]
+    members = {"a": "||".join(long), "d/b.log": "y||z"}
+    tar = hdfs("packed/a.tar", tarred(members))
+    url = hdfs("packed/b.zip", zipped(members)).removesuffix("/b.zip")
+    frame = load(url, BLOCK // 3, delimiter="||")
+    assert sorted(frame.select("path", "number", "value").collect()) == [
+        (f"{archive}/{name}", number, value)
+        for archive in (tar, f"{url}/b.zip")
+        for name, values in [("a", long), ("d/b.log", "yz")]
+        for number, value in enumerate(values, 1)
+    ]
+    inside = recsep.spark.text_file(spark.sparkContext, f"{url}/*.zip/d/*.log", delimiter="||")
+    assert inside.collect() == ["y", "z"]
 
 
 def test_a_failing_stream_is_an_exception(spark, load, hdfs):
