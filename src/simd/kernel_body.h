@@ -152,18 +152,11 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, variant is, const uint8_t *
     case RS_PROBE_ANY:
         return bits(either(either(equal(here, probe->bytes[0]), equal(here, probe->bytes[1])),
                            either(equal(here, probe->bytes[2]), equal(here, probe->bytes[3]))));
-    case RS_PROBE_BLANK: {
+    default: {
         block next = AHEAD(1);
         block cr = equal(here, '\r');
         uint64_t ends = bits(both(either(cr, equal(here, '\n')), within(next, 0, ' ')));
         return ends & ~bits(both(cr, equal(next, '\n')));
-    }
-    default: {
-        block next = AHEAD(1);
-        block closing = both(equal(next, '/'), equal(AHEAD(2), probe->bytes[0]));
-        block special = either(equal(next, '!'), equal(next, '?'));
-        return bits(
-            both(equal(here, '<'), either(either(closing, special), equal(next, probe->bytes[0]))));
     }
     }
 #undef FOLDED
@@ -353,14 +346,14 @@ typedef void quick_loop(const rs_probe *probe, const rs_search *search, size_t s
 #define FOR_ALL(EACH)                                                                              \
     FOR_DELIMITER(EACH, ONE)   FOR_DELIMITER(EACH, TWO)      FOR_DELIMITER(EACH, TWIN)             \
     FOR_DELIMITER(EACH, THREE) FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, FOLDED)             \
-    FOR_LISTING(EACH, ANY)     FOR_LISTING(EACH, BLANK)      FOR_LISTING(EACH, MARKUP)            \
+    FOR_LISTING(EACH, ANY)     FOR_LISTING(EACH, BLANK)                                           \
     EACH(LINE_END, FIELD_QUOTES, 3) EACH(LINE_END, FIELD_QUOTES, COUNTING)
 // clang-format on
 
 FOR_ALL(LOOP)
 
 static size_t search_any(const rs_probe *probe, rs_search *search) {
-    static quick_loop *const loops[RS_PROBE_MARKUP + 1][FIELD_QUOTES + 1][COUNTING + 1] = {
+    static quick_loop *const loops[RS_PROBE_BLANK + 1][FIELD_QUOTES + 1][COUNTING + 1] = {
         FOR_ALL(ENTRY)};
     hiding hides = probe->has_fields ? FIELD_QUOTES
                    : probe->escaped  ? ESCAPES
@@ -431,7 +424,12 @@ static size_t skim_utf8(const uint8_t *data, size_t size, bool *ascii) {
 #include "simd/numbers_body.h"
 #include "simd/xml_body.h"
 
-const rs_kernel KERNEL = {KERNEL_NAME,   search_any,         skim_utf8,       cut_rows,
+static size_t find_hits(const rs_probe *probe, rs_search *search) {
+    return probe->kind == RS_PROBE_MARKUP ? search_markup(probe, search)
+                                          : search_any(probe, search);
+}
+
+const rs_kernel KERNEL = {KERNEL_NAME,   find_hits,          skim_utf8,       cut_rows,
                           read_numbers,  read_bzip2_symbols, find_bzip2_runs, inflate_steps,
                           fill_in,       skip_json,          compact_json,    skip_tag,
                           list_tag_stops};

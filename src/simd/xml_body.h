@@ -1,6 +1,46 @@
 /* The kernel's loops for XML. */
 #include "simd/xml.h"
 
+RS_INLINE uint64_t markup_in(const uint8_t *data, size_t size, size_t at, uint8_t initial,
+                             bool careful) {
+    block next = fetch(data, size, at + 1, careful);
+    block closing = both(equal(next, '/'), equal(fetch(data, size, at + 2, careful), initial));
+    block special = either(equal(next, '!'), equal(next, '?'));
+    return bits(both(equal(fetch(data, size, at, careful), '<'),
+                     either(either(closing, special), equal(next, initial))));
+}
+
+/* The blocks with a '<' are listed first, as a branch on that would often be mispredicted. */
+static size_t search_markup(const rs_probe *probe, const rs_search *search) {
+    const uint8_t *data = search->data;
+    size_t size = search->size;
+    uint8_t initial = probe->bytes[0];
+    uint32_t *out = search->hits;
+    size_t at = search->from;
+    size_t safe = RS_MIN(search->to, size - RS_MIN(size, probe->reach));
+    while (at + BLOCK <= safe) {
+        size_t places[RS_TAG_SLICE / BLOCK];
+        size_t count = 0;
+#pragma GCC unroll 4
+        for (size_t left = RS_MIN(safe - at, RS_TAG_SLICE) / BLOCK; left; left--, at += BLOCK) {
+            prefetch(data, at + PREFETCH_DISTANCE);
+            places[count] = at;
+            count += bits(equal(load(data + at), '<')) != 0;
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint64_t mask = markup_in(data, size, places[i], initial, false);
+            write_hits(out, (uint32_t)places[i], mask, 3);
+            out += __builtin_popcountll(mask);
+        }
+    }
+    for (; at < search->to; at += BLOCK) {
+        uint64_t mask = markup_in(data, size, at, initial, true) & first_bits(search->to - at);
+        write_hits(out, (uint32_t)at, mask, 0);
+        out += __builtin_popcountll(mask);
+    }
+    return (size_t)(out - search->hits);
+}
+
 RS_INLINE uint8_t other_quote(uint8_t quote) {
     return quote ^ '"' ^ '\'';
 }
