@@ -66,10 +66,8 @@ static bool take_zone(cursor *text, moment *time) {
     uint32_t hours = 0;
     uint32_t minutes = 0;
     RS_TRY((west || take(text, '+')) && take_number(text, 2, 2, &hours) && hours < 24);
-    if (text->at < text->end) {
-        take(text, ':');
+    if (take(text, ':') || (text->at < text->end && rs_is_digit(*text->at)))
         RS_TRY(take_number(text, 2, 2, &minutes) && minutes < 60);
-    }
     time->zone = (int64_t)(hours * 60 + minutes) * (west ? -60 : 60);
     return true;
 }
@@ -94,22 +92,72 @@ static void make_c_locale(void) {
     c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-/* strptime has no %f, so that and its digits are cut out. The rest must go to it in one call, or
- * %p would not act on an earlier %I. */
-static bool cut_fraction(char *text, char *format, moment *time) {
-    char *place = format;
-    while (*place && strncmp(place, "%f", 2) != 0)
-        place += *place == '%' && place[1] ? 2 : 1;
-    if (!*place)
-        return true;
-    *place = 0;
-    char *digits = strptime(text, format, &(struct tm){0});
-    RS_TRY(digits);
-    cursor rest = {(const uint8_t *)digits, (const uint8_t *)strchr(digits, 0)};
-    RS_TRY(take_fraction(&rest, time));
-    memmove(digits, rest.at, (size_t)(rest.end - rest.at) + 1);
-    memmove(place, place + 2, strlen(place + 2) + 1);
-    return true;
+/* A value that is being read by its format. strptime has no %f, and glibc's and musl's differ over
+ * %z, %p and %j. So those four are read here, and it gets the stretches between them. */
+typedef struct formatted {
+    cursor text; /* a NUL follows it */
+    char stretch[4 * RS_LONGEST_FORMAT + 1];
+    size_t stretch_size;
+    struct tm parts;
+    uint32_t day_of_year;
+    bool has_twelve_hours, is_afternoon;
+} formatted;
+
+/* musl lacks these short forms, and allows no space before a number. */
+static const char *long_form(char letter) {
+    return letter == 'F'   ? "%Y-%m-%d"
+           : letter == 'e' ? " %d"
+           : letter == 'k' ? " %H"
+           : letter == 'l' ? " %I"
+                           : NULL;
+}
+
+static void add_to_stretch(formatted *self, const char *text, size_t size) {
+    memcpy(self->stretch + self->stretch_size, text, size);
+    self->stretch_size += size;
+}
+
+static bool take_stretch(formatted *self) {
+    self->stretch[self->stretch_size] = 0;
+    self->stretch_size = 0;
+    self->text.at =
+        (const uint8_t *)strptime((const char *)self->text.at, self->stretch, &self->parts);
+    return self->text.at;
+}
+
+static bool take_own_conversion(formatted *self, char letter, moment *time) {
+    cursor *text = &self->text;
+    if (letter == 'f')
+        return take_fraction(text, time);
+    if (letter == 'p') {
+        self->is_afternoon = take(text, 'P') || take(text, 'p');
+        return (self->is_afternoon || take(text, 'A') || take(text, 'a')) &&
+               (take(text, 'M') || take(text, 'm'));
+    }
+    while (text->at < text->end && rs_is_space(*text->at))
+        text->at++;
+    return letter == 'z' ? take_zone(text, time)
+                         : take_number(text, 1, 3, &self->day_of_year) && self->day_of_year;
+}
+
+static bool take_format(formatted *self, const char *format, moment *time) {
+    for (const char *at = format; *at; at++) {
+        if (*at != '%') {
+            add_to_stretch(self, at, 1);
+            continue;
+        }
+        at += 1 + strspn(at + 1, RS_FORMAT_FLAGS);
+        RS_TRY(*at);
+        self->has_twelve_hours |= *at == 'I' || *at == 'l';
+        const char *spelt = long_form(*at);
+        if (*at == 'f' || *at == 'z' || *at == 'p' || *at == 'j')
+            RS_TRY(take_stretch(self) && take_own_conversion(self, *at, time));
+        else if (spelt)
+            add_to_stretch(self, spelt, strlen(spelt));
+        else
+            add_to_stretch(self, (const char[]){'%', *at}, 2);
+    }
+    return take_stretch(self) && self->text.at == self->text.end;
 }
 
 /* %Y would take the 24 of 31/12/24 for a year in antiquity. */
@@ -127,30 +175,28 @@ static void set_day_of_year(moment *time, uint32_t number) {
                                 rs_days_of(time->year, time->month, 1));
 }
 
-static bool read_formatted(rs_bytes bytes, const char *given_format, moment *time) {
+static bool read_formatted(rs_bytes bytes, const char *format, moment *time) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    char text[LONGEST_FORMATTED + 1];
-    char format[RS_LONGEST_FORMAT + 1];
+    uint8_t text[LONGEST_FORMATTED + 1];
     RS_TRY(bytes.size <= LONGEST_FORMATTED && !rs_holds(bytes, 0));
     *(char *)mempcpy(text, bytes.data, bytes.size) = 0;
-    memcpy(format, given_format, strlen(given_format) + 1);
+    formatted value = {.text = {text, text + bytes.size}, .parts.tm_mday = 1};
 
     pthread_once(&once, make_c_locale);
     locale_t before = uselocale(c_locale);
-    struct tm parts = {.tm_mday = 1};
-    const char *rest = cut_fraction(text, format, time) ? strptime(text, format, &parts) : NULL;
+    bool fits = take_format(&value, format, time);
     uselocale(before);
-    time->year = (uint32_t)(parts.tm_year + 1900);
-    time->month = (uint32_t)parts.tm_mon + 1;
-    time->day = (uint32_t)parts.tm_mday;
-    /* strptime does not always turn %j into a month and a day: glibc's, not beside a weekday. */
-    if (time->month == 1 && time->day == 1 && parts.tm_yday > 0)
-        set_day_of_year(time, (uint32_t)parts.tm_yday + 1);
-    time->hour = (uint32_t)parts.tm_hour;
-    time->minute = (uint32_t)parts.tm_min;
-    time->second = (uint32_t)parts.tm_sec;
-    time->zone = parts.tm_gmtoff;
-    return rest && !*rest && has_whole_year(text, time->year);
+    time->year = (uint32_t)(value.parts.tm_year + 1900);
+    time->month = (uint32_t)value.parts.tm_mon + 1;
+    time->day = (uint32_t)value.parts.tm_mday;
+    if (value.day_of_year && time->month == 1 && time->day == 1)
+        set_day_of_year(time, value.day_of_year);
+    time->hour = (uint32_t)value.parts.tm_hour;
+    if (value.has_twelve_hours)
+        time->hour = time->hour % 12 + (value.is_afternoon ? 12 : 0);
+    time->minute = (uint32_t)value.parts.tm_min;
+    time->second = (uint32_t)value.parts.tm_sec;
+    return fits && has_whole_year((const char *)text, time->year);
 }
 
 bool rs_parse_moment(const rs_type *type, rs_bytes text, int64_t *value) {

@@ -124,8 +124,7 @@ static bool take_digits(parser *self, rs_type *type) {
 
 static bool has_conversion(const char *format, char letter) {
     for (; (format = strchr(format, '%')); format += *format != 0) {
-        /* strptime passes over flags, a width and a modifier. */
-        format += 1 + strspn(format + 1, "_-^#0123456789EO");
+        format += 1 + strspn(format + 1, RS_FORMAT_FLAGS);
         if (*format == letter)
             return true;
     }

@@ -30,6 +30,8 @@ typedef enum rs_date_order {
 
 #define RS_MOST_DECIMAL_DIGITS 38
 #define RS_LONGEST_FORMAT 100
+/* Flags, a width and a modifier may follow a format's %, and mean nothing to a reader. */
+#define RS_FORMAT_FLAGS "_-^#0123456789EO"
 
 typedef struct rs_type {
     rs_kind kind;

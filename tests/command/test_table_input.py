@@ -175,6 +175,9 @@ def test_a_pipe_has_the_types_of_its_first_sixteen_mebibytes(write, late):
         ("timestamptz '%T.%f%z %Y-%j'", "03:04:05.25+0100 2024-060", "2024-02-29T02:04:05.250000Z"),
         ("date '%d/%m/%Y'", "31/12/0024", "0024-12-31"),
         ("date '%d/%m/%y'", "31/12/24", "2024-12-31"),
+        ("timestamp '%p%l.%M %-d/%m/%Y'", "pm 3.04 5/6/2024", "2024-06-05T15:04:00"),
+        ("timestamp '%F %I:%M %p'", "2024-06-05 12:04 AM", "2024-06-05T00:04:00"),
+        ("timestamptz '%j %k%z %Y'", "060 3 -01:30 2024", "2024-02-29T04:30:00Z"),
     ],
 )
 def test_a_format_uses_all_of_a_value(write, declared, text, meant):
