@@ -135,8 +135,19 @@ void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *grow(void *memory, size_t size);
 
-/* Makes stdout and stderr wait for a full pipe, even one that is set not to block. */
+/* Makes stdout and stderr wait for a full pipe, even one that is set not to block. musl's own
+ * cannot be replaced, so their names and the calls that imply them are sent to ours. */
 void open_standard_streams(void);
+extern FILE *standard_output, *standard_error;
+#undef stdout
+#undef stderr
+#undef printf
+#undef putchar
+#define stdout standard_output
+#define stderr standard_error
+#define printf(...) fprintf(stdout, __VA_ARGS__)
+#define putchar(byte) fputc(byte, stdout)
+#define puts(text) fprintf(stdout, "%s\n", text)
 /* For when the reader of standard output has left. */
 _Noreturn void end_quietly(void);
 /* Ends the program if standard output failed. */

@@ -62,8 +62,13 @@ void *grow(void *memory, size_t size) {
     return grown;
 }
 
-static ssize_t write_waiting(void *descriptor, const char *data, size_t size) {
-    return recsep_write_fully(*(const int *)descriptor, data, size) ? (ssize_t)size : 0;
+FILE *standard_output, *standard_error;
+
+/* A failure ends the command here, as glibc and musl want to be told of one in different ways. */
+static ssize_t write_waiting(void *context, const char *data, size_t size) {
+    int descriptor = *(const int *)context;
+    check_output(recsep_write_fully(descriptor, data, size) || descriptor == STDERR_FILENO);
+    return (ssize_t)size;
 }
 
 /* A file would take the number of a closed stream, and be read or written in its place. This
@@ -78,13 +83,13 @@ void open_standard_streams(void) {
     fill_closed_streams();
     static int descriptors[] = {STDOUT_FILENO, STDERR_FILENO};
     cookie_io_functions_t functions = {.write = write_waiting};
-    FILE *output = fopencookie(&descriptors[0], "w", functions);
-    FILE *errors = fopencookie(&descriptors[1], "w", functions);
-    if (!output || !errors)
-        die("out of memory");
-    setbuf(errors, NULL);
-    stdout = output;
-    stderr = errors;
+    stdout = fopencookie(&descriptors[0], "w", functions);
+    stderr = fopencookie(&descriptors[1], "w", functions);
+    if (!stdout || !stderr) {
+        perror("recsep");
+        _exit(EXIT_TROUBLE);
+    }
+    setbuf(stderr, NULL);
 }
 
 void end_quietly(void) {

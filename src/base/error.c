@@ -54,9 +54,9 @@ void rs_error_set(recsep_error *error, recsep_status status, uint64_t offset, co
 }
 
 void rs_error_set_system(recsep_error *error, int number, uint64_t offset, const char *action) {
-    char cause[128];
+    /* glibc's strerror, since 2.32, and musl's are safe on any thread. Their strerror_r differ. */
     rs_error_set(error, number == ENOMEM ? RECSEP_NO_MEMORY : RECSEP_SYSTEM_ERROR, offset, "%s: %s",
-                 action, strerror_r(number, cause, sizeof cause));
+                 action, strerror(number));
     error->system_error = number;
 }
 

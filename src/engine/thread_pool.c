@@ -8,6 +8,8 @@
 #define SPINS 1000
 #define CALLER_WAIT_NANOSECONDS 50000000L
 #define SECOND 1000000000L
+/* musl would give 128 KiB, and PCRE2's DFA and the caller's own code run on these threads. */
+#define LEAST_STACK (2 * RS_MIB)
 
 static void relax(void) {
 #if defined(__x86_64__)
@@ -123,6 +125,17 @@ static void *run_thread(void *argument) {
     return NULL;
 }
 
+static int create_thread(rs_worker *worker) {
+    pthread_attr_t attributes;
+    size_t stack = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &stack);
+    pthread_attr_setstacksize(&attributes, RS_MAX(stack, LEAST_STACK));
+    int failure = pthread_create(&worker->thread, &attributes, run_thread, worker);
+    pthread_attr_destroy(&attributes);
+    return failure;
+}
+
 /* The read goes on with the threads it has if it cannot get another. */
 static void start_thread(rs_thread_pool *pool) {
     rs_worker *worker = malloc(sizeof *worker);
@@ -138,7 +151,7 @@ static void start_thread(rs_thread_pool *pool) {
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGSEGV);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int failure = pthread_create(&worker->thread, NULL, run_thread, worker);
+    int failure = create_thread(worker);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure) {
         pool->unstarted = 0;

@@ -1,5 +1,7 @@
 #include "source/identity.h"
 
+#include "base/system_calls.h"
+
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
@@ -85,7 +87,7 @@ static bool is_replaced(const rs_identity *identity, int descriptor, const struc
     if (same_inode && nanoseconds(status->st_ctim) <= identity->changed)
         return false;
     struct statx more = {0};
-    statx(descriptor, "", AT_EMPTY_PATH, STATX_BTIME, &more);
+    rs_statx(descriptor, STATX_BTIME, &more);
     /* A new file often gets the inode of one that was just deleted. */
     if (same_inode)
         return more.stx_mask & STATX_BTIME &&

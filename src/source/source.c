@@ -1,6 +1,7 @@
 #include "source/source.h"
 
 #include "base/clock.h"
+#include "base/system_calls.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -253,7 +254,7 @@ static bool seems_cached(const rs_source *source) {
     for (uint64_t sample = 1; sample <= CACHE_SAMPLES; sample++) {
         char byte;
         off_t offset = (off_t)(source->skipped + source->size / CACHE_SAMPLES * sample - 1);
-        if (preadv2(source->descriptor, &(struct iovec){&byte, 1}, 1, offset, RWF_NOWAIT) < 0 &&
+        if (rs_read_without_waiting(source->descriptor, (struct iovec){&byte, 1}, offset) < 0 &&
             errno == EAGAIN)
             return false;
     }

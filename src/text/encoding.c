@@ -103,6 +103,21 @@ static void spell(const char *name, spelling how, char *out) {
     }
 }
 
+/* musl takes invalid bytes of these for letters, and so swallows line ends, or even writes before
+ * its buffer. Its EUC-JP lacks the letters of three bytes. */
+static bool is_misread_by_iconv(const char *name) {
+#ifdef __GLIBC__
+    (void)name;
+    return false;
+#else
+    static const char names[] =
+        "shiftjis sjis cp932 eucjp iso2022jp gb18030 euckr ksc5601 ksx1001 cp949";
+    char bare[NAME_SIZE];
+    spell(name, BARE, bare);
+    return rs_place_in_list(bare, names, ' ') >= 0;
+#endif
+}
+
 bool rs_encoding_open(const char *name, iconv_t *converter, recsep_error *error) {
     /* What follows a second slash is no part of the name, and can tell iconv to drop bytes. */
     const char *slash = strchr(name, '/');
@@ -116,6 +131,11 @@ bool rs_encoding_open(const char *name, iconv_t *converter, recsep_error *error)
         spell(name, how, spelt);
         if (!*spelt)
             continue;
+        if (is_misread_by_iconv(spelt))
+            return rs_fail_option(error,
+                                  "musl's iconv misreads the encoding \"%s\"; convert the input "
+                                  "to UTF-8 first, or use a system with glibc",
+                                  name);
         *converter = iconv_open("UTF-8", spelt);
         if ((intptr_t)*converter != -1)
             return true;

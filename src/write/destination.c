@@ -1,5 +1,6 @@
 #include "write/destination.h"
 
+#include "base/system_calls.h"
 #include "source/listing.h"
 
 #include <dirent.h>
@@ -199,11 +200,12 @@ static bool sync_to_disk(const rs_destination *self, int descriptor, recsep_erro
 static bool give_name(const rs_destination *self, recsep_error *error) {
     int directory = self->directory;
     bool may_replace = self->claimed || self->options->overwrite;
-    if (renameat2(directory, self->hidden_name, directory, self->name,
-                  may_replace ? 0 : RENAME_NOREPLACE) == 0)
+    if ((may_replace ? renameat(directory, self->hidden_name, directory, self->name)
+                     : rs_rename_unless_taken(directory, self->hidden_name, self->name)) == 0)
         return true;
     /* NFS has no such flag, but a link never replaces a file either. */
-    if (errno == EINVAL && linkat(directory, self->hidden_name, directory, self->name, 0) == 0) {
+    if ((errno == EINVAL || errno == ENOSYS) &&
+        linkat(directory, self->hidden_name, directory, self->name, 0) == 0) {
         unlinkat(directory, self->hidden_name, 0);
         return true;
     }

@@ -59,7 +59,7 @@ size_t largest_allocation(void);
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 #define WRAP(type, name, parameters)                                                               \
     type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters
+    __attribute__((visibility("default"))) type __wrap_##name parameters
 #define REAL(name) __real_##name
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 

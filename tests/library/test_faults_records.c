@@ -219,7 +219,7 @@ TEST(less_usual_work_survives_each_fault) {
         {"json=.a[].b", "{\"x\":[1],\"a\":[{\"b\":\"]\"},{\"b\":[{},2]}]}\n", 20, 40},
         {"json=. tail=3 skip-footer=2", "{\"a\":[1,\"}\"]} ", 40, 3},
         {"errors=replace keep=end", "caf\xE9 au lait\n", 40, 40},
-        {"encoding=cp932 tail=2", "\x93\xFA\x96\x7B\n", 100, 2},
+        {"encoding=gbk tail=2", "\x93\xFA\x96\x7B\n", 100, 2},
         {"mmap=true max-length=5 too-long=skip", "short\nfar too long\n", 30, 30},
         {"regex=\\Q^\\E|$\\n", "a^b\n", 40, 80},
         {"match=(a+)+$", "aaaaaaaaaaaaaaaaaaaaaab\naa\n", 2, 2}, /* the DFA */
