@@ -1,6 +1,12 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
+# Free-threaded Python has no stable ABI, which scikit-build-core tells by naming no component.
+if(SKBUILD AND NOT SKBUILD_SABI_COMPONENT)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+else()
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
+  set(stable_abi USE_SABI 3.11)
+endif()
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
-python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI ${extension_sources}
+python_add_library(_native MODULE ${stable_abi} WITH_SOABI ${extension_sources}
                    $<TARGET_OBJECTS:recsep_objects>)
 target_include_directories(_native PRIVATE ../include)
 target_link_libraries(_native PRIVATE ${module_links} -pthread)
