@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import COMMAND, out, refusal, values
+from support import COMMAND, ON_MUSL, out, refusal, values
 
 SAMPLE = "a\\b~c é ß ж ё λ ש ع ก ő € 中 表 あ 한 —"
 
@@ -67,6 +67,18 @@ def test_javas_and_iconvs_spellings(name, codec):
 @pytest.mark.parametrize("name", ["ascii//IGNORE", "utf-8//TRANSLIT", "//", "?", "x-", "x-IBM949"])
 def test_names_that_would_mean_something_else_are_refused(name):
     assert f'encoding "{name}"' in refusal("cat", "--encoding", name, stdin=b"a\n")
+
+
+def test_what_musl_converts_and_what_it_would_misread():
+    def converts(name):
+        line = [COMMAND, "count", "--encoding", name]
+        return subprocess.run(line, input=b"", capture_output=True).returncode == 0
+
+    everywhere = "utf-16le utf-32be latin-1 iso8859_15 cp1251 cp1252 koi8-r cp437 gbk big5"
+    assert all(map(converts, everywhere.split()))
+    misread = "Shift_JIS S.JIS 932 EUC-JP ISO-2022-JP GB18030 euc_kr windows-949 KS_X_1001"
+    for name in misread.split():
+        assert converts(name) != ON_MUSL, name
 
 
 def replaced(encoding, data, *arguments):

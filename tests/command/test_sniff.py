@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 import make_layouts
-from support import COMMAND, SHARED, missing, out, refusal, run
+from support import COMMAND, ON_MUSL, SHARED, missing, out, refusal, run
 
 # The number of records, or of rows, that each file's own source gives; for prose, its rule.
 PUBLIC = {
@@ -38,6 +38,11 @@ def guesses(*arguments, **options):
     return [json.loads(line)["options"] for line in lines]
 
 
+def skip_unless_converted(options):
+    if ON_MUSL and isinstance(options, dict) and "encoding" in options:
+        run("count", "--encoding", options["encoding"])
+
+
 def commands(printed):
     return re.findall(rb"^recsep .*", printed, re.MULTILINE)
 
@@ -49,6 +54,7 @@ def paste(line, folder):
     )
 
 
+@pytest.mark.skipif(ON_MUSL, reason="some of the files are in encodings that musl lacks")
 def test_the_first_suggestion_is_nearly_always_right(tmp_path):
     layouts = list(make_layouts.layouts(seed=1, count=216))
     wrong = [one for one in layouts if not make_layouts.is_guessed(COMMAND, one, tmp_path)]
@@ -58,12 +64,65 @@ def test_the_first_suggestion_is_nearly_always_right(tmp_path):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_public_files(name):
+    skip_unless_converted(PUBLIC[name])
     if not SHARED.exists():
         missing("../shared")
     path = SHARED / "conformance/files/public" / name
     options = guesses(path)[0]
     found = make_layouts.read_with(COMMAND, path, options)
     assert PUBLIC[name] in (len(found), options)
+
+
+def letters(i, alphabet, count):
+    return "".join(random.Random(i).choices(alphabet, k=count))
+
+
+# In the formats of the public files: the start, and one record.
+OWN_FILES = {
+    "fasta": ("", lambda i: f">gi|{i}|plant {i}\n" + f"{letters(i, 'ACGT', 70)}\n" * (1 + i % 3)),
+    "genbank": (
+        "",
+        lambda i: (
+            f"LOCUS       Z{i}   60 bp    DNA\nDEFINITION  gene {i}.\nORIGIN\n"
+            f"        1 {letters(i, 'acgt', 10)} {letters(-i, 'acgt', 10)}\n//\n"
+        ),
+    ),
+    "conllu": (
+        "",
+        lambda i: (
+            f"# sent_id = {i}\n"
+            + "".join(f"{n}\tw{i}\tw\tNOUN\t_\t_\t0\tdep\t_\t_\n" for n in range(1, 3 + i % 4))
+            + "\n"
+        ),
+    ),
+    "sdf": ("", lambda i: f"mol{i}\n  tool\n\n  1  0  0 V2000\n    {i}.5000 C\nM  END\n$$$$\n"),
+    "edifact": ("", lambda i: f"{'LIN' if i > 1 else 'UNB'}+{i}:{letters(i, 'ABCD', i % 5)}'"),
+    "marc": (
+        "",
+        lambda i: f"{i:05}nam  22\x1e{i}\x1e10\x1fa{letters(i, 'abc ', 20)}\x1e\x1d",
+    ),
+    "mediawiki": (
+        "<mediawiki>\n<siteinfo><base>b</base></siteinfo>\n",
+        lambda i: f"<page>\n<title>{i}</title>\n<revision><id>{i}</id></revision>\n</page>\n",
+    ),
+    "quoted": ("id,text\r\n", lambda i: f'{i},"one, ""{i}""\ntwo"\r\n'),
+    "sqlserver": ("", lambda i: f"{i}+|{letters(i, 'abc d', 9)}+|2031-05-03&|\r\n"),
+}
+
+
+@pytest.mark.parametrize("name", OWN_FILES)
+def test_files_like_the_public_ones(name, write):
+    start, record = OWN_FILES[name]
+    text = start + "".join(map(record, range(1, 41))) + "</mediawiki>\n" * (name == "mediawiki")
+    for data in (text.encode(), bz2.compress(text.encode("utf-16"))):
+        path = write("a", data)
+        assert len(make_layouts.read_with(COMMAND, path, guesses(path)[0])) == 40
+
+
+def test_prose_in_a_japanese_code_page(write):
+    skip_unless_converted({"encoding": "cp932"})
+    text = "　雨の降る夕方に、ひとりの旅人が古い門の下で休んでいた。\r\n" * 30
+    assert guesses(write("a", text.encode("cp932")))[0] == {"encoding": "cp932"}
 
 
 @pytest.mark.parametrize(
@@ -122,6 +181,7 @@ def test_a_layout_is_found(text, options):
     ],
 )
 def test_an_encoding_is_found(data, options):
+    skip_unless_converted(options)
     assert guesses(stdin=data)[0] == options
 
 

@@ -54,14 +54,9 @@ def iterated(path, options):
 @pytest.mark.filterwarnings("ignore::recsep.ReadWarning")
 @pytest.mark.parametrize("read", [whole, streamed, iterated])
 def test_conformance_cases(read, write):
-    if not support.SHARED.exists():
-        support.missing("../shared")
-    folder = support.SHARED / "conformance"
-    cases = list(map(json.loads, (folder / "cases/tables.jsonl").read_text().splitlines()))
-    assert len(cases) > 50
-    for case in cases:
+    for case in support.cases_in("conformance/cases/tables.jsonl"):
         if "file" in case:
-            path = folder / "files" / case["file"]
+            path = support.SHARED / "conformance/files" / case["file"]
         else:
             path = write("input.txt", case["input"].encode("latin-1"))
         options = {

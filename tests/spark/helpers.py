@@ -1,12 +1,9 @@
 """What the tests of DataFrames share."""
 
-import json
 import time
 from contextlib import contextmanager
 
 import pytest
-
-from support import SHARED, missing
 
 DELIMITER = "textinputformat.record.delimiter"
 MAX_LENGTH = "mapreduce.input.linerecordreader.line.maxlength"
@@ -47,9 +44,3 @@ def settings(spark, values):
     finally:
         for name, value in before.items():
             spark.conf.unset(name) if value is None else spark.conf.set(name, value)
-
-
-def shared_cases(name):
-    if not SHARED.exists():
-        missing("../shared")
-    return list(map(json.loads, (SHARED / name).read_text().splitlines()))

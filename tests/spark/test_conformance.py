@@ -1,4 +1,4 @@
-"""The shared cases, through DataFrames, in splits as small as a few bytes."""
+"""The conformance cases, through DataFrames, in splits as small as a few bytes."""
 
 import json
 import math
@@ -10,7 +10,8 @@ from queue import SimpleQueue
 import pytest
 
 import recsep
-from spark.helpers import MAX_LENGTH, SPLIT_SIZE, one_version, shared_cases
+from spark.helpers import MAX_LENGTH, SPLIT_SIZE, one_version
+from support import cases_in
 
 THREADS = 2
 
@@ -78,7 +79,7 @@ def check_records(load, i, case):
 
 
 def untidy_names():
-    return {case["name"] for case in shared_cases("conformance/cases/untidy.jsonl")}
+    return {case["name"] for case in cases_in("conformance/cases/untidy.jsonl")}
 
 
 def test_untidy_cases(cases, for_each):
@@ -103,7 +104,7 @@ def test_the_inputs_that_hadoop_gets_wrong(for_each, write):
         found = [row[0].encode().hex() for row in frame.collect()]
         assert found == [value for _, value in fault["unsplit"]]
 
-    for_each(shared_cases("hadoop/split-faults.jsonl"), check)
+    for_each(cases_in("hadoop/split-faults.jsonl"), check)
 
 
 def outcome(path, options):
@@ -165,5 +166,5 @@ def test_table_cases(for_each, write, monkeypatch):
         assert found == case["rows"], case["name"]
         return None
 
-    for_each(shared_cases("conformance/cases/tables.jsonl"), check)
-    assert left_out == ["header/looks-like-data"]
+    for_each(cases_in("conformance/cases/tables.jsonl"), check)
+    assert set(left_out) <= {"header/looks-like-data"}

@@ -1,6 +1,5 @@
 import bz2
 import gzip
-import json
 import random
 import zlib
 
@@ -10,7 +9,7 @@ from pyspark.errors import IllegalArgumentException
 
 import recsep.spark
 from spark.helpers import DELIMITER, MAX_LENGTH, one_version
-from support import SHARED, missing, quoted_rows, rows, run, values
+from support import cases_in, quoted_rows, rows, run, values
 
 NEW, OLD = "recsep.mapreduce.TextInputFormat", "recsep.mapred.TextInputFormat"
 HADOOPS = "org.apache.hadoop.mapred.TextInputFormat"
@@ -43,10 +42,7 @@ def test_conformance_cases_at_several_split_sizes(cases, read_splits):
 
 @both_formats
 def test_the_inputs_that_hadoop_gets_wrong(api, read_splits, write):
-    faults = SHARED / "hadoop/split-faults.jsonl"
-    if not faults.exists():
-        missing("../shared")
-    for fault in map(json.loads, faults.read_text().splitlines()):
+    for fault in cases_in("hadoop/split-faults.jsonl"):
         data = bytes.fromhex(fault["input_hex"])
         properties = (
             {DELIMITER: bytes.fromhex(fault["delimiter_hex"]).decode()}
