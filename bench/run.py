@@ -22,6 +22,7 @@ def suites() -> tuple[list[Callable[..., None]], list[Callable[..., None]]]:
     import targets_json
     import targets_logs
     import targets_python
+    import targets_serial
     import targets_sniff
     import targets_spark
     import targets_tables
@@ -38,6 +39,7 @@ def suites() -> tuple[list[Callable[..., None]], list[Callable[..., None]]]:
         targets_json.json_values,
         targets_logs.logs,
         targets_sniff.sniff,
+        targets_serial.serial,
         targets_python.python,
         targets_python.dask,
         targets_tables.tables,
