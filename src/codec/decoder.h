@@ -30,7 +30,7 @@ typedef struct rs_head {
     bool in_doubt; /* it is taken for text, but more bytes may show otherwise */
     rs_bytes name; /* the input's, less the extensions that are accounted for */
     rs_early_pieces *early;
-    rs_buffer bytes; /* the first that were decoded, up to RS_SIGNATURE_SPAN */
+    rs_buffer bytes; /* the first that were decoded, as many as can show a format */
 } rs_head;
 
 typedef struct rs_decoder {

@@ -6,6 +6,8 @@
 #define MOST_CODECS 4
 /* As small as a reader's first piece, for one that wants only the first records. */
 #define FIRST_PIECE (32 * RS_KIB)
+/* Spring Boot's is among the longest, at 9 KiB. */
+#define LONGEST_LAUNCH_SCRIPT (64 * RS_KIB)
 
 /* Pieces that were decoded only to see what they hold, and that the first fetches will give. */
 struct rs_early_pieces {
@@ -37,10 +39,28 @@ void rs_detect_forget(rs_decoder *decoder) {
 
 /* ---- Judging a head ---- */
 
+/* A zip may follow the script that launches it. A live read cannot wait to see, and takes no zip.
+ */
+static bool may_launch_zip(const rs_decoder *decoder, rs_bytes head) {
+    const rs_settings *settings = decoder->settings;
+    return rs_starts_with(head, "#!/", 3) == RS_YES && !settings->follow &&
+           !settings->is_set[RS_OPTION_flush_after];
+}
+
+static rs_answer look_behind_script(rs_bytes head, bool ended, rs_stored_format *format) {
+    head.size = RS_MIN(head.size, LONGEST_LAUNCH_SCRIPT);
+    if (!rs_holds_bytes(head, RS_BYTES("PK\3\4")))
+        return ended || head.size == LONGEST_LAUNCH_SCRIPT ? RS_NO : RS_MAYBE;
+    *format = (rs_stored_format){.other = "a zip archive", .archive = RS_ZIP};
+    return RS_YES;
+}
+
 static bool look(rs_decoder *decoder, rs_bytes head, bool ended, rs_stored_format *format,
                  rs_answer *answer, recsep_error *error) {
     RS_TRY(rs_format_by_signature(head, decoder->head.name, format, answer, error));
-    if (*answer != RS_YES && (ended || head.size >= RS_SIGNATURE_SPAN))
+    if (*answer != RS_YES && may_launch_zip(decoder, head))
+        *answer = look_behind_script(head, ended, format);
+    else if (*answer != RS_YES && (ended || head.size >= RS_SIGNATURE_SPAN))
         *answer = RS_NO;
     return true;
 }
@@ -48,7 +68,9 @@ static bool look(rs_decoder *decoder, rs_bytes head, bool ended, rs_stored_forma
 static bool look_at_piece(rs_decoder *decoder, const rs_piece *piece, bool ended,
                           rs_stored_format *format, rs_answer *answer, recsep_error *error) {
     rs_buffer *head = &decoder->head.bytes;
-    return rs_buffer_append(head, piece->data, RS_MIN(piece->size, RS_SIGNATURE_SPAN - head->size),
+    rs_bytes first = head->size ? rs_buffer_bytes(head) : (rs_bytes){piece->data, piece->size};
+    size_t most = rs_starts_with(first, "#!/", 3) ? LONGEST_LAUNCH_SCRIPT : RS_SIGNATURE_SPAN;
+    return rs_buffer_append(head, piece->data, RS_MIN(piece->size, most - RS_MIN(most, head->size)),
                             error) &&
            look(decoder, (rs_bytes){head->data, head->size}, ended, format, answer, error);
 }

@@ -194,10 +194,16 @@ def test_a_launch_script_before_a_zip_that_is_read_in_order(write, length):
     with open("counted.jar", "rb") as counted:
         for data in (script + zipped(SMALL), counted.read()):
             assert out("cat", write("a.jar.gz", gzip.compress(data))) == b"1\n2\n3\n"
+            for stored in (data, gzip.compress(data)):
+                assert [done.stdout for done in both_ways(write, stored, "cat")] == [
+                    b"1\n2\n3\n"
+                ] * 2
             done = run("cat", write("a.jar", data[:-5]), status=2)
             assert done.stdout == b"1\n2\n3\n" and b"cut short" in done.stderr
     assert "another zip" in refusal("cat", write("b.jar.gz", gzip.compress(data + zipped(SMALL))))
     assert "not zip data" in refusal("cat", write("c.jar", script))
+    for done in both_ways(write, script * 99, "cat", "--keep", "end"):
+        assert done.stdout == script * 99
 
 
 def test_rare_but_sound_archives(write):
