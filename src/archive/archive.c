@@ -126,6 +126,7 @@ bool rs_archive_next(rs_archive *self, rs_member **member, recsep_error *error) 
             continue;
         RS_TRY(make_path(self, entry.name, error));
         rs_want want = ask(self);
+        self->has_members = true;
         self->has_links |= want && entry.is_link;
         if (want && !entry.is_link)
             return (self->unpacker || rs_zip_read_if_small(&self->directory, &entry, error)) &&

@@ -15,6 +15,7 @@ typedef struct rs_archive {
     rs_wanted by_path, by_option;
     rs_buffer path;   /* of the latest entry */
     size_t member_at; /* see rs_input */
+    bool has_members; /* wanted or not */
     bool has_links;   /* that were wanted */
 } rs_archive;
 
@@ -42,6 +43,12 @@ static inline const char *rs_archive_missing_name(const rs_archive *archive) {
 static inline bool rs_archive_none_matched(const rs_archive *archive) {
     return rs_wanted_none_matched(&archive->by_path) ||
            rs_wanted_none_matched(&archive->by_option) || rs_archive_missing_name(archive);
+}
+
+/* After the end. With a glob, the function above says so instead. */
+static inline bool rs_archive_is_all_hidden(const rs_archive *archive) {
+    return archive->has_members && !archive->by_path.choices.size &&
+           !archive->by_option.choices.size && !archive->by_option.has_matched;
 }
 
 #endif

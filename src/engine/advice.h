@@ -11,6 +11,7 @@ typedef enum rs_advice_kind {
     RS_OPENS_AGAIN,
     RS_LOOKS_WIDE,
     RS_NO_MEMBER_MATCHES,
+    RS_ALL_MEMBERS_HIDDEN,
     RS_HAS_LINKS,
     /* From here on, each tells of records that following may have lost. */
     RS_TRUNCATED,

@@ -127,9 +127,10 @@ static bool list_member(rs_file_read *file, rs_job *job, rs_member **member) {
         return true;
     job->piece.stored_end =
         self->archive.feed ? self->ahead.feed.reached : file->text_source.source.size;
-    job->advice = (unsigned)(ok && rs_archive_none_matched(&self->archive))
-                      << RS_NO_MEMBER_MATCHES |
-                  (unsigned)self->archive.has_links << RS_HAS_LINKS;
+    job->advice =
+        (unsigned)(ok && rs_archive_none_matched(&self->archive)) << RS_NO_MEMBER_MATCHES |
+        (unsigned)(ok && rs_archive_is_all_hidden(&self->archive)) << RS_ALL_MEMBERS_HIDDEN |
+        (unsigned)self->archive.has_links << RS_HAS_LINKS;
     rs_decode_ahead_free(&self->ahead);
     return ok;
 }

@@ -52,7 +52,13 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kin
         break;
     case RS_NO_MEMBER_MATCHES:
         WARN(warnings, RECSEP_UNKNOWN,
-             "no member matches; a glob takes the whole path in the archive, as **/*.csv does");
+             "no member matches the glob, or a name in its braces; a glob takes the whole path in "
+             "the archive, as **/*.csv does");
+        break;
+    case RS_ALL_MEMBERS_HIDDEN:
+        WARN(warnings, RECSEP_UNKNOWN,
+             "every member is left out, as it or its directory has a hidden name; name them in the "
+             "path, or in members");
         break;
     case RS_HAS_LINKS:
         WARN(warnings, RECSEP_UNKNOWN, "some members are links, which are left out");
@@ -72,10 +78,13 @@ static void warn(rs_warnings *warnings, const rs_adviser *adviser, rs_advice_kin
              "the file that had this name before has grown since it was left; those records are "
              "not read");
         break;
-    default:
+    case RS_LOOKS_WIDE:
         WARN(warnings, RECSEP_UNKNOWN,
              "this looks like UTF-16 with no byte-order mark; if so, set "
              "encoding to utf-16le or utf-16be");
+        break;
+    case RS_ADVICE_KINDS:
+        break;
     }
 }
 
@@ -140,6 +149,7 @@ void rs_warn_of_totals(rs_warnings *warnings, const rs_plan *plan, recsep_progre
         [RS_OPENS_AGAIN] = "open inside a record",
         [RS_LOOKS_WIDE] = "UTF-16 with no mark",
         [RS_NO_MEMBER_MATCHES] = "an archive in which no member matches",
+        [RS_ALL_MEMBERS_HIDDEN] = "an archive in which every member is hidden",
         [RS_HAS_LINKS] = "links in an archive",
         [RS_TRUNCATED] = "truncation",
         [RS_FILE_MISSED] = "a file that came and went",

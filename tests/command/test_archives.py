@@ -290,6 +290,15 @@ def test_globs_of_archives_and_what_is_missing(write):
     assert "not read as an archive" in refusal("cat", "--compression", "none", "a.zip/a")
 
 
+def test_an_archive_of_only_hidden_members_is_warned_of(write):
+    write("a.tar", tarred({"_src/a": "1\n"})), write("b.zip", zipped({"_a": "1\n", "b": ""}))
+    done = run("count", "a.tar")
+    assert done.stdout == b"0\n" and b"a.tar: every member is left out" in done.stderr
+    for line, records in (["a.tar/_src"], b"1\n"), (["b.zip"], b"0\n"):
+        done = run("count", *line)
+        assert (done.stdout, done.stderr) == (records, b"")
+
+
 def test_archives_in_archives(write):
     inner = tarred({"c.zip": zipped({"x": "1\n", "y": LARGE}), "z": "2\n"}, "gz")
     write("a.zip", zipped({"first": "0\n", "b.tgz": inner, "last": "3\n"}, zipfile.ZIP_STORED))
