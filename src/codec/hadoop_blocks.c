@@ -10,6 +10,9 @@
 #define LARGEST_CHUNK (64 * RS_MIB)
 /* Snappy cannot grow more than this. */
 #define SNAPPY_RATIO 22
+/* An empty file has one empty block, and files may be joined. A page of them is what a crash
+ * leaves. */
+#define EMPTY_BLOCKS_IN_A_PAGE 1024
 
 typedef struct block_state {
     size_t owed; /* decoded bytes of this block still to come */
@@ -67,7 +70,10 @@ static bool next_chunk(rs_decoder *decoder, rs_piece *piece, size_t size, recsep
     (void)size;
     rs_read_buffer *input = &decoder->input;
     block_state *block = decoder->state;
-    while (!block->owed) {
+    for (size_t empty = 0; !block->owed; empty++) {
+        if (empty == EMPTY_BLOCKS_IN_A_PAGE)
+            return rs_fail_corrupt(error, decoder->codec, input->offset - 4 * empty,
+                                   "zeros stand where blocks should");
         RS_TRY(rs_read_buffer_want(input, 1, error));
         piece->last = !input->size;
         if (piece->last)

@@ -114,6 +114,13 @@ def test_an_inner_codec_may_be_known_by_its_extension(write):
     assert out("cat", "--compression", "gzip", once) == SHORT
 
 
+def test_a_page_of_zeros_is_not_taken_for_empty_blocks(write):
+    blocks = hadoop_snappy(SHORT)
+    assert out("cat", write("a.snappy", bytes(4092) + blocks + bytes(4092))) == SHORT
+    assert "zeros stand where" in refusal("count", write("b.snappy", blocks + bytes(4096)))
+    assert "zeros stand where" in refusal("count", write("c.lz4", bytes(4096)))
+
+
 def test_a_fifth_codec_is_refused():
     assert "more than 4 times" in refusal("cat", stdin=packed("gz.gz.gz.gz.gz", SHORT))
 
