@@ -96,7 +96,7 @@ static bool open_source(rs_file_read *file, recsep_error *error) {
     const rs_plan *plan = file->plan;
     rs_source *source = &file->text_source.source;
     /* A shard has nothing of most files. */
-    bool left_out = plan->shard_ranges.size && file->range.start == file->range.end;
+    bool left_out = plan->input_ranges.size && file->range.start == file->range.end;
     file->opened = RS_HAS_NO_TEXT;
     if (left_out)
         return true;

@@ -23,7 +23,14 @@ typedef struct rs_fault {
 } rs_fault;
 
 /* A failure to open, read or decode the file, or its end within a record. It is kept apart from the
- * job's fault, since it may be the cause of one that takes its place there. */
+ * job's fault, since it may be the cause of one that takes its place there. Under `bad-files`:
+ *
+ *   damage alone          ends its file with a warning, and the read goes on
+ *   a fault in the data   of a file that has a checksum to come, is put in doubt. Stitching then
+ *                         only checks the rest (`is_past_fault`), and nothing comes out
+ *                         (`suspect`)
+ *   then damage           explains that fault, and both become one warning
+ *   then the file's end   shows that the fault was real, and it ends the read */
 typedef struct rs_damage {
     enum { RS_NO_DAMAGE, RS_DAMAGE_TO_SKIP, RS_DAMAGE_THAT_FAILS } kind;
     recsep_error error; /* if it is to be skipped */

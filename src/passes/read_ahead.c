@@ -6,7 +6,7 @@ rs_plan rs_plan_for_whole_inputs(const rs_plan *plan) {
     rs_plan whole = *plan;
     whole.ranged = whole.has_given_start = false;
     whole.range = RS_WHOLE_FILE;
-    whole.shard_ranges = (rs_buffer){0};
+    whole.input_ranges = (rs_buffer){0};
     whole.entered = NULL;
     whole.columns = 0;
     return whole;

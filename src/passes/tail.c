@@ -24,7 +24,7 @@ static bool add_count(void *context, recsep_batch *batch) {
 }
 
 static rs_range *range_of(const search *self, size_t input) {
-    return (rs_range *)self->reader->plan.shard_ranges.data + input;
+    return (rs_range *)self->reader->plan.input_ranges.data + input;
 }
 
 /* Counts the records from `start` up to where the input's range began, and then begins it there.
@@ -72,11 +72,11 @@ bool rs_narrow_to_tail(recsep_reader *reader, recsep_error *error) {
     size_t count = rs_inputs_count(inputs);
     if (plan->ranged || !count)
         return true;
-    RS_TRY(rs_buffer_reset(&plan->shard_ranges, count * sizeof(rs_range), error));
+    RS_TRY(rs_buffer_reset(&plan->input_ranges, count * sizeof(rs_range), error));
     search self = {.reader = reader, .error = error};
     for (size_t i = 0; i < count; i++)
         *range_of(&self, i) = RS_WHOLE_FILE;
-    plan->shard_ranges.size = count * sizeof(rs_range);
+    plan->input_ranges.size = count * sizeof(rs_range);
     plan->ranged = true;
     reader->calling_thread = pthread_self();
     /* A stream can be read only once. */

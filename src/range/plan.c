@@ -76,7 +76,7 @@ void rs_plan_free(rs_plan *plan) {
     rs_follower_free(plan->follower);
     rs_filters_free(&plan->filters);
     rs_rule_free(plan->rule);
-    rs_buffer_free(&plan->shard_ranges);
+    rs_buffer_free(&plan->input_ranges);
 }
 
 bool rs_plan_set_columns(rs_plan *plan, unsigned columns, recsep_error *error) {
@@ -98,10 +98,10 @@ bool rs_plan_set_columns(rs_plan *plan, unsigned columns, recsep_error *error) {
     return true;
 }
 
-static bool find_shard_ranges(rs_plan *plan, const rs_inputs *inputs, recsep_error *error) {
+static bool find_input_ranges(rs_plan *plan, const rs_inputs *inputs, recsep_error *error) {
     size_t count = rs_inputs_count(inputs);
-    RS_TRY(rs_buffer_reset(&plan->shard_ranges, count * sizeof(rs_range), error));
-    rs_range *ranges = (rs_range *)plan->shard_ranges.data;
+    RS_TRY(rs_buffer_reset(&plan->input_ranges, count * sizeof(rs_range), error));
+    rs_range *ranges = (rs_range *)plan->input_ranges.data;
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t size = rs_input_size(rs_inputs_at(inputs, i));
@@ -116,7 +116,7 @@ static bool find_shard_ranges(rs_plan *plan, const rs_inputs *inputs, recsep_err
     for (size_t i = 0; i < count; i++)
         ranges[i] = rs_shard_range(plan->settings->shard, ranges[i].start,
                                    ranges[i].end - ranges[i].start, total);
-    plan->shard_ranges.size = count * sizeof(rs_range);
+    plan->input_ranges.size = count * sizeof(rs_range);
     return true;
 }
 
@@ -133,7 +133,7 @@ bool rs_plan_finish(rs_plan *plan, const rs_inputs *inputs, recsep_error *error)
     const rs_settings *settings = plan->settings;
     /* A part is a range that was cut from the shard already. */
     if (settings->is_set[RS_OPTION_shard] && !plan->has_given_start)
-        RS_TRY(find_shard_ranges(plan, inputs, error));
+        RS_TRY(find_input_ranges(plan, inputs, error));
     else if (plan->ranged && rs_inputs_count(inputs) != 1)
         return rs_fail_option(error, "a range is of one file, but there are %zu",
                               rs_inputs_count(inputs));

@@ -32,7 +32,7 @@ typedef struct rs_plan {
     bool default_chunk_size;
     bool ranged; /* by `range`, `shard` or a part; see rs_plan_range */
     rs_range range;
-    rs_buffer shard_ranges; /* one for each input */
+    rs_buffer input_ranges; /* one for each, under `shard` or `tail` */
     bool has_given_start;
     rs_given_start given_start;
     rs_stop_check stop_check;
@@ -68,7 +68,7 @@ bool rs_plan_finish(rs_plan *plan, const rs_inputs *inputs, recsep_error *error)
 
 /* The stored bytes of an input whose records are to be read. */
 static inline rs_range rs_plan_range(const rs_plan *plan, size_t input) {
-    return plan->shard_ranges.size ? ((const rs_range *)plan->shard_ranges.data)[input]
+    return plan->input_ranges.size ? ((const rs_range *)plan->input_ranges.data)[input]
                                    : plan->range;
 }
 

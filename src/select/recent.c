@@ -1,10 +1,6 @@
 #include "select/recent.h"
 
-static void *take(uint8_t **space, bool wanted, size_t size) {
-    void *taken = wanted ? *space : NULL;
-    *space += wanted ? size : 0;
-    return taken;
-}
+#include "select/select.h"
 
 static uint32_t delimiter_size(const recsep_batch *batch, size_t i) {
     return batch->delimiter_starts ? batch->delimiter_ends[i] - batch->delimiter_starts[i] : 0;
@@ -24,12 +20,12 @@ static bool copy_records(rs_recent_run *run, const recsep_batch *batch, size_t f
     RS_TRY(rs_buffer_reset(&run->memory, columns * wide + size, error));
     uint8_t *space = run->memory.data;
     rs_records *copy = &run->records;
-    copy->offsets = take(&space, batch->offsets, wide);
-    copy->numbers = take(&space, batch->numbers, wide);
-    copy->starts = take(&space, true, wide / 2);
-    copy->ends = take(&space, true, wide / 2);
-    copy->delimiter_starts = take(&space, delimited, wide / 2);
-    copy->delimiter_ends = take(&space, delimited, wide / 2);
+    copy->offsets = rs_take_column(&space, batch->offsets, wide);
+    copy->numbers = rs_take_column(&space, batch->numbers, wide);
+    copy->starts = rs_take_column(&space, true, wide / 2);
+    copy->ends = rs_take_column(&space, true, wide / 2);
+    copy->delimiter_starts = rs_take_column(&space, delimited, wide / 2);
+    copy->delimiter_ends = rs_take_column(&space, delimited, wide / 2);
     copy->data = space;
     copy->size = size;
     copy->count = count;

@@ -5,12 +5,6 @@
 
 #define CTRL_Z 0x1A
 
-static void *take_column(uint8_t **space, bool wanted, size_t size) {
-    void *column = wanted ? *space : NULL;
-    *space += wanted ? size : 0;
-    return column;
-}
-
 static void fill_delimiters(const rs_rule *rule, const rs_found *found, const rs_records *records) {
     size_t size = records->count * sizeof(uint32_t);
     bool delimited = rs_rule_is_delimited(rule);
@@ -36,10 +30,10 @@ static bool add_columns(const rs_selector *selector, const rs_found *found, rs_b
         return true;
     RS_TRY(rs_buffer_reset(columns, size * (size_t)(offsets + numbers + delimiters), error));
     uint8_t *space = columns->data;
-    records->offsets = take_column(&space, offsets, size);
-    records->numbers = take_column(&space, numbers, size);
-    records->delimiter_starts = take_column(&space, delimiters, size / 2);
-    records->delimiter_ends = take_column(&space, delimiters, size / 2);
+    records->offsets = rs_take_column(&space, offsets, size);
+    records->numbers = rs_take_column(&space, numbers, size);
+    records->delimiter_starts = rs_take_column(&space, delimiters, size / 2);
+    records->delimiter_ends = rs_take_column(&space, delimiters, size / 2);
 
     uint64_t base = (uint64_t)found->base;
     for (size_t i = 0; offsets && i < count; i++)

@@ -42,4 +42,11 @@ static inline bool rs_footer_passes_fillers(const rs_settings *settings) {
 /* How many of the found records are left without the fillers at their end. All must be listed. */
 size_t rs_count_before_fillers(const rs_settings *settings, const rs_found *found);
 
+/* Gives the front of `space`, or NULL if the column is not wanted. */
+static inline void *rs_take_column(uint8_t **space, bool wanted, size_t size) {
+    void *column = wanted ? *space : NULL;
+    *space += wanted ? size : 0;
+    return column;
+}
+
 #endif
