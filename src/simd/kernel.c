@@ -2,14 +2,22 @@
 
 #include "base/utf8.h"
 
+/* glibc has asked the CPU already. Asking again is slow in a virtual machine, and makes a small job
+ * take a tenth longer. */
+#if defined(__x86_64__) && __has_include(<sys/platform/x86.h>)
+#include <sys/platform/x86.h>
+#define HAS(feature, name) CPU_FEATURE_ACTIVE(feature)
+#else
+#define HAS(feature, name) __builtin_cpu_supports(name)
+#endif
+
 extern const rs_kernel rs_kernel_avx2, rs_kernel_sse2, rs_kernel_neon, rs_kernel_portable;
 
 const rs_kernel *rs_kernel_choose(recsep_error *error) {
     const rs_kernel *runnable[3];
     size_t count = 0;
 #if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-        __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul"))
+    if (HAS(AVX2, "avx2") && HAS(BMI1, "bmi") && HAS(BMI2, "bmi2") && HAS(PCLMULQDQ, "pclmul"))
         runnable[count++] = &rs_kernel_avx2;
     runnable[count++] = &rs_kernel_sse2;
 #elif defined(__aarch64__)
