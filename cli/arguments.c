@@ -317,7 +317,7 @@ static bool parse_options(int count, char **words, request *asked) {
          (code = getopt_long(count, words, known.letters, known.long_options, &long_index)) != -1 &&
          code != 'h';
          long_index = -1) {
-        const char *word = words[optind - 1];
+        const char *word = words[MIN(optind, count) - 1]; /* musl counts a missing value */
         if (long_index >= 0)
             check_short_form(asked, words[optind - 1 - (optarg == word)] + 2,
                              known.long_options[long_index].name);
