@@ -193,7 +193,7 @@ static bool scan_literal(const rs_scan *scan, rs_state *state, int64_t limit) {
         search.at_field_start =
             self->has_fields
                 ? state->mode & RS_QUOTE_MAY_OPEN
-                : probe->checks_quotes && (state->mode & RS_AT_RECORD_START ||
+                : probe->checks_quotes && (state->mode & (RS_AT_RECORD_START | RS_IN_COMMENT) ||
                                            rs_is_field_edge(probe, window->data[from - 1]));
         size_t count = self->rule.kernel->search(probe, &search);
         if (self->needs_sifting && search.hits)
