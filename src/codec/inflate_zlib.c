@@ -14,11 +14,14 @@ struct rs_inflater {
     z_stream stream;
 };
 
+/* A dictionary makes zlib allocate its window now. A failure in a later step would pass for a
+ * fault in the data. */
 rs_inflater *rs_inflater_new(void) {
     rs_inflater *inflater = calloc(1, sizeof *inflater);
-    if (inflater && inflateInit(&inflater->stream) == Z_OK)
+    if (inflater && inflateInit2(&inflater->stream, -MAX_WBITS) == Z_OK &&
+        inflateSetDictionary(&inflater->stream, (const uint8_t *)"", 1) == Z_OK)
         return inflater;
-    free(inflater);
+    rs_inflater_free(inflater);
     return NULL;
 }
 
