@@ -9,11 +9,12 @@
 #define MOST_OPEN_FILES 64
 
 static _Atomic fault armed;
+static atomic_bool are_held;
 static atomic_long countdown;
 static atomic_size_t largest;
 
 static bool strikes(fault kind, int number) {
-    if (armed != kind || atomic_fetch_sub(&countdown, 1) != 1)
+    if (armed != kind || are_held || atomic_fetch_sub(&countdown, 1) != 1)
         return false;
     errno = number;
     return true;
@@ -123,8 +124,13 @@ bool arm_next(sweep *turn) {
     return true;
 }
 
+void hold_faults(bool held) {
+    are_held = held;
+}
+
 void disarm(sweep *turn, recsep_status status, const recsep_error *error) {
     armed = 0;
+    are_held = false;
     turn->struck = countdown <= 0;
     /* A read goes on without a thread of ours, but liblzma ends it without one of its own. */
     bool lacks_memory =

@@ -37,6 +37,9 @@ typedef struct sweep {
 
 bool arm_next(sweep *turn);
 
+/* Calls are not counted while faults are held, which saves turns that other sweeps have tried. */
+void hold_faults(bool held);
+
 /* Fails the test unless the status is success, or is the one for a fault that struck. */
 void disarm(sweep *turn, recsep_status status, const recsep_error *error);
 

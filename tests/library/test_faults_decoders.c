@@ -39,6 +39,11 @@ TEST(archives_survive_each_fault) {
 static bool guesses_at_once;
 static atomic_size_t confirmed_guesses;
 
+WRAP(rs_slice *, rs_slice_take, (rs_slice_pool * pool, const void *owner)) {
+    hold_faults(false);
+    return REAL(rs_slice_take)(pool, owner);
+}
+
 /* Whether an idle thread gets to a slice in time is chance, so here the thread that offers it can
  * make the guess. */
 WRAP(void, rs_slice_offer, (rs_slice * slice)) {
@@ -52,6 +57,12 @@ WRAP(void, rs_inflater_window, (rs_inflater * inflater, uint8_t *window)) {
     REAL(rs_inflater_window)(inflater, window);
 }
 
+static void from_the_first_offer(const test_case *stored, way how, outcome *got) {
+    hold_faults(true);
+    read_case(stored, how, got);
+}
+
+/* The records are only counted, as the member's checksum vouches for their bytes. */
 TEST(gzip_with_guessed_slices_survives_each_fault) {
     test_case plain = {0};
     set(&plain, "delimiter", "\n");
@@ -59,15 +70,16 @@ TEST(gzip_with_guessed_slices_survives_each_fault) {
     for (size_t i = 0; i < 3; i++) {
         bool gzip = i != 1;
         stored.input = member_worth_guessing(gzip, &plain.input);
-        outcome wanted = split_naively(&plain, 0);
+        outcome wanted = split_naively(&plain, RECSEP_COUNT_ONLY);
         way how = {.route = gzip ? FROM_FILE : FROM_SIZED_CALLBACK,
+                   .columns = RECSEP_COUNT_ONLY,
                    .push = i % 2,
                    .threads = 3,
                    .chunk_size = 32768,
                    .name = gzip ? "a.gz" : "a.zz"};
         guesses_at_once = i < 2;
         confirmed_guesses = 0;
-        sweep_reading(read_case, &stored, how, &wanted);
+        sweep_reading(from_the_first_offer, &stored, how, &wanted);
         assert_true(confirmed_guesses || !guesses_at_once);
         clear(&wanted.records);
         clear(&stored.input);
