@@ -29,7 +29,7 @@
 extern "C" {
 #endif
 
-#define RECSEP_VERSION "0.1.0"
+#define RECSEP_VERSION "0.2.0"
 #define RECSEP_API __attribute__((visibility("default")))
 #define RECSEP_UNKNOWN UINT64_MAX
 

@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>recsep</groupId>
   <artifactId>recsep</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Reads files as records in Spark and Hadoop, whatever separates them</description>
 
   <properties>

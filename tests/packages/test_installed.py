@@ -107,7 +107,7 @@ def test_cmake(outside, usr, git_url, way):
     fetch = f"""include(FetchContent)
         FetchContent_Declare(recsep GIT_REPOSITORY {git_url} GIT_TAG main)
         FetchContent_MakeAvailable(recsep)"""
-    find = fetch if way == "FetchContent" else "find_package(recsep 0.1 REQUIRED)"
+    find = fetch if way == "FetchContent" else "find_package(recsep 0.2 REQUIRED)"
     (outside / "CMakeLists.txt").write_text(
         f"cmake_minimum_required(VERSION 3.18)\nproject(example C)\n{find}\n"
         "foreach(kind recsep static)\nadd_executable(with_${kind} example.c)\n"
