@@ -3,26 +3,26 @@
 // clang-format off
 
 RS_OPTION(format, CHOICE, FORMAT, "format",
-          "plain text, a JSON object on each line, each JSON value on a line, or a table's fields",
+          "the output format; json needs the rule json, and csv and tsv need a table",
           .info.argument = "text|jsonl|json|csv|tsv", .info.fallback = "text, or csv for a table")
-RS_OPTION(output_delimiter, BYTES, FORMAT, "output-delimiter", "what follows each record",
+RS_OPTION(output_delimiter, BYTES, FORMAT, "output-delimiter", "write this after each record",
           .info.letter = 'o', .info.argument = "BYTES")
-RS_OPTION(output_separator, BYTES, FORMAT, "output-separator", "what lies between a row's fields",
+RS_OPTION(output_separator, BYTES, FORMAT, "output-separator", "write this between fields",
           .info.argument = "BYTES", .least = 1, .most = 255)
 RS_OPTION(with, TEXT, FORMAT, "with", "put any of path,number,offset before each record",
           .info.argument = "COLUMNS")
 
-RS_OPTION(size, SIZE, STORAGE, "size", "the most bytes in a part, before compression",
+RS_OPTION(size, SIZE, STORAGE, "size", "the largest size of a part, before compression",
           .info.argument = "SIZE", .info.fallback = "128M", .least = 1)
-RS_OPTION(records, NUMBER, STORAGE, "records", "the most records in a part", .info.argument = "N",
-          .least = 1)
+RS_OPTION(records, NUMBER, STORAGE, "records", "the largest number of records in a part",
+          .info.argument = "N", .least = 1)
 RS_OPTION(parts, NUMBER, STORAGE, "parts", "write this many parts, with equal numbers of records",
           .info.argument = "N", .least = 1, .most = RS_MOST_PARTS)
 RS_OPTION(header, NUMBER, STORAGE, "header", "repeat each file's first N records in each part",
           .info.argument = "N", .info.fallback = "0")
-RS_OPTION(suffix, TEXT, STORAGE, "suffix", "what follows the number in a part's name",
+RS_OPTION(suffix, TEXT, STORAGE, "suffix", "add this to the name of each part",
           .info.argument = "TEXT", .most = RS_LONGEST_SUFFIX)
-RS_OPTION(compress, CHOICE, STORAGE, "compress", "the codec to write; auto goes by the name's end",
+RS_OPTION(compress, CHOICE, STORAGE, "compress", "the codec to write; auto goes by the extension",
           .info.argument = "auto|none" RS_WRITTEN_CODECS(RS_CODEC_CHOICE), .info.fallback = "auto")
 
 RS_OPTION(overwrite, FLAG, CALLER, "overwrite", "replace a file that exists", )

@@ -26,7 +26,7 @@ def sh(*line, **environment):
 @pytest.fixture(autouse=True)
 def outside(tmp_path, monkeypatch):
     folder = shutil.copytree(ROOT / "examples/data", tmp_path / "work")
-    (folder / "example.c").write_text(code_blocks(README, "c")[0])
+    (folder / "example.c").write_text(code_blocks(ROOT / "docs/c.md", "c")[0])
     (folder / "example.txt").write_text(code_blocks(README, "pycon")[0])
     monkeypatch.chdir(folder)
     return folder

@@ -1,6 +1,7 @@
 """Runs the examples of the README and the manual."""
 
 import doctest
+import gzip
 import os
 import re
 import shutil
@@ -47,6 +48,37 @@ def test_python(page):
     assert tried > failed == 0
 
 
+AROUND_A_FRAGMENT = """
+#include <recsep.h>
+#include <stdio.h>
+
+int main(void) {
+    recsep_error error;
+    recsep_reader *reader = recsep_open(NULL, "app.log", &error);
+    recsep_status status = RECSEP_OK;
+    FRAGMENT
+    recsep_close(reader);
+    return status;
+}
+"""
+
+
+def run_c(source):
+    built = COMMAND.parent
+    line = ["cc", "-Wall", "-Werror", f"-I{ROOT}/include", "-xc", "-", f"-L{built}", "-lrecsep"]
+    subprocess.run([*line, f"-Wl,-rpath,{built}"], input=source, text=True, check=True)
+    return subprocess.check_output("./a.out", text=True)
+
+
+def test_c():
+    program, *fragments = code_blocks(ROOT / "docs/c.md", "c")
+    assert run_c(program).startswith("[Ada,36,London]\n[Bo,")
+    printed = [run_c(AROUND_A_FRAGMENT.replace("FRAGMENT", one)) for one in fragments]
+    assert printed == ["entries that start with a date or a time\n", ""]
+    written = gzip.decompress(Path("out.jsonl.gz").read_bytes())
+    assert written == out("cat", "--format", "jsonl", "app.log")
+
+
 def test_the_recipe_for_pytorch():
     """PyTorch has an interpreter of its own, which finds recsep in the working directory."""
     python = Path(os.environ.get("RECSEP_PYTORCH", "/nowhere"), "bin/python")
@@ -66,7 +98,14 @@ def test_tables_are_current(page):
     assert table == out("--generate", kind).decode()
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pages_with("](")
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), (path, anchor)

@@ -123,7 +123,8 @@ def test_on_another_system_the_source_fails_and_the_extension_stands_aside(write
 def test_the_manual(spark, tmp_path):
     names = {"spark": spark}
     with settings(spark, {"spark.recsep.enabled": True}):
-        for block in code_blocks(ROOT / "docs/spark.md", "python"):
+        pages = [ROOT / "README.md", ROOT / "docs/spark.md"]
+        for block in (block for page in pages for block in code_blocks(page, "python")):
             for name in ("people.txt", "export.txt"):
                 block = block.replace(name, str(ROOT / "examples/data" / name))
             exec(block.replace("by-day", str(tmp_path / "by-day")), names)
