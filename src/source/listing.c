@@ -99,6 +99,11 @@ void rs_lister_clear(rs_lister *lister) {
     lister->listings = NULL;
 }
 
+void rs_lister_forget(rs_lister *lister, const recsep_listing *listing) {
+    tdelete(listing, &lister->listings, by_path);
+    free_listing((void *)listing);
+}
+
 /* Returns as a callback does. */
 static int list_once(rs_lister *lister, const rs_place *place, const recsep_listing **result) {
     recsep_listing *const *known =

@@ -39,6 +39,9 @@ typedef struct rs_lister {
 /* Forgets the listings. The lister can be used again. */
 void rs_lister_clear(rs_lister *lister);
 
+/* The same for one, which will not be asked for again and led to no other that is kept. */
+void rs_lister_forget(rs_lister *lister, const recsep_listing *listing);
+
 /* Sets the place's entry. `absence` becomes the errno value if nothing is there, or else 0. */
 bool rs_lister_stat(const rs_lister *lister, rs_place *place, int *absence);
 

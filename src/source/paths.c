@@ -62,6 +62,9 @@ static bool add_directory(expansion *job, const rs_place *directory) {
                         : rs_fail_memory(job->lister.error);
         free(place.path);
     }
+    /* Only a glob comes to a directory twice. */
+    if (listing && !rs_places_count(&job->matches))
+        rs_lister_forget(&job->lister, listing);
     return ok;
 }
 
