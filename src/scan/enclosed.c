@@ -5,33 +5,51 @@
 typedef struct enclosed_rule {
     rs_rule rule;
     rs_needle open, close;
+    rs_probe either;
 } enclosed_rule;
 
+typedef struct mark {
+    const rs_needle *needle;
+    rs_verifier verifier;
+} mark;
+
+static mark mark_in(const rs_needle *needle, const rs_window *window, int64_t limit) {
+    int64_t stop = RS_MIN(limit, window->size - needle->probe.extent);
+    return (mark){needle, {.stop = (size_t)RS_MAX(stop, 0)}};
+}
+
+static bool is_at(mark *sought, const rs_window *window, int64_t at) {
+    return (size_t)at < sought->verifier.stop &&
+           rs_needle_verify(sought->needle, &sought->verifier, window->data, (size_t)window->size,
+                            (size_t)at);
+}
+
+/* One search finds both marks, as an `open` inside a record is worth a warning. */
 static bool scan_enclosed(const rs_scan *scan, rs_state *state, int64_t limit) {
     const enclosed_rule *self = (const enclosed_rule *)scan->rule;
     const rs_window *window = &scan->window;
-    rs_finder opens;
-    rs_finder closes;
-    rs_finder_init(&opens, self->rule.kernel, &self->open, window->data, limit, window->size);
-    rs_finder_init(&closes, self->rule.kernel, &self->close, window->data, limit, window->size);
-    int64_t next_open = RS_NOWHERE; /* once it has been sought */
+    mark open = mark_in(&self->open, window, limit);
+    mark close = mark_in(&self->close, window, limit);
+    rs_cursor hits;
+    rs_cursor_init(&hits, self->rule.kernel, &self->either, window->data,
+                   (int64_t)RS_MAX(open.verifier.stop, close.verifier.stop), window->size);
     for (;;) {
         bool inside = state->start != RS_NOWHERE;
-        if (next_open != RS_NOT_FOUND && next_open < state->position)
-            next_open = rs_finder_next(&opens, state->position);
-        rs_finder *finder = inside ? &closes : &opens;
-        int64_t found = inside ? rs_finder_next(finder, state->position) : next_open;
-        int64_t searched = window->final ? limit : (int64_t)finder->cursor.stop;
-        scan->sink->reopened |= inside && next_open != RS_NOT_FOUND &&
-                                next_open < (found == RS_NOT_FOUND ? searched : found);
-        if (found == RS_NOT_FOUND) {
+        mark *sought = inside ? &close : &open;
+        int64_t searched = window->final ? limit : (int64_t)sought->verifier.stop;
+        int64_t at = rs_cursor_next(&hits, state->position);
+        if (at == RS_NOT_FOUND || at >= searched) {
             state->position = RS_MAX(state->position, searched);
             return true;
         }
-        int64_t after = found + (int64_t)finder->needle->bytes.size;
+        if (!is_at(sought, window, at)) {
+            scan->sink->reopened |= inside && is_at(&open, window, at);
+            continue;
+        }
+        int64_t after = at + (int64_t)sought->needle->bytes.size;
         RS_TRY(!inside || rs_emit(scan, state->start, after));
         scan->sink->matched = true;
-        state->start = inside ? RS_NOWHERE : found;
+        state->start = inside ? RS_NOWHERE : at;
         state->position = after;
     }
 }
@@ -54,6 +72,7 @@ static bool init(rs_rule *rule, recsep_error *error) {
     enclosed_rule *self = (enclosed_rule *)rule;
     rs_needle_init(&self->open, rule->settings->open);
     rs_needle_init(&self->close, rule->settings->close);
+    self->either = rs_probe_for_either(rule->settings->open, rule->settings->close);
     rule->scan = scan_enclosed;
     rule->finish = finish_enclosed;
     rule->guess = guess_enclosed;

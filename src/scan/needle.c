@@ -70,6 +70,18 @@ void rs_needle_init(rs_needle *needle, rs_bytes bytes) {
     memset(&needle->prefix_mask, 0xFF, prefix);
 }
 
+rs_probe rs_probe_for_either(rs_bytes one, rs_bytes other) {
+    rs_probe probe = {.kind = RS_PROBE_EITHER,
+                      .reach = (uint32_t)RS_MAX(one.size, other.size) - 1,
+                      .extent = (uint32_t)RS_MIN(one.size, other.size) - 1};
+    rs_probe second = {0};
+    choose_probes(&probe, one);
+    choose_probes(&second, other);
+    memcpy(probe.bytes + 3, second.bytes, 3);
+    memcpy(probe.at + 3, second.at, 3 * sizeof *second.at);
+    return probe;
+}
+
 bool rs_overlaps_itself(rs_bytes bytes) {
     for (size_t shift = 1; shift < bytes.size; shift++)
         if (memcmp(bytes.data, bytes.data + shift, bytes.size - shift) == 0)

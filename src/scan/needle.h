@@ -43,6 +43,9 @@ typedef struct rs_needle {
 
 void rs_needle_init(rs_needle *needle, rs_bytes bytes);
 
+/* Its hits include the starts of both, even where only the shorter would fit. */
+rs_probe rs_probe_for_either(rs_bytes one, rs_bytes other);
+
 /* Whether two occurrences can share bytes. Its time can grow with the square of their size. */
 bool rs_overlaps_itself(rs_bytes bytes);
 

@@ -16,7 +16,8 @@ typedef enum rs_probe_kind {
     RS_PROBE_THREE,    /* as RS_PROBE_TWO */
     RS_PROBE_LINE_END, /* the first byte of LF, CR or CRLF */
     RS_PROBE_FOLDED,   /* as RS_PROBE_THREE, once bit 0x20 of the text is set */
-    RS_PROBE_ANY,      /* any of the four bytes */
+    RS_PROBE_EITHER,   /* as RS_PROBE_THREE, for the first three bytes or for the next three */
+    RS_PROBE_ANY,      /* any of the first four bytes */
     RS_PROBE_BLANK,    /* the last byte of a line end that no visible character follows */
     RS_PROBE_MARKUP,   /* "<!", "<?", or "<" or "</" and then bytes[0] */
 } rs_probe_kind;
@@ -24,8 +25,8 @@ typedef enum rs_probe_kind {
 /* What to look for. Only the first five kinds heed `quote` and `escape`. */
 typedef struct rs_probe {
     rs_probe_kind kind;
-    uint8_t bytes[4];
-    uint32_t at[3];
+    uint8_t bytes[6];
+    uint32_t at[6];
     uint32_t reach;  /* the furthest byte looked at, from a hit */
     uint32_t extent; /* bytes after a hit that must exist */
     bool quoted, escaped;

@@ -149,6 +149,9 @@ RS_INLINE uint64_t candidates(const rs_probe *probe, variant is, const uint8_t *
     }
     case RS_PROBE_FOLDED:
         return bits(both(both(FOLDED(0), FOLDED(1)), FOLDED(2)));
+    case RS_PROBE_EITHER:
+        return bits(either(both(both(PROBED(0), PROBED(1)), PROBED(2)),
+                           both(both(PROBED(3), PROBED(4)), PROBED(5))));
     case RS_PROBE_ANY:
         return bits(either(either(equal(here, probe->bytes[0]), equal(here, probe->bytes[1])),
                            either(equal(here, probe->bytes[2]), equal(here, probe->bytes[3]))));
@@ -346,7 +349,7 @@ typedef void quick_loop(const rs_probe *probe, const rs_search *search, size_t s
 #define FOR_ALL(EACH)                                                                              \
     FOR_DELIMITER(EACH, ONE)   FOR_DELIMITER(EACH, TWO)      FOR_DELIMITER(EACH, TWIN)             \
     FOR_DELIMITER(EACH, THREE) FOR_DELIMITER(EACH, LINE_END) FOR_LISTING(EACH, FOLDED)             \
-    FOR_LISTING(EACH, ANY)     FOR_LISTING(EACH, BLANK)                                           \
+    FOR_LISTING(EACH, ANY)     FOR_LISTING(EACH, BLANK)     FOR_LISTING(EACH, EITHER)              \
     EACH(LINE_END, FIELD_QUOTES, 3) EACH(LINE_END, FIELD_QUOTES, COUNTING)
 // clang-format on
 
