@@ -47,6 +47,9 @@ typedef struct rs_scheduler {
     rs_job_pool *jobs;
     rs_warnings *warnings; /* or NULL */
     rs_consumer consumer;
+    /* Only side tasks are left. It is set under the lock, but every read of a file asks it, so it
+     * stands apart from what often changes. */
+    atomic_bool over;
     rs_slice_pool slices; /* of the first file in order; it has a lock of its own */
 
     rs_thread_pool pool;        /* its lock guards the rest */
@@ -60,8 +63,7 @@ typedef struct rs_scheduler {
     uint64_t steps;                      /* the work seen so far; see rs_may_start_thread */
     size_t weight_per_byte;              /* of the last job that was done, and was not small */
     bool committing, failed;
-    atomic_bool over; /* only side tasks are left */
-    bool stopping;    /* the threads are to end */
+    bool stopping; /* the threads are to end */
     recsep_progress progress;
     rs_last_records last;
     recsep_error error;
