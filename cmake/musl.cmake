@@ -1,6 +1,6 @@
 # The toolchain for musl, with the libraries that cmake/musl-libraries has built in RECSEP_PACKAGES.
 set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES RECSEP_PACKAGES)
-set(CMAKE_C_COMPILER musl-gcc)
+set(CMAKE_C_COMPILER ${RECSEP_PACKAGES}/musl-gcc)
 # Debian has no C++ compiler for musl. Our C++ files call no library, so the usual one serves, as
 # long as it never links.
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
