@@ -391,9 +391,19 @@ static size_t search_any(const rs_probe *probe, rs_search *search) {
     return now.count;
 }
 
+/* Most text is ASCII throughout, which takes one test for four blocks. */
+RS_INLINE size_t skim_ascii(const uint8_t *data, size_t size) {
+    const uint8_t *at = data;
+    for (; size >= 4 * BLOCK; size -= 4 * BLOCK, at += 4 * BLOCK)
+        if (bits(either(either(load(at), load(at + BLOCK)),
+                        either(load(at + 2 * BLOCK), load(at + 3 * BLOCK)))))
+            break;
+    return (size_t)(at - data);
+}
+
 static size_t skim_utf8(const uint8_t *data, size_t size, bool *ascii) {
     uint64_t owed = 0; /* continuation bytes due at the start of the next block */
-    size_t at = 0;
+    size_t at = skim_ascii(data, size);
     for (; at + BLOCK < size; at += BLOCK) {
         block here = load(data + at);
         uint64_t high = bits(here);
