@@ -4,7 +4,7 @@
 
 /* Enough for the usual jobs under way. An allocator keeps what each thread frees for that thread
  * alone, so jobs that came and went would take more. */
-#define SPARE_PER_THREAD (12 * RS_MIB)
+#define SPARE_PER_THREAD (20 * RS_MIB)
 #define LEAST_SPARE (24 * RS_MIB)
 #define LARGEST_SPARE (48 * RS_MIB)
 #define SPARES_TO_TRY 4
