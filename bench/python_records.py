@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+import mmap
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
@@ -46,10 +47,19 @@ def loop_over(
     return Contender(name, threads, lambda: last_of(texts()), right.block[-1], proof=proof)
 
 
+def touch_free_memory(size: int) -> None:
+    """A virtual machine's host takes back memory that lies free, and is slow to return it."""
+    with mmap.mmap(-1, size, mmap.MAP_PRIVATE) as memory:
+        memory.madvise(mmap.MADV_HUGEPAGE)
+        for at in range(0, size, mmap.PAGESIZE):
+            memory[at] = 1
+
+
 def table_of(name: str, threads: int, run: Callable[[], Any], right: Rows) -> Contender:
     """The untimed turn checks every value, and the others only the number of rows."""
     proof = Proof(lambda: right.compare(run()), SAME_VALUES)
-    return Contender(name, threads, run, len(right), len, proof)
+    before = functools.partial(touch_free_memory, 2 * right.block.nbytes * right.repeats)
+    return Contender(name, threads, run, len(right), len, proof, before)
 
 
 def loop(file: Input, threads: int = 2) -> Contender:

@@ -159,7 +159,7 @@ def polars_count(file: Input) -> Contender:
     def run() -> object:
         return pl.scan_csv(file.path).select(pl.len()).collect().item()
 
-    return Contender("Polars", 2, run, file.records)
+    return commands.only("counts, and checks no row", Contender("Polars", 2, run, file.records))
 
 
 def stream(file: Input, threads: int = 2) -> Contender:
