@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -16,8 +15,6 @@
 /* Up to here, one read takes the whole file and its descriptor is closed at once. */
 #define SMALL_FILE (32 * RS_KIB)
 #define PIPE_SIZE (1 << 20)
-#define RELAY_SIZE (1 << 18)
-#define WORTH_RELAYING (1 << 15)
 #define STOP_CHECK_MILLISECONDS 20
 #define CACHE_SAMPLES 4
 #define FAULT_STEP (64 * RS_KIB)
@@ -56,20 +53,6 @@ static bool wait_for_bytes(const rs_source *source, uint64_t milliseconds, rs_ar
     return true;
 }
 
-/* A pipe is locked while its bytes are copied out, which holds up the writer. Moving its pages to
- * another pipe takes no copy, so the writer can fill the first while we empty the second. */
-static ssize_t read_by_relay(const rs_source *source, uint8_t *buffer, size_t capacity) {
-    ssize_t moved =
-        splice(source->descriptor, NULL, source->relay[1], NULL, capacity, SPLICE_F_NONBLOCK);
-    for (ssize_t done = 0; done < moved;) {
-        ssize_t got = read(source->relay[0], buffer + done, (size_t)(moved - done));
-        if (got < 0 && errno != EINTR)
-            return got;
-        done += RS_MAX(got, 0);
-    }
-    return moved;
-}
-
 static bool read_once(const rs_source *source, uint8_t *buffer, size_t capacity, uint64_t offset,
                       size_t *size, recsep_error *error) {
     const rs_input *input = source->input;
@@ -88,15 +71,11 @@ static bool read_once(const rs_source *source, uint8_t *buffer, size_t capacity,
     }
     for (;;) {
         bool stream = rs_source_is_stream(source);
-        int in_hand = 0;
-        if (source->has_relay)
-            ioctl(source->descriptor, FIONREAD, &in_hand);
         rs_arrival arrival;
-        RS_TRY(!stream || in_hand || wait_for_bytes(source, RS_FOREVER, &arrival, error));
-        ssize_t got = in_hand >= WORTH_RELAYING ? read_by_relay(source, buffer, capacity)
-                      : stream                  ? read(source->descriptor, buffer, capacity)
-                                                : pread(source->descriptor, buffer, capacity,
-                                                        (off_t)(source->skipped + offset));
+        RS_TRY(!stream || wait_for_bytes(source, RS_FOREVER, &arrival, error));
+        ssize_t got =
+            stream ? read(source->descriptor, buffer, capacity)
+                   : pread(source->descriptor, buffer, capacity, (off_t)(source->skipped + offset));
         if (got >= 0) {
             *size = (size_t)got;
             return true;
@@ -222,19 +201,12 @@ bool rs_source_await(const rs_source *source, uint64_t offset, uint64_t millisec
            wait_for_bytes(source, milliseconds, arrival, error);
 }
 
-static void close_relay(rs_source *source) {
-    for (size_t end = 0; source->has_relay && end < RS_LENGTH(source->relay); end++)
-        close(source->relay[end]);
-    source->has_relay = false;
-}
-
 static void close_descriptor(rs_source *source) {
     if (source->replay && source->replay->records && source->input->kind == RS_PATH)
         RS_SWAP(int, source->descriptor, source->replay->descriptor);
     if (source->descriptor >= 0 && source->input->kind == RS_PATH)
         close(source->descriptor);
     source->descriptor = -1;
-    close_relay(source);
 }
 
 static bool read_small_file(rs_source *source, recsep_error *error) {
@@ -310,15 +282,6 @@ static bool open_path(rs_source *source, recsep_error *error) {
     return true;
 }
 
-/* As with mapping, a refusal is no error. A relay that stayed small would only slow us down. */
-static void speed_up_pipe(rs_source *source) {
-    if (fcntl(source->descriptor, F_GETPIPE_SZ) < PIPE_SIZE)
-        fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_SIZE);
-    source->has_relay = pipe2(source->relay, O_CLOEXEC) == 0;
-    if (source->has_relay && fcntl(source->relay[0], F_SETPIPE_SZ, RELAY_SIZE) < 0)
-        close_relay(source);
-}
-
 static bool check_identity(const rs_source *source, const struct stat *status, const uint8_t *head,
                            size_t size, recsep_error *error) {
     return rs_identity_check(&source->input->identity, source->descriptor, status,
@@ -345,8 +308,8 @@ bool rs_source_open(rs_source *source, const rs_input *input, bool map, rs_stop_
     source->size = known_size(&status);
     if (input->kind == RS_PATH && S_ISREG(status.st_mode))
         source->replay = NULL;
-    if (S_ISFIFO(status.st_mode))
-        speed_up_pipe(source);
+    if (S_ISFIFO(status.st_mode) && fcntl(source->descriptor, F_GETPIPE_SZ) < PIPE_SIZE)
+        fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_SIZE);
     if (rs_source_is_stream(source))
         return check_identity(source, &status, NULL, 0, error);
     if (input->kind == RS_DESCRIPTOR) {

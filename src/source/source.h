@@ -36,8 +36,6 @@ typedef struct rs_source {
     const rs_input *input;
     rs_stop_check stop_check;
     int descriptor;
-    bool has_relay;
-    int relay[2];     /* a pipe of our own, which is empty between reads */
     uint64_t skipped; /* bytes of the descriptor before the input starts */
     uint64_t size; /* RECSEP_UNKNOWN for a stream, which is read in order and may keep us waiting */
     const uint8_t *memory; /* all of it, where it may be lent to batches */
