@@ -17,7 +17,8 @@ static void find_required_bytes(rs_filter *filter) {
     size_t best = 0;
     size_t taken = 0;
     size_t depth = 0;
-    for (const rs_item *item = items->list; item < items->list + items->count; item++) {
+    for (size_t i = 0; i < items->count; i++) {
+        const rs_item *item = &items->list[i];
         uint8_t first = item->text.data[0];
         depth = depth + rs_item_opens_group(item) - (first == ')' && depth);
         if (item->kind == RS_ITEM_OTHER ||
