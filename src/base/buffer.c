@@ -20,7 +20,7 @@ static uint8_t *move_to_aligned(rs_buffer *buffer, size_t capacity) {
     if (posix_memalign(&data, capacity >= RS_HUGE_PAGE ? RS_HUGE_PAGE : CACHE_LINE, capacity) != 0)
         return NULL;
     ask_for_huge_pages(data, capacity);
-    if (buffer->size)
+    if (buffer->data)
         memcpy(data, buffer->data, buffer->size);
     free(buffer->data);
     return data;

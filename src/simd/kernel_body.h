@@ -393,12 +393,13 @@ static size_t search_any(const rs_probe *probe, rs_search *search) {
 
 /* Most text is ASCII throughout, which takes one test for four blocks. */
 RS_INLINE size_t skim_ascii(const uint8_t *data, size_t size) {
-    const uint8_t *at = data;
-    for (; size >= 4 * BLOCK; size -= 4 * BLOCK, at += 4 * BLOCK)
-        if (bits(either(either(load(at), load(at + BLOCK)),
-                        either(load(at + 2 * BLOCK), load(at + 3 * BLOCK)))))
-            break;
-    return (size_t)(at - data);
+    const size_t step = BLOCK;
+    size_t at = 0;
+    while (at + 4 * step <= size &&
+           !bits(either(either(load(data + at), load(data + at + step)),
+                        either(load(data + at + 2 * step), load(data + at + 3 * step)))))
+        at += 4 * step;
+    return at;
 }
 
 static size_t skim_utf8(const uint8_t *data, size_t size, bool *ascii) {
